@@ -1,0 +1,20 @@
+"""Every problem code, with its severity. Scripts match on these, so none is ever renamed."""
+
+from tpuplan.model.problem import Severity
+
+_WARNINGS = "broken-slice degraded-slice repeated-failure too-many-spares"
+_ERRORS = """
+    unreadable encoding syntax tab-indent duplicate-key second-document limit
+    missing-format unknown-format newer-format wrong-format nothing-to-check
+    unknown-key missing-key bad-type bad-value bad-name conflict no-ocs
+    duplicate-name duplicate-host duplicate-port duplicate-patch port-range too-many-cubes
+    bad-hosts bad-failure bad-address unknown-pod unknown-part
+    bad-shape bad-twist bad-wiring bad-pin bad-origin never-fits
+    no-plan damaged-plan edited stale-changes bad-slice bad-gang wrong-place missing-program
+    port-twice chip-twice failed-part missing-circuit wrong-circuit stray-circuit joins-slices
+    wrong-label wrong-state wrong-pod cabling-changed
+    usage unknown-slice still-requested fleet-conflict needs-restart
+    unwritable busy stale-plan internal
+"""
+CODES: dict[str, Severity] = dict.fromkeys(_WARNINGS.split(), "warning")
+CODES.update(dict.fromkeys(_ERRORS.split(), "error"))

@@ -1,0 +1,181 @@
+"""The inventory: pods, cubes, cabling and failures."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from tpuplan.model.generation import Generation
+from tpuplan.model.geometry import Side
+from tpuplan.model.names import fold
+
+
+class State(StrEnum):
+    READY = "ready"
+    INSTALLING = "installing"
+    CORDONED = "cordoned"
+    DRAINING = "draining"
+    DEGRADED = "degraded"
+
+
+class Part(StrEnum):
+    HOST = "host"
+    CHIP = "chip"
+    CUBE = "cube"
+    LINK = "link"
+    PORT = "port"
+    SWITCH = "switch"
+
+
+class Fibre(NamedTuple):
+    cube: str
+    switch: str
+    side: Side
+
+    def __str__(self) -> str:
+        return f"{self.cube}/{self.switch}{self.side}"
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A failed part, with what it takes out: chips of a cube, a fibre, or a switch."""
+
+    part: Part
+    address: str
+    pod: str
+    cube: str | None = None
+    chips: int = 0
+    fibre: Fibre | None = None
+    switch: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Cube:
+    name: str
+    port: int | None
+    hosts: tuple[str, ...] = ()
+    state: State = State.READY
+    held_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Pod:
+    name: str
+    generation: Generation
+    cubes: tuple[Cube, ...]
+    spares: int = 0
+    state: State = State.READY
+    managed: str | None = None
+    patches: tuple[tuple[Fibre, int], ...] = ()
+    failures: tuple[Failure, ...] = ()
+
+    def cube(self, name: str) -> Cube | None:
+        return self._cubes_by_name.get(fold(name))
+
+    def port_of(self, fibre: Fibre) -> int | None:
+        return self.patched.get(fibre) or self.ports[fibre.cube]
+
+    def fibre_on(self, switch: str, side: Side, port: int) -> Fibre | None:
+        if patched := self._patches_by_port.get((switch, side, port)):
+            return patched
+        cube = self.cubes_by_port.get(port)
+        if cube is None or Fibre(cube.name, switch, side) in self.patched:
+            return None
+        return Fibre(cube.name, switch, side)
+
+    def state_of(self, cube: Cube) -> State:
+        """The stricter of a cube's own state and its pod's."""
+        for state in (State.INSTALLING, State.DRAINING, State.CORDONED):
+            if state in (self.state, cube.state):
+                return state
+        return State.READY
+
+    def failures_of(self, cube: str) -> list[Failure]:
+        return self._failures_by_cube.get(cube, [])
+
+    def dead_chips(self, cube: str) -> int:
+        mask = 0
+        for failure in self.failures_of(cube):
+            mask |= failure.chips
+        return mask
+
+    def bad_links(self, cube: Cube) -> int:
+        """A cube marked degraded has one that nobody has found, beside any that are listed."""
+        known = {failure.fibre for failure in self.failures_of(cube.name) if failure.fibre}
+        return len(known) + (State.DEGRADED in (cube.state, self.state))
+
+    @cached_property
+    def ports(self) -> dict[str, int | None]:
+        return {cube.name: cube.port for cube in self.cubes}
+
+    @cached_property
+    def cubes_by_port(self) -> dict[int, Cube]:
+        return {cube.port: cube for cube in self.cubes if cube.port}
+
+    @cached_property
+    def patched(self) -> dict[Fibre, int]:
+        return dict(self.patches)
+
+    @cached_property
+    def bad_fibres(self) -> frozenset[Fibre]:
+        return frozenset(failure.fibre for failure in self.failures if failure.fibre)
+
+    @cached_property
+    def switches_down(self) -> tuple[str, ...]:
+        return tuple(sorted({failure.switch for failure in self.failures if failure.switch}))
+
+    @cached_property
+    def _cubes_by_name(self) -> dict[str, Cube]:
+        return {fold(cube.name): cube for cube in self.cubes}
+
+    @cached_property
+    def _patches_by_port(self) -> dict[tuple[str, Side, int], Fibre]:
+        return {(fibre.switch, fibre.side, port): fibre for fibre, port in self.patches}
+
+    @cached_property
+    def _failures_by_cube(self) -> dict[str | None, list[Failure]]:
+        by_cube = defaultdict(list)
+        for failure in self.failures:
+            by_cube[failure.cube].append(failure)
+        return dict(by_cube)
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """Pods in name order and cubes in port order, so that no result follows a file's order."""
+
+    pods: tuple[Pod, ...]
+
+    def pod(self, name: str) -> Pod | None:
+        return self._pods_by_name.get(fold(name))
+
+    def host(self, name: str) -> tuple[Pod, Cube, int] | None:
+        """The pod, cube and number of a named host."""
+        return self._hosts_by_name.get(fold(name))
+
+    def with_failures(self, failures: Iterable[Failure]) -> "Fleet":
+        known = {pod.name: {(f.address, f.part): f for f in pod.failures} for pod in self.pods}
+        for failure in failures:
+            known[failure.pod].setdefault((failure.address, failure.part), failure)
+        return Fleet(
+            tuple(
+                replace(pod, failures=tuple(f for _, f in sorted(known[pod.name].items())))
+                for pod in self.pods
+            )
+        )
+
+    @cached_property
+    def _pods_by_name(self) -> dict[str, Pod]:
+        return {fold(pod.name): pod for pod in self.pods}
+
+    @cached_property
+    def _hosts_by_name(self) -> dict[str, tuple[Pod, Cube, int]]:
+        return {
+            fold(name): (pod, cube, number)
+            for pod in self.pods
+            for cube in pod.cubes
+            for number, name in enumerate(cube.hosts, 1)
+        }

@@ -1,0 +1,15 @@
+"""Limits on input, each well above real use. docs/formats.md lists them."""
+
+FILE_BYTES = 64 * 2**20
+NESTING = 32
+VALUES = 1_500_000  # in one document, with aliases expanded
+NAME_BYTES = 240  # a name becomes a file name, and gains a suffix
+PODS = 4096
+CUBES_A_POD = 1024
+CUBES = 131_072
+PORTS = 4096
+SLICES = 50_000  # requests, with each member of a gang counted
+FAILURES = 200_000
+GANG = 4096
+PRIORITY = 10**9
+PROBLEMS_A_FILE = 10_000

@@ -1,0 +1,100 @@
+"""The state of a fleet: which slice is where."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from tpuplan.model.circuit import Programs
+from tpuplan.model.fleet import Fibre
+from tpuplan.model.geometry import WHOLE_CUBE, Point, block_mask, chip_number
+from tpuplan.model.request import Request
+from tpuplan.model.shape import NO_TWIST, Shape, Twist, Wiring
+
+
+class SliceState(StrEnum):
+    OK = "ok"
+    DEGRADED = "degraded"
+    BROKEN = "broken"
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A placed slice. Its cubes are in grid order, with None where one is lost."""
+
+    name: str
+    pod: str
+    cubes: tuple[str | None, ...]
+    request: Request
+    twist: Twist = NO_TWIST
+    origin: Point | None = None
+    state: SliceState = SliceState.OK
+    left_out: tuple[Fibre, ...] = ()  # the + fibre of each circuit that a failure took
+
+    @property
+    def shape(self) -> Shape:
+        return self.request.shape
+
+    @property
+    def wiring(self) -> Wiring:
+        return self.request.wiring
+
+    @property
+    def held(self) -> list[str]:
+        return [cube for cube in self.cubes if cube is not None]
+
+    @property
+    def mask(self) -> int:
+        """The chips that it has in each of its cubes."""
+        if self.origin is None:
+            return WHOLE_CUBE
+        return block_mask(chip_number(self.origin), self.shape.chips)
+
+
+@dataclass(frozen=True)
+class Unplaced:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class SolverReport:
+    """Whether the chips placed are proved the most. If not: the first priority in doubt."""
+
+    status: str = "optimal"
+    priority: int | None = None
+    chips: int | None = None
+    bound: int | None = None
+    gap: float | None = None
+
+
+@dataclass(frozen=True)
+class PodRecord:
+    """A pod as the plan saw it: the cabling that it used, and a digest of its programs."""
+
+    name: str
+    generation: str
+    link_gb_per_s: float
+    digest: str
+    managed: str | None = None
+    ports: tuple[tuple[str, int], ...] = ()
+    patches: tuple[tuple[Fibre, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    slices: tuple[Slice, ...]
+    programs: Programs
+    pods: tuple[PodRecord, ...] = ()
+    unplaced: tuple[Unplaced, ...] = ()
+    solver: SolverReport = SolverReport()
+    digest: str | None = None
+    # Of the file that it was read from: saving over another run's newer plan is refused.
+    fingerprint: str | None = field(default=None, compare=False)
+
+
+def by_pod(slices: Iterable[Slice]) -> defaultdict[str, list[Slice]]:
+    groups = defaultdict(list)
+    for placed in slices:
+        groups[placed.pod].append(placed)
+    return groups

@@ -1,0 +1,62 @@
+"""What somebody asks for."""
+
+from dataclasses import dataclass, field
+
+from tpuplan.model.geometry import Point
+from tpuplan.model.problem import BadValue
+from tpuplan.model.shape import Shape, Wiring, settle_wiring
+from tpuplan.model.shape_names import WrittenShape
+
+
+@dataclass(frozen=True)
+class Request:
+    """One slice, or a gang of `count` equal slices that run together or not at all."""
+
+    name: str
+    shape: Shape
+    wiring: Wiring = Wiring.REGULAR
+    priority: int = 0
+    resilient: bool = True
+    count: int = 1
+    generation: str | None = None
+    pods: tuple[str, ...] = ()
+    cubes: tuple[str, ...] = ()
+    origin: Point | None = None
+    ad_hoc: bool = False  # it came from the command line, so no requests file prunes it
+    # The spelling of the shape, where it was not the plain one.
+    written_as: str | None = field(default=None, compare=False)
+
+    @property
+    def chips(self) -> int:
+        return self.shape.chips * self.count
+
+    @property
+    def members(self) -> list[str]:
+        if self.count == 1:
+            return [self.name]
+        return [f"{self.name}/{number}" for number in range(1, self.count + 1)]
+
+
+def wiring_of(written: WrittenShape, stated: Wiring | None) -> Wiring:
+    if written.wiring and stated and written.wiring is not stated:
+        raise BadValue(
+            "conflict",
+            f"the shape {written.text} says {written.wiring} and the wiring says {stated}; "
+            "keep one",
+        )
+    return settle_wiring(written.shape, written.wiring or stated)
+
+
+def generation_of(written: WrittenShape, stated: str | None) -> str | None:
+    if written.generation and stated and written.generation != stated:
+        raise BadValue(
+            "conflict",
+            f"the shape {written.text} says {written.generation} and the generation says "
+            f"{stated}; keep one",
+        )
+    return written.generation or stated
+
+
+def spelling_of(written: WrittenShape) -> str | None:
+    """The text of a shape, if it does not show the axes that it was taken as."""
+    return None if str(written.shape) in written.text.lower() else written.text

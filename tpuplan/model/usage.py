@@ -1,0 +1,81 @@
+"""How a pod's cubes are used."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from tpuplan.model.geometry import CUBE_CHIPS
+from tpuplan.model.plan import Slice
+from tpuplan.model.shape import Shape
+
+
+class Use(StrEnum):
+    TORUS = "in tori"
+    PARTLY_USED = "partly used"
+    FREE = "free"
+    SPARE = "spare"
+    DEGRADED = "degraded"
+    FAILED = "failed"
+    INSTALLING = "installing"
+    CORDONED = "cordoned"
+    DRAINING = "draining"
+    HELD = "held"
+
+
+@dataclass(frozen=True)
+class CubeUsage:
+    name: str
+    use: Use
+    slices: tuple[str, ...]
+    used_chips: int
+    dead_chips: int
+    bad_links: int
+    has_failed_chips: bool
+
+    @property
+    def idle_chips(self) -> int:
+        return CUBE_CHIPS - self.used_chips - self.dead_chips
+
+
+@dataclass(frozen=True)
+class PodUsage:
+    name: str
+    generation: str
+    cubes: tuple[CubeUsage, ...]
+    switches_down: tuple[str, ...]
+
+    @cached_property
+    def counts(self) -> Counter[Use]:
+        return Counter(cube.use for cube in self.cubes)
+
+    @property
+    def used_chips(self) -> int:
+        return sum(cube.used_chips for cube in self.cubes)
+
+
+@dataclass(frozen=True)
+class Stranded:
+    """Working, idle chips that no torus can use."""
+
+    chips: int
+    why: str
+
+
+@dataclass(frozen=True)
+class BestRepair:
+    parts: tuple[str, ...]
+    chips: int
+    effect: str
+
+
+@dataclass(frozen=True)
+class Status:
+    pods: tuple[PodUsage, ...]
+    slices: tuple[Slice, ...]
+    largest: tuple[Shape, str] | None  # the largest slice that fits now, and its pod
+    fits: dict[Shape, int]
+    stranded: tuple[Stranded, ...]
+    without_spare: tuple[str, ...]
+    needs_repair: dict[str, str]
+    best_repair: BestRepair | None
