@@ -1,0 +1,1 @@
+"""Placements to circuits, the difference of two tables, and the proof."""

@@ -1,0 +1,24 @@
+"""The way from one set of switch tables to another."""
+
+from tpuplan.model.circuit import Programs, SwitchChange, Table
+from tpuplan.model.geometry import SWITCHES
+from tpuplan.model.names import fold, natural
+
+
+def difference(old: Programs, new: Programs) -> tuple[SwitchChange, ...]:
+    before = {fold(pod): tables for pod, tables in old.items()}
+    after = {fold(pod): tables for pod, tables in new.items()}
+    pods = {fold(pod): pod for pod in (*old, *new)}
+    changes = []
+    for key in sorted(pods, key=natural):
+        for switch in SWITCHES:
+            was, now = before.get(key, {}).get(switch, ()), after.get(key, {}).get(switch, ())
+            if was != now:
+                changes.append(SwitchChange(pods[key], switch, _minus(was, now), _minus(now, was)))
+    return tuple(change for change in changes if change.remove or change.add)
+
+
+def _minus(table: Table, other: Table) -> Table:
+    if not other:
+        return table
+    return tuple(sorted(set(table).difference(other)))

@@ -1,0 +1,56 @@
+"""The chips of a plan: each exists, works, and is given once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from tpuplan.model.fleet import Fleet, Pod, State
+from tpuplan.model.gke import can_express
+from tpuplan.model.names import fold
+from tpuplan.model.plan import Slice
+from tpuplan.model.problem import Problem
+from tpuplan.model.words import listed
+
+REPAIR = "run `tpuplan allocate` to repair it"
+
+
+def check_chips(pod: Pod, slices: Sequence[Slice], ours: set[str]) -> Iterator[Problem]:
+    tenants: defaultdict[str, list[Slice]] = defaultdict(list)
+    for placed in slices:
+        for code, fault in _faults(pod, placed, ours, tenants):
+            yield Problem(code, f"slice {placed.name} {fault}", pod=pod.name, slice=placed.name)
+
+
+def _faults(
+    pod: Pod, placed: Slice, ours: set[str], tenants: defaultdict[str, list[Slice]]
+) -> Iterator[tuple[str, str]]:
+    if placed.request.generation not in (None, pod.generation.name):
+        yield "wrong-pod", f"needs {placed.request.generation}; {pod.name} is {pod.generation.name}"
+    if pod.managed and not can_express(placed.wiring):
+        yield "wrong-pod", f"is {placed.wiring}, which the managed pod {pod.name} cannot build"
+    for name in placed.held:
+        cube, address = pod.cube(name), f"{pod.name}/{name}"
+        if cube is None:
+            yield "unknown-part", f"uses cube {address}, which the fleet lacks; put it back"
+            continue
+        if sharers := [other.name for other in tenants[name] if other.mask & placed.mask]:
+            yield "chip-twice", f"has chips of {address} that {listed(sharers)} also has"
+        tenants[name].append(placed)
+        for failure in pod.failures_of(name):
+            if failure.chips & placed.mask:
+                yield "failed-part", f"uses the failed {failure.part} {failure.address}; {REPAIR}"
+        if pod.state_of(cube) is State.INSTALLING:
+            yield "failed-part", f"uses {address}, which is still being installed; {REPAIR}"
+        if cube.held_by and fold(cube.held_by) not in ours:
+            yield "chip-twice", f"uses {address}, which {cube.held_by} holds; {REPAIR}"
+
+
+def check_gangs(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Problem]:
+    gangs = defaultdict(list)
+    for placed in slices:
+        gangs[fold(placed.request.name)].append(placed)
+    for members in gangs.values():
+        first = members[0]
+        generations = {pod.generation.name for s in members if (pod := fleet.pod(s.pod))}
+        if len(generations) > 1:
+            message = f"gang {first.request.name} mixes {listed(sorted(generations))}"
+            yield Problem("bad-gang", message, slice=first.name)

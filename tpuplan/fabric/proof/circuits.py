@@ -1,0 +1,183 @@
+"""The circuits of one pod: each is a link of its slice's torus, and each link has one."""
+
+from collections.abc import Iterator, Sequence
+
+from tpuplan.fabric.proof.chips import REPAIR
+from tpuplan.fabric.proof.lattice import far_ends
+from tpuplan.model.circuit import Circuit, PodTables, Table
+from tpuplan.model.fleet import Fibre, Pod
+from tpuplan.model.geometry import PORT_LETTER, SIDES, SWITCHES, Side
+from tpuplan.model.names import fold
+from tpuplan.model.plan import Slice, SliceState
+from tpuplan.model.problem import Problem, Severity
+from tpuplan.model.words import counted
+
+
+def reused_ports(table: Table) -> Iterator[tuple[str, Circuit, Circuit]]:
+    """Each port that a second circuit uses, with the first and the second."""
+    for end, letter in enumerate("NS"):
+        if len({circuit[end] for circuit in table}) < len(table):
+            first: dict[object, int] = {}
+            for index, circuit in enumerate(table):
+                if first.setdefault(circuit[end], index) != index:
+                    yield f"{letter}{circuit[end]}", table[first[circuit[end]]], circuit
+
+
+class PodProof:
+    def __init__(self, pod: Pod, slices: Sequence[Slice]) -> None:
+        self.pod = pod
+        self.slices = slices
+        self.tori = [placed for placed in slices if placed.shape.is_torus]
+        self.owner = {cube: placed for placed in self.tori for cube in placed.held}
+        self.home = {port: cube.name for port, cube in pod.cubes_by_port.items()}
+        self.lost: dict[str, set[Fibre]] = {placed.name: set() for placed in slices}
+        self.live: set[tuple[str, str]] = set()
+
+    def check(self, tables: PodTables | None) -> Iterator[Problem]:
+        for switch in SWITCHES:
+            wanted = self._wanted_links(switch)
+            self.live.update(wanted.items())
+            if self.pod.managed:
+                continue
+            if tables and switch in tables:
+                yield from self._check_switch(switch, tables[switch], wanted)
+            elif tables is not None or self.tori:
+                fault = "its program is missing; restore the file"
+                yield self._problem("missing-program", switch, None, None, fault)
+        for placed in self.slices:
+            yield from self._check_state(placed)
+
+    def _wanted_links(self, switch: str) -> dict[str, str]:
+        """The cube that each + fibre must reach, but for the links that a failure excuses."""
+        wanted = {}
+        for placed in self.tori:
+            cubes = placed.cubes
+            for cube, end in zip(cubes, far_ends(placed.shape, placed.twist, switch), strict=True):
+                if end is None:
+                    raise AssertionError(f"twist {placed.twist} does not keep the face position")
+                if cube is not None and (other := cubes[end]) is not None:
+                    wanted[cube] = other
+        down = switch in self.pod.switches_down
+        if down or any(fibre.switch == switch for fibre in self.pod.bad_fibres):
+            for cube, other in list(wanted.items()):
+                if down or self._failed_fibre(switch, cube, other):
+                    self.lost[self.owner[cube].name].add(Fibre(cube, switch, "+"))
+                    del wanted[cube]
+        return wanted
+
+    def _failed_fibre(self, switch: str, cube: str, other: str) -> Fibre | None:
+        ends = Fibre(cube, switch, "+"), Fibre(other, switch, "-")
+        return next((fibre for fibre in ends if fibre in self.pod.bad_fibres), None)
+
+    def _cubes_on(self, switch: str, side: Side) -> dict[int, str]:
+        moved = {f.cube: port for f, port in self.pod.patches if f[1:] == (switch, side)}
+        if not moved:
+            return self.home
+        stayed = {port: cube for port, cube in self.home.items() if cube not in moved}
+        return stayed | {port: cube for cube, port in moved.items()}
+
+    def _check_switch(self, switch: str, table: Table, wanted: dict[str, str]) -> Iterator[Problem]:
+        for port, first, second in reused_ports(table):
+            fault = f"port {port} is in two circuits, {_label(first)} and {_label(second)}"
+            yield self._problem("port-twice", switch, port, second.slice, fault)
+        north, south = (self._cubes_on(switch, side) for side in SIDES)
+        unmet = dict(wanted)
+        for circuit in table:
+            cube, other = north.get(circuit.north), south.get(circuit.south)
+            if cube is not None and other is not None and wanted.get(cube) == other:
+                unmet.pop(cube, None)
+                if circuit.slice == self.owner[cube].name:
+                    continue
+            if found := self._fault(switch, circuit, cube, other, wanted):
+                fault = f"circuit {_label(circuit)} {found[1]}"
+                yield self._problem(found[0], switch, f"N{circuit.north}", circuit.slice, fault)
+        for cube, other in unmet.items():
+            start, end = self._port(cube, switch, "+"), self._port(other, switch, "-")
+            name = self.owner[cube].name
+            fault = f"lacks the circuit {start}-{end} of slice {name}, from {cube} to {other}"
+            yield self._problem("missing-circuit", switch, start, name, fault)
+
+    def _fault(
+        self,
+        switch: str,
+        circuit: Circuit,
+        cube: str | None,
+        other: str | None,
+        wanted: dict[str, str],
+    ) -> tuple[str, str] | None:
+        if cube is None or other is None:
+            port = f"N{circuit.north}" if cube is None else f"S{circuit.south}"
+            return "stray-circuit", f"uses port {port}, which has no fibre"
+        if switch in self.pod.switches_down:
+            return "failed-part", f"is on a failed switch; {REPAIR}"
+        if fibre := self._failed_fibre(switch, cube, other):
+            return "failed-part", f"uses the failed link {self.pod.name}/{fibre}; {REPAIR}"
+        for end in (cube, other):
+            if end not in self.owner:
+                return "stray-circuit", f"reaches {end}, which is in no torus"
+        first, second = self.owner[cube].name, self.owner[other].name
+        if first != second:
+            return "joins-slices", f"joins {cube} of slice {first} to {other} of slice {second}"
+        if cube not in wanted:
+            return "wrong-circuit", f"joins {cube} to {other}; that fibre should have no circuit"
+        if wanted[cube] != other:
+            port = self._port(wanted[cube], switch, "-")
+            return "wrong-circuit", f"joins {cube} to {other}; it must reach {wanted[cube]}, {port}"
+        if fold(circuit.slice) != fold(first):
+            return "wrong-label", f"belongs to slice {first}"
+        return None
+
+    def _port(self, cube: str, switch: str, side: Side) -> str:
+        port = self.pod.port_of(Fibre(cube, switch, side)) if cube in self.pod.ports else "?"
+        return f"{PORT_LETTER[side]}{port}"
+
+    def _problem(
+        self, code: str, switch: str, port: str | None, name: str | None, fault: str
+    ) -> Problem:
+        message = f"switch {self.pod.name}/{switch}: {fault}"
+        return Problem(code, message, pod=self.pod.name, switch=switch, port=port, slice=name)
+
+    def _check_state(self, placed: Slice) -> Iterator[Problem]:
+        def problem(code: str, message: str, severity: Severity = "error") -> Problem:
+            message = f"slice {placed.name} {message}"
+            return Problem(code, message, severity=severity, pod=self.pod.name, slice=placed.name)
+
+        state, cause = self._true_state(placed)
+        if state is not placed.state:
+            mend = "run `tpuplan allocate` to bring the plan up to date"
+            yield problem("wrong-state", f"is marked {placed.state} but is {state}{cause}; {mend}")
+        elif placed.left_out and _folded(placed.left_out) != _folded(self.lost[placed.name]):
+            mend = "run `tpuplan allocate` to bring the plan up to date"
+            yield problem("wrong-state", f"lists other circuits than those that failed; {mend}")
+        elif state is not SliceState.OK:
+            yield problem(f"{state}-slice", f"is {state}{cause}", "warning")
+
+    def _true_state(self, placed: Slice) -> tuple[SliceState, str]:
+        if None in placed.cubes:
+            return SliceState.BROKEN, f": it has lost {counted(placed.cubes.count(None), 'cube')}"
+        lost = self.lost[placed.name]
+        cubes = filter(None, map(self.pod.cube, placed.held)) if placed.shape.is_torus else ()
+        if not lost and not any(map(self.pod.bad_links, cubes)):
+            return SliceState.OK, ""
+        cause = f": {counted(len(lost), 'circuit')} left out" if lost else ": a cube has a bad link"
+        if not placed.request.resilient:
+            return SliceState.BROKEN, f"{cause}, and it is not resilient"
+        if not self._holds_together(placed):
+            return SliceState.BROKEN, f"{cause}, which cuts it in parts"
+        return SliceState.DEGRADED, cause
+
+    def _holds_together(self, placed: Slice) -> bool:
+        group = {cube: cube for cube in placed.held}
+        for cube, other in self.live:
+            if cube in group and other in group and group[cube] != group[other]:
+                kept, merged = group[cube], group[other]
+                group = {name: kept if label == merged else label for name, label in group.items()}
+        return len(set(group.values())) == 1
+
+
+def _label(circuit: Circuit) -> str:
+    return f"N{circuit.north}-S{circuit.south} (slice {circuit.slice})"
+
+
+def _folded(fibres: Sequence[Fibre] | set[Fibre]) -> set[str]:
+    return {fold(str(fibre)) for fibre in fibres}
