@@ -1,0 +1,1 @@
+"""Which cubes a request gets, and why not."""

@@ -1,0 +1,108 @@
+"""Placing requests and repairs with the solver, disturbing running slices only by leave."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from tpuplan.model.fleet import State
+from tpuplan.model.geometry import EDGE
+from tpuplan.model.names import natural
+from tpuplan.model.outcome import Options
+from tpuplan.model.plan import Slice, SolverReport
+from tpuplan.model.request import Request
+from tpuplan.model.shape import Shape, Wiring
+from tpuplan.placement.occupancy import Occupancy
+from tpuplan.placement.repair import graft
+from tpuplan.placement.solver.assignment import carry_out
+from tpuplan.placement.solver.packing import Packing
+from tpuplan.placement.solver.search import best_packing
+from tpuplan.placement.solver.task import Leave, Task
+
+_STAND_IN = "/repair"  # no request can have this name
+
+
+class RoomMaker:
+    def __init__(self, site: Occupancy, options: Options) -> None:
+        self.site = site
+        self.options = options
+        self.moves_left = options.max_moves
+        self.evicted: list[Slice] = []
+        self.causes: dict[str, str] = {}
+
+    def place(self, requests: Sequence[Request], *, may_disturb: bool = True) -> SolverReport:
+        top = max((request.priority for request in requests), default=0)
+        leave = self._leave(top) if requests and may_disturb else Leave()
+        packing, report = best_packing(Task(self.site, requests, leave), self.options.effort)
+        before = set(self.site.slices)
+        self._carry_out(packing)
+        newcomers = [s for name, s in self.site.slices.items() if name not in before]
+        self._blame(packing, newcomers)
+        return report
+
+    def repair(self, name: str) -> bool:
+        """Evict or move others so that a broken slice runs, in its pod or whole in another."""
+        placed = self.site.slices[name]
+        leave = self._leave(placed.request.priority, spare=[name])
+        if not leave.evictable and not leave.movable:
+            return False
+        home = self.site.spaces[placed.pod]
+        whole = replace(self.site.terms_to_move(placed), name=_STAND_IN)
+        lost = placed.cubes.count(None)
+        part = replace(whole, shape=Shape(EDGE, EDGE, EDGE * lost), wiring=Wiring.REGULAR)
+        others = [space for space in self.site.eligible(whole) if space is not home]
+        tasks = [
+            Task(self.site, [request], leave, spares=True, eligible=eligible)
+            for request, eligible in (
+                (part if placed.shape.is_torus else whole, lambda _: [home]),
+                (whole, lambda _: others),
+            )
+        ]
+        packings = [best_packing(task, self.options.effort)[0] for task in tasks]
+        if not (packings := [packing for packing in packings if packing.admitted]):
+            return False
+        packing = min(packings, key=lambda p: (p.evicted_chips, len(p.moved)))
+        self._carry_out(packing)
+        room = self.site.remove(_STAND_IN)
+        if room.pod == placed.pod:
+            repaired = replace(graft(placed, room.held), origin=room.origin)
+        else:
+            repaired = replace(placed, pod=room.pod, cubes=room.cubes, origin=room.origin)
+        self.site.update(repaired)
+        self._blame(packing, [repaired])
+        return True
+
+    def _leave(self, priority: int, spare: Collection[str] = ()) -> Leave:
+        if not self.options.preempt and not self.moves_left:
+            return Leave()
+        names = sorted((name for name in self.site.slices if name not in spare), key=natural)
+        running = [self.site.slices[name] for name in names]
+        return Leave(
+            tuple(s for s in running if self.options.preempt and s.request.priority < priority),
+            tuple(s for s in running if self.moves_left and self._may_move(s)),
+            self.moves_left,
+        )
+
+    def _may_move(self, placed: Slice) -> bool:
+        pod = self.site.spaces[placed.pod].pod
+        states = {pod.state_of(cube) for cube in filter(None, map(pod.cube, placed.held))}
+        return None not in placed.cubes and State.CORDONED not in states
+
+    def _carry_out(self, packing: Packing) -> None:
+        self.evicted += carry_out(packing)
+        self.moves_left -= len(packing.moved)
+
+    def _blame(self, packing: Packing, newcomers: Sequence[Slice]) -> None:
+        for name in packing.evicted | packing.moved:
+            was = packing.task.liftable[name]
+            # The newcomer on its old cubes, if there is one; its gang or a chain of moves if not.
+            heir = min(
+                newcomers,
+                key=lambda s: (
+                    name in packing.evicted and s.request.priority <= was.request.priority,
+                    s.pod != was.pod,
+                    not set(s.held) & set(was.held),
+                    natural(s.name),
+                ),
+                default=None,
+            )
+            fate = "preempted" if name in packing.evicted else "moved to make room"
+            self.causes[name] = f"{fate} for {heir.request.name}" if heir else fate

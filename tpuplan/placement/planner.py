@@ -1,0 +1,130 @@
+"""One allocation from start to end: keep, adopt, repair, place, explain."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tpuplan.model.condition import assessed
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.gke import own_names
+from tpuplan.model.names import natural
+from tpuplan.model.outcome import Note, Options, Restart
+from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced
+from tpuplan.model.request import Request
+from tpuplan.model.usage import PodUsage
+from tpuplan.placement.census import census
+from tpuplan.placement.inheritance import inherit
+from tpuplan.placement.making_room import RoomMaker
+from tpuplan.placement.occupancy import Occupancy, TwistFinder
+from tpuplan.placement.pinning import adopt
+from tpuplan.placement.reasons import Explainer
+from tpuplan.placement.reconciling import reconcile, slices_named
+from tpuplan.placement.recovery import Recovery
+
+
+@dataclass(frozen=True)
+class Placement:
+    slices: tuple[Slice, ...]
+    unplaced: tuple[Unplaced, ...]
+    solver: SolverReport
+    restarts: tuple[Restart, ...]
+    released: tuple[str, ...]
+    notes: tuple[Note, ...]
+    usage: tuple[PodUsage, ...]
+
+
+def place(
+    fleet: Fleet,
+    requests: Sequence[Request] | None,
+    previous: Plan | None,
+    options: Options,
+    twist_of: TwistFinder,
+) -> Placement:
+    old = previous.slices if previous else ()
+    wishes = reconcile(fleet, () if options.fresh else old, requests, options)
+    heritage = inherit(fleet, wishes.kept, previous.pods if previous else ())
+    site = Occupancy(fleet, own_names(placed.name for placed in old), twist_of)
+    for placed in heritage.slices:
+        site.add(placed)
+    heal = {s.name for name in options.heal for s in slices_named(name, heritage.slices, "--heal")}
+
+    pinned = [request for request in wishes.new if request.cubes]
+    refused = _adopt_all(site, pinned)
+    room_maker = RoomMaker(site, options)
+    recovery = Recovery(site, room_maker, heal)
+    recovery.run()
+    solver = room_maker.place([request for request in wishes.new if not request.cubes])
+    evicted = list({s.request.name: s.request for s in room_maker.evicted}.values())
+    if evicted or room_maker.causes:
+        # What was lifted may have freed more than its successor took.
+        recovery.run()
+        waiting = [r for r in (*wishes.new, *evicted) if r.members[0] not in site.slices]
+        room_maker.place([r for r in waiting if r.name not in refused], may_disturb=False)
+
+    slices = tuple(
+        assessed(site.slices[name], site.spaces[site.slices[name].pod].pod)
+        for name in sorted(site.slices, key=natural)
+    )
+    usage = census(site)
+    unplaced = _unplaced(site, usage, [*wishes.new, *evicted], refused, room_maker.causes)
+    causes = heritage.recabled | recovery.causes | room_maker.causes
+    if options.fresh:
+        causes = _fresh_causes(old, slices)
+    return Placement(
+        slices,
+        unplaced,
+        solver,
+        _restarts(old, slices, causes, wishes.released),
+        tuple(wishes.released),
+        (*recovery.notes(), *heritage.notes, *wishes.notes),
+        tuple(usage.values()),
+    )
+
+
+def _adopt_all(site: Occupancy, pinned: Sequence[Request]) -> dict[str, str]:
+    refused = {}
+    for request in sorted(
+        pinned, key=lambda r: (-r.priority, r.origin is None, -r.shape.chips, natural(r.name))
+    ):
+        if reason := adopt(site, request):
+            refused[request.name] = reason
+        else:
+            site.claim(own_names(request.members))
+    return refused
+
+
+def _unplaced(
+    site: Occupancy,
+    usage: Mapping[str, PodUsage],
+    requests: Sequence[Request],
+    refused: Mapping[str, str],
+    causes: Mapping[str, str],
+) -> tuple[Unplaced, ...]:
+    explainer = Explainer(site, usage)
+    unplaced = []
+    waiting = {r.name: r for r in requests if r.members[0] not in site.slices}
+    for request in sorted(waiting.values(), key=lambda r: (-r.priority, natural(r.name))):
+        reason = refused.get(request.name) or explainer.reason(request)
+        cause = causes.get(request.members[0])
+        unplaced.append(Unplaced(request.name, f"{cause}; {reason}" if cause else reason))
+    return tuple(unplaced)
+
+
+def _fresh_causes(old: Sequence[Slice], new: Sequence[Slice]) -> dict[str, str]:
+    def spot(placed: Slice) -> tuple[object, ...]:
+        return placed.name, placed.pod, placed.cubes, placed.origin, placed.shape, placed.twist
+
+    spots = set(map(spot, new))
+    return {placed.name: "--fresh starts over" for placed in old if spot(placed) not in spots}
+
+
+def _restarts(
+    old: Sequence[Slice], new: Sequence[Slice], causes: Mapping[str, str], released: Sequence[str]
+) -> tuple[Restart, ...]:
+    causes = dict(causes)
+    was_broken = {placed.name for placed in old if placed.state is SliceState.BROKEN}
+    for placed in new:
+        if placed.name in released:
+            causes[placed.name] = "released and placed again"
+        elif placed.name in was_broken and placed.state is not SliceState.BROKEN:
+            causes.setdefault(placed.name, "it was broken and can run again")
+    return tuple(Restart(name, causes[name]) for name in sorted(causes, key=natural))

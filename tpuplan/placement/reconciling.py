@@ -1,0 +1,106 @@
+"""Requests against running slices: what is new, what is kept, and what was asked to go."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.names import fold
+from tpuplan.model.outcome import Note, Options
+from tpuplan.model.plan import Slice
+from tpuplan.model.problem import refusal
+from tpuplan.model.request import Request
+from tpuplan.model.words import quoted, suggestion
+from tpuplan.placement.eligibility import Bar, standing_bar
+
+
+@dataclass
+class Reconciled:
+    kept: list[Slice] = field(default_factory=list)
+    new: list[Request] = field(default_factory=list)
+    released: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+
+def reconcile(
+    fleet: Fleet, running: Sequence[Slice], requests: Sequence[Request] | None, options: Options
+) -> Reconciled:
+    asked = {fold(request.name): request for request in requests or ()}
+    gangs = defaultdict(list)
+    for placed in running:
+        gangs[fold(placed.request.name)].append(placed)
+    if options.prune and requests is None:
+        raise refusal("usage", "--prune needs a requests file, which says what to keep")
+    release = {_to_release(name, running, asked) for name in options.release}
+    # Slices named only on the command line say nothing of what the others should be.
+    has_file = requests is not None and (not requests or not all(r.ad_hoc for r in requests))
+    result = Reconciled()
+    for key, members in gangs.items():
+        was = members[0].request
+        unlisted = key not in asked and not was.ad_hoc
+        if key in release or (unlisted and options.prune):
+            result.released += [placed.name for placed in members]
+        elif key in asked:
+            request = _updated(fleet, members, asked.pop(key), result.notes)
+            result.kept += [replace(placed, request=request) for placed in members]
+        else:
+            result.kept += members
+            if has_file:
+                way = "--prune or --release" if unlisted else "--release"
+                message = f"{was.name} is not in the requests and is kept; {way} frees it"
+                result.notes.append(Note("kept", message, was.name))
+    result.new = list(asked.values())
+    return result
+
+
+def slices_named(name: str, running: Iterable[Slice], flag: str) -> list[Slice]:
+    """A slice by its name, or every member of a gang."""
+    running = list(running)
+    found = [s for s in running if fold(name) in (fold(s.name), fold(s.request.name))]
+    if not found:
+        mend = suggestion(name, list(dict.fromkeys(s.request.name for s in running)))
+        raise refusal("unknown-slice", f"{flag}: no running slice is named {quoted(name)}; {mend}")
+    return found
+
+
+def _to_release(name: str, running: Sequence[Slice], asked: dict[str, Request]) -> str:
+    gang = slices_named(name, running, "--release")[0].request.name
+    if fold(name) != fold(gang):
+        raise refusal("usage", f"{name} is one of a gang, which goes whole; use --release {gang}")
+    if fold(gang) in asked and not asked[fold(gang)].ad_hoc:
+        raise refusal(
+            "still-requested",
+            f"--release {gang}: the requests file still names it, so it would be placed again; "
+            "take it out of the file, or leave the file off the command",
+        )
+    return fold(gang)
+
+
+def _updated(fleet: Fleet, members: Sequence[Slice], now: Request, notes: list[Note]) -> Request:
+    """The terms of a running slice after a new request for it. They never move it."""
+    was = members[0].request
+    pods = [pod for placed in members if (pod := fleet.pod(placed.pod))]
+    barred = [p for p in pods if standing_bar(now, p) in (Bar.NOT_LISTED, Bar.GENERATION)]
+    if _form(now) != _form(was):
+        change = f"runs as {_form(was)} and is now requested as {_form(now)}"
+    elif barred:
+        change = f"runs in {barred[0].name}, which its request now rules out"
+    else:
+        # --slice states few terms, and must not reset the others or take a slice from its file.
+        if now.ad_hoc and not was.ad_hoc:
+            return was
+        return replace(now, name=was.name, written_as=None)
+    notes.append(
+        Note(
+            "changed",
+            f"{was.name} {change}; it stays as it is. To change it, run `tpuplan allocate FLEET "
+            f"--release {was.name}`, then allocate with the request again",
+            was.name,
+        )
+    )
+    return was if now.ad_hoc else replace(was, priority=now.priority)
+
+
+def _form(request: Request) -> str:
+    gang = f"{request.count} x " if request.count > 1 else ""
+    return f"{gang}{request.shape} {request.wiring}"

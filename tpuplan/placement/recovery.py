@@ -1,0 +1,134 @@
+"""Repairs for a whole fleet, in order: slices that cannot run, then those that should move."""
+
+from collections.abc import Callable, Collection, Iterable
+from itertools import groupby
+
+from tpuplan.model.names import natural
+from tpuplan.model.outcome import Note
+from tpuplan.model.plan import Slice
+from tpuplan.model.words import counted, listed
+from tpuplan.placement.damage import damage_to
+from tpuplan.placement.making_room import RoomMaker
+from tpuplan.placement.occupancy import Occupancy
+from tpuplan.placement.repair import drop_cubes, move_whole, repair_in_place
+
+
+def hold_cubes_for(site: Occupancy, slices: Iterable[Slice]) -> None:
+    """Keep from new requests the cubes that a repair is still gathering."""
+    for placed in slices:
+        if placed.shape.is_torus:
+            site.spaces[placed.pod].reserve += placed.cubes.count(None)
+
+
+class Recovery:
+    def __init__(self, site: Occupancy, room_maker: RoomMaker, heal: Collection[str]) -> None:
+        self.site = site
+        self.room_maker = room_maker
+        self.heal = heal
+        self.losses: dict[str, str] = {}
+        self.causes: dict[str, str] = {}
+        self.unsettled: set[str] = set(heal)
+        for placed in list(site.slices.values()):
+            damage = damage_to(site, placed)
+            if damage.lost:
+                drop_cubes(site, placed.name, damage.lost)
+                self.losses[placed.name] = listed(damage.lost.values(), 3)
+            if damage.lost or damage.leaving or None in placed.cubes:
+                self.unsettled.add(placed.name)
+
+    def run(self) -> None:
+        """Repair all that can be. Each move frees cubes, so the most important try again."""
+        for space in self.site.spaces.values():
+            space.reserve = space.pod.spares
+        while self._restore_one() or self._relocate_one():
+            pass
+        hold_cubes_for(self.site, self._waiting(broken=True))
+
+    def notes(self) -> list[Note]:
+        notes = []
+        for placed in self._waiting(broken=True):
+            lost = counted(placed.cubes.count(None), "cube") if placed.shape.is_torus else "a block"
+            cause = f" ({self.losses[placed.name]})" if placed.name in self.losses else ""
+            message = (
+                f"{placed.name} is broken{cause}: it needs {lost} in {placed.pod}, and no other "
+                "pod can take it whole; mend a cube, release a slice, or use --preempt"
+            )
+            notes.append(Note("broken", message, placed.name))
+        for placed in self._waiting(broken=False):
+            if causes := self._reasons_to_leave(placed):
+                message = f"{placed.name} runs on, with nowhere better to go: {listed(causes, 3)}"
+                notes.append(Note("stays", message, placed.name))
+        return notes
+
+    def _waiting(self, *, broken: bool) -> list[Slice]:
+        slices = [self.site.slices[name] for name in self.unsettled if name in self.site.slices]
+        # Strict slices go first among equals: they cannot make do with a degraded cube.
+        return sorted(
+            (placed for placed in slices if (None in placed.cubes) == broken),
+            key=lambda s: (
+                -s.request.priority,
+                -s.shape.chips,
+                s.request.resilient,
+                natural(s.name),
+            ),
+        )
+
+    def _restore_one(self) -> bool:
+        """Repair in place what can be; true once something has moved or been evicted."""
+        ways: list[Callable[[str], bool]] = [
+            lambda name: move_whole(self.site, name),
+            self.room_maker.repair,
+        ]
+        for _, equals in groupby(self._waiting(broken=True), lambda s: s.request.priority):
+            stuck = []
+            for placed in equals:
+                if repair_in_place(self.site, placed.name):
+                    self._restored(placed)
+                else:
+                    stuck.append(placed)
+            for way in ways:
+                for placed in stuck:
+                    if way(placed.name):
+                        self._restored(placed)
+                        return True
+        return False
+
+    def _restored(self, was: Slice) -> None:
+        self._record(was, self.losses.get(was.name, "it was broken"))
+
+    def _relocate_one(self) -> bool:
+        for placed in self._waiting(broken=False):
+            name, heal = placed.name, placed.name in self.heal
+            if not (causes := self._reasons_to_leave(placed)):
+                self.unsettled.discard(name)
+                continue
+            leaving = damage_to(self.site, placed, heal=heal).leaving
+            must_leave_pod = len(causes) > len(leaving)
+            swapped = not must_leave_pod and repair_in_place(
+                self.site, name, leaving, healthy_only=heal
+            )
+            if swapped or move_whole(self.site, name, healthy_only=heal):
+                self._record(placed, listed(causes, 3))
+                return True
+        if self.heal:  # a slice that cannot be healed may still be able to leave a draining cube
+            healing, self.heal = self.heal, ()
+            unsettled = set(self.unsettled)
+            moved = self._relocate_one()
+            self.heal, self.unsettled = healing, unsettled
+            return moved
+        return False
+
+    def _reasons_to_leave(self, placed: Slice) -> list[str]:
+        heal = placed.name in self.heal and placed.shape.is_torus
+        down = self.site.spaces[placed.pod].pod.switches_down if heal else ()
+        causes = damage_to(self.site, placed, heal=heal).leaving.values()
+        return [*causes, *(f"switch {placed.pod}/{switch} is down" for switch in down)]
+
+    def _record(self, was: Slice, cause: str) -> None:
+        now = self.site.slices[was.name]
+        if now.pod != was.pod:
+            action = f"moved to pod {now.pod}"
+        else:
+            action = f"now on {listed([c for c in now.held if c not in was.cubes] or now.held, 4)}"
+        earlier = f"{self.causes[was.name]}; " if was.name in self.causes else ""
+        self.causes[was.name] = f"{earlier}{cause}; {action}"

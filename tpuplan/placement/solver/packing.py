@@ -1,0 +1,66 @@
+"""A solution in counts: how many of each kind are admitted, and how many slots each pod gives."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from tpuplan.placement.room import Load
+from tpuplan.placement.solver.task import Kind, Slot, Task
+
+
+@dataclass
+class Packing:
+    task: Task
+    evicted: frozenset[str] = frozenset()
+    moved: frozenset[str] = frozenset()
+    admitted: Counter[tuple[Kind, Slot]] = field(default_factory=Counter)
+    given: Counter[tuple[Slot, str]] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.rooms = self.task.rooms_without(self.evicted | self.moved)
+        self.loads = {pod: Load(room) for pod, room in self.rooms.items()}
+        self.chips: Counter[int] = Counter()
+
+    def admit(self, kind: Kind, slot: Slot, count: int) -> None:
+        if count:
+            self.admitted[kind, slot] += count
+            self.chips[kind.priority] += kind.chips * count
+
+    def give(self, slot: Slot, pod: str, count: int) -> None:
+        if count:
+            self.given[slot, pod] += count
+            self.loads[pod].add(slot.need, count)
+
+    def waiting(self, kind: Kind) -> int:
+        return len(kind.requests) - sum(self.admitted[kind, slot] for slot in kind.slots)
+
+    def slots_wanted(self) -> Counter[Slot]:
+        wanted = Counter(self.task.move_slots[name] for name in sorted(self.moved))
+        for (kind, slot), count in self.admitted.items():
+            wanted[slot] += kind.count * count
+        return wanted
+
+    @property
+    def evicted_chips(self) -> int:
+        return sum(self.task.liftable[name].shape.chips for name in self.evicted)
+
+    def total(self, measure: str) -> int:
+        """The sum over the pods of one of `Load`'s measures."""
+        return sum(getattr(load, measure) for load in self.loads.values())
+
+    @property
+    def pods_with_free_cubes(self) -> int:
+        return sum(load.healthy_left > 0 for load in self.loads.values())
+
+    def rank(self) -> tuple[int, ...]:
+        """Higher is better, in the strict order of the goals."""
+        return (
+            *(self.chips[priority] for priority in self.task.priorities),
+            -self.evicted_chips,
+            -len(self.moved),
+            -self.total("degraded_slices"),
+            -self.total("degraded_cubes"),
+            self.total("healthy_left"),
+            -self.pods_with_free_cubes,
+            self.total("degraded_left"),
+            sum(load.healthy_left**2 for load in self.loads.values()),
+        )

@@ -1,0 +1,58 @@
+"""Quick packings that the solver has to beat."""
+
+from collections.abc import Callable, Sequence
+
+from tpuplan.placement.room import Load, Need
+from tpuplan.placement.solver.packing import Packing
+from tpuplan.placement.solver.task import Slot, Task
+
+Measure = Callable[[Load, Need], int]
+
+
+def best_seed(task: Task) -> Packing:
+    plain, tidy = fill(Packing(task)), fill(Packing(task), tidy=True)
+    return max(repacked(tidy), repacked(plain), key=Packing.rank)
+
+
+def fill(packing: Packing, *, tidy: bool = False) -> Packing:
+    """Admit what still fits: by priority, the largest first, each in the first pod with room."""
+    for kind in packing.task.kinds:
+        for slot in kind.slots:
+            if waiting := packing.waiting(kind):
+                count = min(waiting, _room_for(packing, slot) // kind.count)
+                packing.admit(kind, slot, count)
+                _spread(packing, slot, count * kind.count, tidy)
+    return packing
+
+
+def repacked(packing: Packing) -> Packing:
+    """The better of a packing and of the same slices laid out again, largest first."""
+    again = Packing(packing.task, packing.evicted, packing.moved)
+    wanted = packing.slots_wanted()
+    for slot in sorted(wanted, key=lambda s: (-s.need.chips, s.need.resilient, len(s.pods))):
+        if _room_for(again, slot) < wanted[slot]:
+            return packing
+        _spread(again, slot, wanted[slot], tidy=True)
+    for (kind, slot), count in packing.admitted.items():
+        again.admit(kind, slot, count)
+    return max(packing, fill(again, tidy=True), key=Packing.rank)
+
+
+def _room_for(packing: Packing, slot: Slot) -> int:
+    return sum(packing.loads[pod].capacity(slot.need) for pod in slot.pods)
+
+
+def _spread(packing: Packing, slot: Slot, count: int, tidy: bool) -> None:
+    pods: Sequence[str] = slot.pods
+    measures: list[Measure] = [Load.capacity]
+    if tidy and count:
+        # The fullest pods first, so that the free cubes gather in the others.
+        pods = sorted(pods, key=lambda pod: packing.loads[pod].healthy_left)
+        measures.insert(0, Load.clean_capacity)
+    for measure in measures:
+        for pod in pods:
+            if not count:
+                return
+            here = min(count, measure(packing.loads[pod], slot.need))
+            packing.give(slot, pod, here)
+            count -= here
