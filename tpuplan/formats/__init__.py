@@ -1,0 +1,1 @@
+"""Reading and writing files: our own formats and those of other tools."""

@@ -1,0 +1,171 @@
+"""Changing many files of a folder as one step.
+
+The new files are written aside, under `.tpuplan/staged`. Renaming that folder to `committed` is
+the one step. After it the files are moved into place, and whoever finds `committed` still there
+finishes the moves. So a crash leaves the old state, or one from which the new state follows.
+"""
+
+import json
+import os
+import shutil
+import signal
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tpuplan.model.problem import TpuplanError, refusal
+
+WORK = ".tpuplan"
+LOCK_SECONDS = 600
+
+Content = str | bytes | Iterable[str]
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a folder against other runs. The system frees the lock of a run that dies."""
+    from filelock import FileLock, Timeout
+
+    try:
+        (folder / WORK).mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / WORK / "lock", timeout=LOCK_SECONDS):
+            if not (folder / WORK / ".gitignore").is_file():
+                write_file(folder / WORK / ".gitignore", "*\n")
+            _finish(folder)
+            yield
+    except Timeout:
+        message = "another tpuplan is writing this folder; wait for it to end"
+        raise refusal("busy", message, folder) from None
+    except OSError as error:
+        state = "the next tpuplan command will finish the change"
+        raise _write_error(folder, error, state if is_unfinished(folder) else None) from None
+
+
+def is_unfinished(folder: Path) -> bool:
+    return (folder / WORK / "committed").is_dir()
+
+
+def commit(folder: Path, files: Iterable[tuple[Path, Content]], remove: Iterable[Path]) -> None:
+    """Write and remove files, by paths relative to a locked folder: all of them or none."""
+    staged = folder / WORK / "staged"
+    shutil.rmtree(staged, ignore_errors=True)
+    try:
+        staged.mkdir()
+        folders = {staged}
+        for path, content in files:
+            target = staged / "files" / path
+            if target.parent not in folders:
+                _check_inside(folder, path)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                folders.update(staged / "files" / parent for parent in path.parents)
+            if (folder / path).is_dir():
+                raise refusal(
+                    "unwritable", "a folder is where a file must go; move it", folder / path
+                )
+            _write(target, content)
+        removals = [_check_inside(folder, path).as_posix() for path in remove]
+        _write(staged / "remove.json", json.dumps(removals))
+        for written in folders:
+            _sync_folder(written)
+    except BaseException:
+        shutil.rmtree(staged, ignore_errors=True)
+        raise
+    with _interrupts_ignored():
+        staged.replace(folder / WORK / "committed")
+        _sync_folder(folder / WORK)
+        _finish(folder)
+
+
+def write_file(path: Path, content: Content) -> None:
+    """Replace one file whole, or leave it as it was."""
+    path = path.resolve() if path.is_symlink() and path.is_file() else path
+    if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a terminal
+        with path.open("wb") as stream:
+            stream.writelines(_chunks(content))
+        return
+    aside = path.parent / f".tpuplan-{os.getpid()}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _write(aside, content)
+        if path.is_file():
+            shutil.copymode(path, aside)
+        aside.replace(path)
+    except OSError as error:
+        raise _write_error(path, error, None) from None
+    finally:
+        with suppress(OSError):
+            aside.unlink()
+
+
+def _finish(folder: Path) -> None:
+    committed = folder / WORK / "committed"
+    if not committed.is_dir():
+        return
+    removals = committed / "remove.json"
+    if removals.exists():
+        for name in json.loads(removals.read_text(encoding="utf-8")):
+            path = folder / _check_inside(folder, Path(name))
+            path.unlink(missing_ok=True)
+            with suppress(OSError):
+                path.parent.rmdir()
+        removals.unlink()
+    # The deepest first: a reader that sees the top-level files change knows that all have.
+    for place, _, names in os.walk(committed / "files", topdown=False):
+        target = folder / Path(place).relative_to(committed / "files")
+        target.mkdir(parents=True, exist_ok=True)
+        for name in sorted(names):
+            Path(place, name).replace(target / name)
+        _sync_folder(target)
+    shutil.rmtree(committed)
+
+
+def _check_inside(folder: Path, path: Path) -> Path:
+    parent = (folder / path).parent
+    if not parent.resolve().is_relative_to(folder.resolve()):
+        raise refusal("unwritable", f"this leads outside {folder}; make it a plain folder", parent)
+    for place in (folder / part for part in path.parents):
+        if place.exists() and not place.is_dir():
+            raise refusal("unwritable", "a file is where a folder must go; move it", place)
+    return path
+
+
+def _chunks(content: Content) -> Iterable[bytes]:
+    if isinstance(content, bytes):
+        return [content]
+    return map(str.encode, [content] if isinstance(content, str) else content)
+
+
+def _write(path: Path, content: Content) -> None:
+    with path.open("wb") as stream:
+        stream.writelines(_chunks(content))
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _sync_folder(path: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Past the point of no return, Ctrl-C would only leave work for the next command."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _write_error(path: Path, error: OSError, state: str | None) -> TpuplanError:
+    cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror
+    message = f"cannot write here ({cause or error}); {state or 'nothing was changed'}"
+    return refusal("unwritable", message, path)

@@ -1,0 +1,11 @@
+# The slices that should run. Place them with `tpuplan allocate fleet.yaml requests.yaml`.
+format: tpuplan/requests/v1
+
+slices:
+  - {name: llm, shape: 8x8x16, wiring: twisted, priority: 10}   # higher wins; the default is 0
+  - {name: ranker, shape: v4-256, resilient: false}             # takes no cube with a bad link
+  - {name: pretrain, shape: 8x8x8, count: 3}                    # a gang: all three or none
+  - {name: notebook, shape: 2x2x1, pods: [east]}                # part of one cube
+
+  # To adopt a slice that already runs, name its cubes:
+  # - {name: legacy, shape: 4x4x8, pods: [east], cubes: [c20, c21]}

@@ -1,0 +1,74 @@
+"""Files as text, in whatever way they were saved."""
+
+import codecs
+from pathlib import Path
+
+from tpuplan.model import limits
+from tpuplan.model.problem import Problem, TpuplanError, refusal
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            # Most files are small, and asking for the whole limit would reserve it for each.
+            data = stream.read(2**16)
+            if len(data) == 2**16:
+                data += stream.read(limits.FILE_BYTES + 1 - len(data))
+    except FileNotFoundError:
+        raise refusal("unreadable", "there is no such file; check the path", path) from None
+    except IsADirectoryError:
+        raise refusal("unreadable", "this is a folder; name a file", path) from None
+    except OSError as error:
+        raise refusal("unreadable", f"cannot read this file: {error.strerror}", path) from None
+    if len(data) > limits.FILE_BYTES:
+        message = f"the file is over the limit of {limits.FILE_BYTES >> 20} MiB; split it"
+        raise TpuplanError([Problem("limit", message, str(path), 1, 1)])
+    return data
+
+
+def read_text(path: Path, fallback: str | None = None) -> str:
+    return decode(read_bytes(path), path, fallback)
+
+
+def decode(data: bytes, path: Path, fallback: str | None = None) -> str:
+    """Text with plain line ends. `fallback` is the encoding to assume if it is not Unicode."""
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if fallback and encoding == "utf-8":
+            text = data.decode(fallback, errors="replace")
+        else:
+            before = error.object[: error.start].decode(error.encoding, errors="replace")
+            message = (
+                f"unknown encoding: the byte 0x{error.object[error.start]:02x} is not valid "
+                f"{error.encoding.upper()}; save the file as UTF-8"
+            )
+            problem = Problem("encoding", message, str(path), *position(before, len(before)))
+            raise TpuplanError([problem]) from None
+    # A second mark is left by tools that add one without looking; Ctrl-Z by old Windows ones.
+    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def position(text: str, offset: int) -> tuple[int, int]:
+    """The line and column of an offset, counted from 1."""
+    return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:64]
+    for zeros, text, encoding in ((1, 0, "utf-16-le"), (0, 1, "utf-16-be")):
+        if head[zeros::2].count(0) > len(head) // 4 and not head[text::2].count(0):
+            return encoding
+    return "utf-8"

@@ -1,0 +1,48 @@
+"""YAML in one fixed form, quick to write, and read alike by every parser."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+_PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_./+-]*|[1-9][0-9]*x[0-9]+x[0-9]+")
+_RESERVED = re.compile(r"y|n|yes|no|on|off|true|false|null|e[-+]?[0-9]+", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1 << 16)
+def text(value: str) -> str:
+    if _PLAIN.fullmatch(value) and not _RESERVED.fullmatch(value):
+        return value
+    return "".join(
+        c if c.isprintable() else f"\\u{ord(c):04x}" if c <= "\uffff" else f"\\U{ord(c):08x}"
+        for c in json.dumps(value, ensure_ascii=False)
+    )
+
+
+def flow(value: object) -> str:
+    """Any value on one line."""
+    if isinstance(value, str):
+        return text(str(value))
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key}: {flow(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(flow, value)) + "]"
+    if isinstance(value, float) and "e" in repr(value):  # YAML 1.1 reads 1e-06 as text
+        return f"{value:.15e}"
+    return json.dumps(value)
+
+
+def block(mapping: Mapping[str, object], indent: str = "") -> Iterator[str]:
+    """Lines with a key each. A list of mappings takes a line, or a block, for each item."""
+    for key, value in mapping.items():
+        if not (isinstance(value, list) and value and isinstance(value[0], Mapping)):
+            yield f"{indent}{key}: {flow(value)}\n"
+            continue
+        yield f"{indent}{key}:\n"
+        for item in value:
+            if any(isinstance(part, list | Mapping) for part in item.values()):
+                first, *rest = block(item, indent + "    ")
+                yield f"{indent}  - {first.lstrip()}"
+                yield from rest
+            else:
+                yield f"{indent}  - {flow(item)}\n"
