@@ -1,0 +1,41 @@
+# Each target sets up what it needs, from the pinned versions in constraints.txt.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test bench schemas pins
+
+demo: $(VENV)/.run
+	$(BIN)/tpuplan allocate topologies/v4-pod.yaml topologies/production-mix.yaml --out plan
+	$(BIN)/tpuplan verify topologies/v4-pod.yaml plan
+
+test: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q -n auto
+
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+schemas: $(VENV)/.run
+	for kind in $$($(BIN)/python -c 'from tpuplan.model.kinds import KINDS; print(*KINDS)'); do \
+	    $(BIN)/tpuplan schema $$kind > schemas/$$kind.schema.json; done
+
+pins:
+	$(PYTHON) -m venv --clear build/pins
+	build/pins/bin/python -m pip install --quiet -e '.[dev,bench]'
+	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e .
+	touch $@
+
+$(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[$*]'
+	touch $@

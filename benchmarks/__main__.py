@@ -1,0 +1,32 @@
+"""Print the table of docs/performance.md. Arguments name the groups to run; the default is all."""
+
+import os
+import platform
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.harness import UNIT, Bench, median_run
+
+GROUPS = ("planning", "quality")
+
+
+def main() -> int:
+    unit = median_run(UNIT, 7, lambda: None).seconds
+    print(
+        f"F = {unit:.2f} s; {os.cpu_count()} cores, {platform.machine()}, "
+        f"Python {platform.python_version()}.\n"
+    )
+    print("| Case | Measured | Target | Met |\n|---|---|---|---|")
+    missed = False
+    for group in sys.argv[1:] or GROUPS:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in import_module(f"benchmarks.{group}").rows(Bench(Path(folder), unit)):
+                met = {True: "yes", False: "NO", None: ""}[row.met]
+                print(f"| {row.case} | {row.measured} | {row.target} | {met} |", flush=True)
+                missed |= row.met is False
+    return int(missed)
+
+
+sys.exit(main())

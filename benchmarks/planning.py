@@ -1,0 +1,57 @@
+"""allocate, verify and validate, as whole processes."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.harness import Bench, Row, Run
+from benchmarks.inputs import busy_fleet, named_fleet
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    yield bench.row("`--help`", bench.run("--help"), 0.35)
+    one = busy_fleet(bench.folder / "1", 1)
+    yield bench.row("`allocate`, one busy pod", _first_plan(bench, one, 5), 2.5)
+    plan = one[0].with_name("plan")
+    yield bench.row("`validate`, its fleet and requests", bench.run("validate", *one), 1.25)
+    proved = bench.run("validate", "--fleet", *one, plan)
+    yield bench.row("`validate`, with the proof of its plan", proved, 1.25)
+    yield bench.row("the same pod, replanned after one host fails", _replan(bench, one, 5), 2.5)
+
+    small = _first_plan(bench, busy_fleet(bench.folder / "25", 25), 3)
+    yield bench.row("`allocate`, 25 busy pods", small)
+    fleet = busy_fleet(bench.folder / "256", 256)
+    large = _first_plan(bench, fleet, 3)
+    yield bench.row("`allocate`, 256 busy pods", large, 30)
+    yield Row("its peak memory", f"{large.mib:.0f} MiB", "1 GiB", large.mib <= 1024)
+    growth = large.seconds / small.seconds
+    yield Row("its time against 25 pods", f"{growth:.1f}x", "12x", growth <= 12)
+    verified = bench.run("verify", fleet[0], fleet[0].with_name("plan"), repeats=3)
+    yield bench.row("the same fleet, `verify` from disk", verified, 30)
+    yield bench.row("the same fleet, replanned after one host fails", _replan(bench, fleet, 3), 15)
+    for pods in (1, 10, 100, 256):
+        run = bench.run("validate", named_fleet(bench.folder / "named.yaml", pods), repeats=3)
+        yield bench.row(f"`validate`, every host named, pods: {pods}", run)
+
+
+def _first_plan(bench: Bench, inputs: tuple[Path, Path], repeats: int) -> Run:
+    out = inputs[0].with_name("plan")
+    clear = partial(shutil.rmtree, out, ignore_errors=True)
+    return bench.run("allocate", *inputs, "--out", out, repeats=repeats, before=clear)
+
+
+def _replan(bench: Bench, inputs: tuple[Path, Path], repeats: int) -> Run:
+    """Fail a host under a running torus, and allocate again with the same requests."""
+    plan, work = inputs[0].with_name("plan"), inputs[0].with_name("replanned")
+    torus = r"pod: (\w+)\n.*\n.*\n    twist.*\n    cubes: \[(\w+)"
+    pod, cube = re.findall(torus, (plan / "plan.yaml").read_text())[0]
+    fleet = inputs[0].with_name("failed.yaml")
+    fleet.write_text(f"{inputs[0].read_text()}  - {{host: {pod}/{cube}/h1}}\n")
+
+    def restore() -> None:
+        shutil.rmtree(work, ignore_errors=True)
+        shutil.copytree(plan, work)
+
+    return bench.run("allocate", fleet, inputs[1], "--out", work, repeats=repeats, before=restore)

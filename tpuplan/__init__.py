@@ -1,0 +1,63 @@
+"""Plan slices and switch programs for optically reconfigurable ML supercomputers.
+
+The names in `__all__` are the public API; docs/python-api.md describes them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tpuplan.api.allocating import allocate, save_plan
+    from tpuplan.api.loading import load_fleet, load_plan, load_requests, make_request
+    from tpuplan.api.validating import validate
+    from tpuplan.api.verifying import verify
+    from tpuplan.model.fleet import Fleet
+    from tpuplan.model.outcome import Allocation, Options
+    from tpuplan.model.plan import Plan, Slice
+    from tpuplan.model.problem import Problem, TpuplanError, Verdict
+    from tpuplan.model.request import Request
+
+__version__ = "1.0.0"
+__all__ = [
+    "Allocation",
+    "Fleet",
+    "Options",
+    "Plan",
+    "Problem",
+    "Request",
+    "Slice",
+    "TpuplanError",
+    "Verdict",
+    "allocate",
+    "load_fleet",
+    "load_plan",
+    "load_requests",
+    "make_request",
+    "save_plan",
+    "validate",
+    "verify",
+]
+
+# Loaded on first use, so that `tpuplan --help` pays for none of them.
+_HOMES = {
+    "api.allocating": ("allocate", "save_plan"),
+    "api.loading": ("load_fleet", "load_plan", "load_requests", "make_request"),
+    "api.validating": ("validate",),
+    "api.verifying": ("verify",),
+    "model.fleet": ("Fleet",),
+    "model.outcome": ("Allocation", "Options"),
+    "model.plan": ("Plan", "Slice"),
+    "model.problem": ("Problem", "TpuplanError", "Verdict"),
+    "model.request": ("Request",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"tpuplan.{module}"), name)
+    raise AttributeError(f"module 'tpuplan' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

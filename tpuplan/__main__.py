@@ -1,0 +1,3 @@
+from tpuplan.cli.main import main
+
+main()

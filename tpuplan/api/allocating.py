@@ -1,0 +1,103 @@
+"""From a fleet and requests to a proved plan, and from there to disk."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from tpuplan.api.loading import PathText
+from tpuplan.fabric.difference import difference
+from tpuplan.fabric.proof import prove
+from tpuplan.fabric.record import plan_digest, pod_records
+from tpuplan.fabric.wiring import wire
+from tpuplan.formats.plan_file import plan_data
+from tpuplan.formats.plan_folder import write_folder
+from tpuplan.model import limits
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.names import fold
+from tpuplan.model.outcome import Allocation, Note, Options
+from tpuplan.model.plan import Plan, Slice
+from tpuplan.model.problem import errors_in, refusal
+from tpuplan.model.request import Request
+from tpuplan.model.shape import NO_TWIST, fixed_twist
+from tpuplan.model.words import listed
+from tpuplan.placement.planner import place
+
+
+def allocate(
+    fleet: Fleet,
+    requests: Sequence[Request] | None = None,
+    *,
+    previous: Plan | None = None,
+    options: Options | None = None,
+) -> Allocation:
+    """Repair the previous plan, place the new requests, and prove the result. Writes nothing."""
+    _check_names(requests or ())
+    placement = place(fleet, requests, previous, options or Options(), fixed_twist)
+    slices = placement.slices
+    if len(slices) > limits.SLICES:
+        raise refusal(
+            "limit", f"the plan is over the limit of {limits.SLICES:,} slices; split the fleet"
+        )
+    programs = wire(fleet, slices)
+    pods = pod_records(fleet, slices, programs)
+    plan = Plan(
+        slices, programs, pods, placement.unplaced, placement.solver, plan_digest(slices, pods)
+    )
+    if faults := errors_in(prove(fleet, plan)):
+        raise AssertionError(f"the new plan failed its own proof: {listed(faults, 3)}")
+    return Allocation(
+        plan,
+        previous,
+        difference(previous.programs if previous else {}, programs),
+        placement.restarts,
+        placement.released,
+        (*placement.notes, *_spelling_notes(requests or ()), *_twist_notes(fleet, slices)),
+        placement.usage,
+        previous is None or _differs(previous, plan, asked=requests is not None),
+    )
+
+
+def save_plan(allocation: Allocation, path: PathText) -> bool:
+    """Write the plan folder, whole or not at all. False if there was nothing to change."""
+    if allocation.changed:
+        write_folder(Path(path), allocation)
+    return allocation.changed
+
+
+def plan_document(plan: Plan) -> dict[str, Any]:
+    """The keys and values of plan.yaml."""
+    return plan_data(plan)
+
+
+def _check_names(requests: Sequence[Request]) -> None:
+    uses = Counter(fold(request.name) for request in requests)
+    if repeated := dict.fromkeys(r.name for r in requests if uses[fold(r.name)] > 1):
+        raise refusal(
+            "duplicate-name", f"{listed(repeated)}: a name is requested twice; rename one"
+        )
+
+
+def _differs(old: Plan, new: Plan, *, asked: bool) -> bool:
+    """The wording of a refusal and the solver's report are not worth a new file."""
+    if asked and {u.name for u in old.unplaced} != {u.name for u in new.unplaced}:
+        return True
+    return (old.digest, old.slices, old.pods, old.programs) != (
+        new.digest,
+        new.slices,
+        new.pods,
+        new.programs,
+    )
+
+
+def _spelling_notes(requests: Sequence[Request]) -> Iterator[Note]:
+    for written, shape in sorted({(r.written_as, r.shape) for r in requests if r.written_as}):
+        yield Note("shape", f"{written} is taken as {shape}")
+
+
+def _twist_notes(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Note]:
+    for placed in slices:
+        pod = fleet.pod(placed.pod)
+        if placed.twist != NO_TWIST and pod and pod.generation.twist_offered is None:
+            message = f"{placed.name} is twisted, which is not documented for {pod.generation.name}"
+            yield Note("undocumented-twist", message, placed.name)

@@ -1,0 +1,191 @@
+"""Files and command-line text to values."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from tpuplan.fabric.proof.records import check_digests
+from tpuplan.formats.document import Document, open_document
+from tpuplan.formats.fleet_file import read_fleet
+from tpuplan.formats.locating import locate
+from tpuplan.formats.plan_folder import PLAN, Folder, read_folder
+from tpuplan.formats.requests_file import read_requests
+from tpuplan.formats.yaml_tree import KeyPath
+from tpuplan.model import limits
+from tpuplan.model.address import find_pod, resolve_any
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.generation import parse_generation
+from tpuplan.model.names import fold, parse_keyword, parse_name
+from tpuplan.model.plan import Plan
+from tpuplan.model.problem import BadValue, Problem, TpuplanError, in_file_order, refusal, refusing
+from tpuplan.model.request import Request, generation_of, spelling_of, wiring_of
+from tpuplan.model.shape import Wiring
+from tpuplan.model.shape_names import parse_shape
+from tpuplan.placement.pinning import pinned_cubes
+
+PathText = str | PathLike[str]
+Warn = Callable[[Problem], None]
+
+
+def load_fleet(path: PathText, *, warn: Warn | None = None) -> Fleet:
+    """Read a fleet file. Raises `TpuplanError` with every problem; warnings go to `warn`."""
+    document = open_document(Path(path), "fleet")
+    fleet = read_fleet(document)
+    document.raise_errors()
+    if warn:
+        for problem in document.problems:
+            warn(problem)
+    return fleet
+
+
+def load_requests(
+    path: PathText, fleet: Fleet | None = None, *, previous: Plan | None = None
+) -> list[Request]:
+    """Read a requests file. Given a fleet, also check the pods and cubes that it names."""
+    document = open_document(Path(path), "requests")
+    requests = read_requests(document)
+    if fleet:
+        running = {fold(placed.request.name) for placed in previous.slices} if previous else set()
+        check_references(document, requests, fleet, running)
+    document.raise_errors()
+    return list(requests.values())
+
+
+def load_inputs(
+    fleet_path: PathText, requests_path: PathText | None, previous: Plan | None, warn: Warn
+) -> tuple[Fleet, list[Request] | None]:
+    """Both input files, with the problems of both at once."""
+    problems: list[Problem] = []
+    fleet, requests = None, None
+    try:
+        fleet = load_fleet(fleet_path, warn=warn)
+    except TpuplanError as error:
+        problems += error.problems
+    try:
+        requests = load_requests(requests_path, fleet, previous=previous) if requests_path else None
+    except TpuplanError as error:
+        problems += error.problems
+    if fleet is None or problems:
+        raise TpuplanError(problems)
+    return fleet, requests
+
+
+def check_references(
+    document: Document,
+    requests: Mapping[KeyPath, Request],
+    fleet: Fleet,
+    running: Collection[str] = (),
+) -> None:
+    for path, request in requests.items():
+        before = len(document.problems)
+        for pod in request.pods:
+            with document.checking(*path, "pods"):
+                find_pod(fleet, pod)
+        # Pinned cubes are only where a slice starts; they may have left the fleet since.
+        if len(document.problems) == before and fold(request.name) not in running:
+            with document.checking(*path, "cubes"):
+                pinned_cubes(fleet, request)
+
+
+def make_request(
+    name: str,
+    shape: str,
+    *,
+    wiring: str | None = None,
+    priority: int = 0,
+    resilient: bool = True,
+    count: int = 1,
+    generation: str | None = None,
+    pods: Iterable[str] = (),
+) -> Request:
+    """A checked request, from the same words as an entry of a requests file."""
+    with refusing():
+        written = parse_shape(shape)
+        if not 1 <= count <= limits.GANG or abs(priority) > limits.PRIORITY:
+            message = f"count runs from 1 to {limits.GANG:,}, and priority to {limits.PRIORITY:,}"
+            raise BadValue("limit", message)
+        return Request(
+            parse_name(name),
+            written.shape,
+            wiring_of(written, parse_keyword(Wiring, "wiring", wiring) if wiring else None),
+            priority,
+            resilient,
+            count,
+            generation_of(written, parse_generation(generation).name if generation else None),
+            tuple(sorted(map(parse_name, [pods] if isinstance(pods, str) else pods))),
+            written_as=spelling_of(written),
+        )
+
+
+def with_failed(fleet: Fleet, addresses: Iterable[str]) -> Fleet:
+    with refusing("--fail"):
+        failures = [resolve_any(fleet, address) for address in addresses]
+    return fleet.with_failures(failures) if failures else fleet
+
+
+def load_plan(path: PathText) -> Plan:
+    """Read a plan folder that is as tpuplan wrote it."""
+    folder = read_folder(Path(path))
+    return _unedited(folder, plan_in(folder))
+
+
+def plan_in(folder: Folder) -> Plan:
+    if folder.fingerprint is None:
+        message = f"there is no {PLAN} here; name the folder that `tpuplan allocate` wrote"
+        raise refusal("no-plan", message, folder.path)
+    if folder.plan is None:
+        raise TpuplanError(folder.problems)
+    return folder.plan
+
+
+def load_running_state(path: Path, *, fresh: bool, accept_edits: bool) -> Plan | None:
+    """The plan that an allocation starts from; None only if the folder holds no part of one."""
+    folder = read_folder(path)
+    if folder.fingerprint is None and not folder.programs:
+        return None
+    if fresh:  # whatever can be read still says which circuits have to go
+        return folder.plan or Plan((), folder.programs, fingerprint=folder.fingerprint)
+    if folder.fingerprint is None:
+        message = (
+            "this is missing, but switch programs are here; restore it, or start over with --fresh"
+        )
+        raise refusal("no-plan", message, path / PLAN)
+    if folder.plan is None:
+        hint = Problem(
+            "damaged-plan",
+            "the running state is unknown; restore it, or start over with --fresh",
+            str(path / PLAN),
+        )
+        raise TpuplanError([*folder.problems, hint])
+    try:
+        return _unedited(folder, folder.plan)
+    except TpuplanError as error:
+        if accept_edits:
+            return replace(folder.plan, digest="edited")
+        hint = Problem(
+            "edited", "or pass --accept-edits, to start from the files as they stand", str(path)
+        )
+        raise TpuplanError([*error.problems, hint]) from None
+
+
+def folder_problems(folder: Folder, found: Iterable[Problem]) -> list[Problem]:
+    """What reading a folder found, and what checking it found, each with its file and line."""
+    unreadable = {problem.file for problem in folder.problems}
+    return in_file_order(
+        [
+            *folder.problems,
+            *(
+                problem
+                for problem in locate(folder, found)
+                if problem.file not in unreadable
+                or problem.code not in ("missing-program", "port-twice")
+            ),
+        ]
+    )
+
+
+def _unedited(folder: Folder, plan: Plan) -> Plan:
+    if problems := folder_problems(folder, check_digests(plan)):
+        raise TpuplanError(problems)
+    return plan

@@ -1,0 +1,119 @@
+"""Checking any mix of tpuplan's files and folders."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from tpuplan.api.loading import PathText, check_references, load_fleet
+from tpuplan.api.verifying import check_folder
+from tpuplan.formats.changes_file import exact_changes, read_changes
+from tpuplan.formats.discovery import discover, plan_folder_of
+from tpuplan.formats.document import Document
+from tpuplan.formats.fleet_file import read_fleet
+from tpuplan.formats.plan_file import read_plan
+from tpuplan.formats.requests_file import read_requests
+from tpuplan.formats.switch_file import exact_program, read_program
+from tpuplan.formats.text import read_text
+from tpuplan.model.codes import CODES
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.problem import Problem, TpuplanError, Verdict, in_file_order, refusal
+from tpuplan.model.words import listed, quoted, suggestion
+from tpuplan.placement.reasons import never_fits
+
+_READERS: dict[str, Callable[[Document], object]] = {
+    "fleet": read_fleet,
+    "plan": read_plan,
+    "switch": read_program,
+    "changes": read_changes,
+}
+
+
+def validate(
+    paths: Iterable[PathText],
+    *,
+    fleet: PathText | None = None,
+    strict: bool = False,
+    ignore: Iterable[str] = (),
+) -> Verdict:
+    """Every problem in the files. Given a fleet file, also check requests and plans against it."""
+    waived = _waived(ignore)
+    roots = [Path(paths)] if isinstance(paths, str) else [Path(path) for path in paths]
+    found = discover(roots)
+    problems: list[Problem] = []
+    files, folders = found.files, {folder.resolve(): folder for folder in found.plan_folders}
+    inventory = None
+    if fleet is not None:
+        files = [path for path in files if path.resolve() != Path(fleet).resolve()]
+        try:
+            inventory = load_fleet(fleet, warn=problems.append)
+        except TpuplanError as error:
+            problems += error.problems
+    checked = int(fleet is not None)
+    for path in files:
+        # With a fleet, one file of a plan stands for the whole: only the whole can be proved.
+        folder = plan_folder_of(path)
+        if folder and (inventory or folder.resolve() in folders):
+            folders.setdefault(folder.resolve(), folder)
+        else:
+            problems += _check_file(path, inventory)
+            checked += 1
+    for folder in folders.values():
+        verdict = check_folder(folder, inventory)
+        problems += verdict.problems
+        checked += verdict.checked.get("files", 1)
+    if not found.files and not found.plan_folders:
+        message = f"found no tpuplan file in {listed(roots) or 'no path'}; check the path"
+        problems.append(Problem("nothing-to-check", message, str(roots[0]) if roots else None))
+    problems = [p for p in problems if p.severity == "error" or p.code not in waived]
+    if strict:
+        problems = [replace(problem, severity="error") for problem in problems]
+    proved = len(folders) if inventory else 0
+    counts = {
+        "files": checked,
+        "passed_over": found.passed_over,
+        "plans": len(folders),
+        "proved": proved,
+    }
+    return Verdict(tuple(in_file_order(problems)), counts)
+
+
+def _waived(codes: Iterable[str]) -> set[str]:
+    waived = {code.strip().lower() for text in codes for code in text.split(",")}
+    warnings = [code for code, severity in CODES.items() if severity == "warning"]
+    for code in sorted(waived.difference(warnings)):
+        cause = "is an error, and only warnings can be waived" if code in CODES else "is not a code"
+        raise refusal("usage", f"--ignore: {quoted(code)} {cause}; {suggestion(code, warnings)}")
+    return waived
+
+
+def _check_file(path: Path, fleet: Fleet | None) -> Iterable[Problem]:
+    try:
+        if exact_changes(path):
+            return ()
+        text = read_text(path)
+        if exact_program(text):
+            return ()
+        document = Document(path, text)
+        kind = document.kind()
+        if kind == "requests":
+            _check_requests(document, fleet)
+        else:
+            _READERS[kind](document)
+    except TpuplanError as error:
+        return error.problems
+    return document.problems
+
+
+def _check_requests(document: Document, fleet: Fleet | None) -> None:
+    requests = read_requests(document)
+    if fleet is None:
+        return
+    check_references(document, requests, fleet)
+    reasons: dict[object, str | None] = {}
+    for path, request in requests.items():
+        if not request.cubes and all(map(fleet.pod, request.pods)):
+            alike = replace(request, name="", priority=0)
+            if alike not in reasons:
+                reasons[alike] = never_fits(fleet, request)
+            if reasons[alike]:
+                document.report((*path, "shape"), "never-fits", f"{request.name} {reasons[alike]}")

@@ -1,0 +1,53 @@
+"""The proof, for a plan in memory or on disk."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tpuplan.api.loading import PathText, folder_problems, plan_in
+from tpuplan.fabric.proof import prove
+from tpuplan.fabric.proof.records import check_changes, check_digests
+from tpuplan.formats.plan_folder import CHANGES, read_folder
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.plan import Plan, SliceState
+from tpuplan.model.problem import Problem, TpuplanError, Verdict, errors_in
+
+
+def verify(fleet: Fleet, plan: Plan | PathText) -> Verdict:
+    """Prove that the switch programs build the plan's slices on this fleet's cabling."""
+    if isinstance(plan, Plan):
+        return Verdict(tuple(prove(fleet, plan)), _counts(plan))
+    return check_folder(Path(plan), fleet)
+
+
+def check_folder(path: Path, fleet: Fleet | None) -> Verdict:
+    """With no fleet there is no proof: only that the files are well formed and belong together."""
+    try:
+        folder = read_folder(path, with_changes=True)
+        plan = plan_in(folder)
+    except TpuplanError as error:
+        return Verdict(error.problems, {})
+    found = prove(fleet, plan) if fleet else [*check_digests(plan), *_state_warnings(plan)]
+    problems = folder_problems(folder, found)
+    if folder.changes and not errors_in(problems):
+        stale = check_changes(plan, folder.changes)
+        problems += [replace(p, file=str(path / CHANGES), line=1, column=1) for p in stale]
+    return Verdict(tuple(problems), _counts(plan) | {"files": _files(plan, bool(folder.changes))})
+
+
+def _state_warnings(plan: Plan) -> list[Problem]:
+    return [
+        Problem(
+            f"{s.state}-slice", f"slice {s.name} is {s.state}", severity="warning", slice=s.name
+        )
+        for s in plan.slices
+        if s.state is not SliceState.OK
+    ]
+
+
+def _counts(plan: Plan) -> dict[str, int]:
+    tables = [table for tables in plan.programs.values() for table in tables.values()]
+    return {"slices": len(plan.slices), "programs": len(tables), "circuits": sum(map(len, tables))}
+
+
+def _files(plan: Plan, has_changes: bool) -> int:
+    return 1 + has_changes + sum(map(len, plan.programs.values()))

@@ -1,0 +1,63 @@
+"""The `tpuplan` command. A subcommand's module is loaded only when it runs."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from tpuplan import __version__
+
+COMMANDS = {
+    "init": "Write a commented starter fleet and requests file.",
+    "allocate": "Place and repair slices, and write every switch's program.",
+    "verify": "Prove that the switch programs build the plan's slices.",
+    "validate": "Check any tpuplan files and folders.",
+    "status": "Show each pod: used, free, failed, and what still fits.",
+    "schema": "Print the JSON Schema of a file format.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"tpuplan.cli.{cmd_name}_command").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80},
+)
+@click.version_option(__version__, prog_name="tpuplan", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Plan slices and switch programs for pods of TPU-style cubes.
+
+    \b
+    Example:
+      tpuplan init
+      tpuplan allocate fleet.yaml requests.yaml
+
+    \b
+    Exit codes:
+      0 done    1 invalid input or a failed check    2 wrong usage
+      3 a request is unplaced    4 a slice is broken    70 a fault in tpuplan
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name in any script, on any terminal
+            stream.reconfigure(errors="backslashreplace")
+    # Several threads make sums differ in their last digits, and cost start-up time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    cli(prog_name="tpuplan")

@@ -1,0 +1,133 @@
+"""The summary of an allocation."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tpuplan.model.outcome import Allocation
+from tpuplan.model.plan import Plan, Slice, SliceState
+from tpuplan.model.words import counted, listed
+from tpuplan.views.layout import Cell, bullets, more, page, section, table
+from tpuplan.views.usage import cubes_text, usage_data, usage_table
+
+MOST_SLICES = 40
+MOST_ITEMS = 10
+_STYLES = {SliceState.OK: "", SliceState.DEGRADED: "yellow", SliceState.BROKEN: "bold red"}
+
+
+def allocation_data(allocation: Allocation) -> dict[str, Any]:
+    """What the JSON holds beside the keys of plan.yaml."""
+    return {
+        "restarts": [asdict(restart) for restart in allocation.restarts],
+        "released": list(allocation.released),
+        "notes": [asdict(note) for note in allocation.notes],
+        "changed": allocation.changed,
+        "circuit_changes": _change_counts(allocation),
+        "usage": [usage_data(pod) for pod in allocation.usage],
+    }
+
+
+def allocation_view(allocation: Allocation, *, everything: bool) -> Group:
+    plan, most = allocation.plan, None if everything else MOST_ITEMS
+    unplaced = [f"{entry.name}: {entry.reason}" for entry in plan.unplaced]
+    restarts = [f"{restart.name}: {restart.cause}" for restart in allocation.restarts]
+    notes = [note.message for note in allocation.notes]
+    if allocation.released:
+        notes.insert(0, f"released {listed(allocation.released, most or len(allocation.released))}")
+    return page(
+        _slices(allocation, everything) if plan.slices else None,
+        section("Unplaced", bullets(unplaced, most), "bold yellow") if unplaced else None,
+        # Every restart is shown, however many: each one stops a job.
+        section("Must restart", bullets(restarts), "bold red") if restarts else None,
+        section("Notes", bullets(notes, most)) if notes else None,
+        usage_table(allocation.usage, most),
+        Text("\n".join([_headline(allocation), _solver_line(plan), _circuits_line(allocation)])),
+    )
+
+
+def _slices(allocation: Allocation, everything: bool) -> RenderableType:
+    plan = allocation.plan
+    circuits = Counter(c.slice for pod in plan.programs.values() for t in pod.values() for c in t)
+    if everything or len(plan.slices) <= MOST_SLICES:
+        return _slice_table(plan.slices, circuits)
+    before = set(allocation.previous.slices) if allocation.previous else set(plan.slices)
+    notable = [s for s in plan.slices if s.state is not SliceState.OK or s not in before]
+    notable.sort(key=lambda placed: placed.state is not SliceState.BROKEN)
+    shown = notable[:MOST_ITEMS]
+    rest = Text(more(len(plan.slices) - len(shown)))
+    return page(
+        _shape_table(plan.slices),
+        Group(_slice_table(shown, circuits), rest) if shown else "--all shows each slice.",
+    )
+
+
+def _slice_table(slices: Sequence[Slice], circuits: Counter[str]) -> RenderableType:
+    rows: list[list[Cell]] = [
+        [
+            placed.name,
+            placed.pod,
+            str(placed.shape),
+            placed.wiring.value,
+            circuits[placed.name],
+            Text(placed.state.value, style=_STYLES[placed.state]),
+            cubes_text(placed),
+        ]
+        for placed in slices
+    ]
+    return table(["slice", "pod", "shape", "wiring", "circuits", "state", "cubes"], rows, right=[4])
+
+
+def _shape_table(slices: Sequence[Slice]) -> RenderableType:
+    forms = Counter((placed.shape, placed.wiring) for placed in slices)
+    largest = sorted(forms, key=lambda form: (-form[0].chips * forms[form], form))
+    rows: list[list[Cell]] = [
+        [str(shape), wiring.value, forms[shape, wiring], forms[shape, wiring] * shape.chips]
+        for shape, wiring in largest[:MOST_ITEMS]
+    ]
+    if rest := largest[MOST_ITEMS:]:
+        chips = sum(forms[form] * form[0].chips for form in rest)
+        rows.append(["others", "", sum(forms[form] for form in rest), chips])
+    return table(["shape", "wiring", "slices", "chips"], rows, right=[2, 3])
+
+
+def _headline(allocation: Allocation) -> str:
+    plan = allocation.plan
+    states = Counter(placed.state for placed in plan.slices)
+    faults = [f"{states[state]:,} {state}" for state in list(SliceState)[1:] if states[state]]
+    chips = sum(pod.used_chips for pod in allocation.usage)
+    return (
+        f"{counted(len(plan.slices), 'slice')} on {counted(chips, 'chip')}"
+        + (f" ({', '.join(faults)})" if faults else "")
+        + f"; {len(plan.unplaced):,} unplaced; {counted(len(allocation.restarts), 'restart')}."
+    )
+
+
+def _solver_line(plan: Plan) -> str:
+    solver = plan.solver
+    if solver.gap is None:
+        return "Placement: proved optimal at every priority."
+    return (
+        f"Placement: not proved optimal. Priority {solver.priority} has {solver.chips:,} chips, "
+        f"and the bound is {solver.bound:,} (gap {solver.gap:.3%}); raise --effort."
+    )
+
+
+def _change_counts(allocation: Allocation) -> dict[str, int]:
+    return {
+        "switches": len(allocation.changes),
+        "removed": sum(len(change.remove) for change in allocation.changes),
+        "added": sum(len(change.add) for change in allocation.changes),
+    }
+
+
+def _circuits_line(allocation: Allocation) -> str:
+    counts = _change_counts(allocation)
+    programs = sum(map(len, allocation.plan.programs.values()))
+    change = "no circuit changes"
+    if counts["switches"]:
+        change = f"remove {counts['removed']:,} and add {counted(counts['added'], 'circuit')}"
+    return f"Switches: {counted(programs, 'program')} verified; {change}."

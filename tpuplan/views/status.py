@@ -1,0 +1,144 @@
+"""A map of each pod, a cell a cube, and what the fleet can still do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from string import ascii_uppercase
+from typing import Any
+
+from rich.cells import cell_len
+from rich.columns import Columns
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tpuplan.model.plan import Slice, SliceState, by_pod
+from tpuplan.model.usage import CubeUsage, PodUsage, Status, Use
+from tpuplan.model.words import counted, listed
+from tpuplan.views.layout import page, pairs
+from tpuplan.views.usage import usage_data, usage_table
+
+MOST_MAPS = 8
+_MARKS = {
+    Use.FREE: (".", "green", "free"),
+    Use.SPARE: ("spr", "green", "spare"),
+    Use.PARTLY_USED: ("part", "cyan", "partly used"),
+    Use.DEGRADED: ("degr", "yellow", "degraded"),
+    Use.FAILED: ("fail", "bold red", "failed chips"),
+    Use.INSTALLING: ("inst", "dim", "installing"),
+    Use.CORDONED: ("cord", "magenta", "cordoned"),
+    Use.DRAINING: ("drn", "magenta", "draining"),
+    Use.HELD: ("held", "dim", "held by another system"),
+}
+_SUFFIXES = {"+": "holds small slices", "~": "has a bad link", "!": "needs repair"}
+
+
+def status_data(status: Status) -> dict[str, Any]:
+    largest = status.largest
+    return {
+        "pods": [
+            usage_data(pod) | {"cubes": [_cube_data(cube) for cube in pod.cubes]}
+            for pod in status.pods
+        ],
+        "slices": [
+            {"name": s.name, "pod": s.pod, "shape": str(s.shape), "state": s.state}
+            for s in status.slices
+        ],
+        "largest": largest
+        and {"shape": str(largest[0]), "chips": largest[0].chips, "pod": largest[1]},
+        "fits": {str(shape): count for shape, count in status.fits.items()},
+        "stranded": [asdict(stranded) for stranded in status.stranded],
+        "without_spare": list(status.without_spare),
+        "needs_repair": [
+            {"name": name, "cause": cause} for name, cause in status.needs_repair.items()
+        ],
+        "best_repair": status.best_repair and asdict(status.best_repair),
+    }
+
+
+def _cube_data(cube: CubeUsage) -> dict[str, Any]:
+    return asdict(cube) | {"use": cube.use.name.lower()}
+
+
+def status_view(status: Status, only: Sequence[str], *, everything: bool) -> Group:
+    pods = [pod for pod in status.pods if not only or pod.name in only]
+    if len(pods) > MOST_MAPS and not only and not everything:
+        overview = usage_table(pods, 40)
+        return page(
+            overview, "--pod NAME draws one pod's map, and --all every pod's.", _outlook(status)
+        )
+    in_pod = by_pod(status.slices)
+    maps = [_pod_map(pod, in_pod[pod.name], status.needs_repair) for pod in pods]
+    return page(*maps, _key(pods, status.needs_repair), _outlook(status))
+
+
+def _letters(number: int) -> str:
+    return (_letters(number // 26 - 1) if number >= 26 else "") + ascii_uppercase[number % 26]
+
+
+def _suffix(cube: CubeUsage, hurt: Mapping[str, str]) -> str:
+    if (cube.has_failed_chips or cube.bad_links) and any(name in hurt for name in cube.slices):
+        return "!"
+    if cube.use is Use.TORUS:
+        return "~" if cube.bad_links else ""
+    return "+" if cube.slices and cube.use is not Use.PARTLY_USED else ""
+
+
+def _pod_map(pod: PodUsage, slices: Sequence[Slice], hurt: Mapping[str, str]) -> RenderableType:
+    tori = [placed for placed in slices if placed.shape.is_torus]
+    letter = {placed.name: _letters(index) for index, placed in enumerate(tori)}
+    width = max((cell_len(cube.name) for cube in pod.cubes), default=0)
+    cells = []
+    for cube in pod.cubes:
+        mark, style, _ = _MARKS.get(cube.use) or (letter[cube.slices[0]], "bold", "")
+        label = " " * (width - cell_len(cube.name)) + cube.name
+        cells.append(
+            Text.assemble((label, "dim"), " ", (f"{mark + _suffix(cube, hurt):<5}", style))
+        )
+    names = [
+        Text(
+            f"{letter.get(s.name) or s.cubes[0] or '-'} = {s.name} {s.shape}"
+            + ("" if s.state is SliceState.OK else f" ({s.state})")
+        )
+        for s in (*tori, *(placed for placed in slices if not placed.shape.is_torus))
+    ]
+    down = f"; switches down: {listed(pod.switches_down)}" if pod.switches_down else ""
+    title = (
+        f"{pod.name}: {pod.generation}, {counted(len(pod.cubes), 'cube')}, "
+        f"{pod.used_chips:,} chips in use{down}"
+    )
+    grid = Group(Text(title, style="bold"), Columns(cells, padding=(0, 1), equal=True))
+    return page(grid, Columns(names, padding=(0, 3), column_first=True) if names else None)
+
+
+def _key(pods: Sequence[PodUsage], hurt: Mapping[str, str]) -> Text:
+    uses = {cube.use for pod in pods for cube in pod.cubes}
+    suffixes = {_suffix(cube, hurt) for pod in pods for cube in pod.cubes}
+    entries = [f"({mark}) {meaning}" for use, (mark, _, meaning) in _MARKS.items() if use in uses]
+    entries += [f"({mark}) {meaning}" for mark, meaning in _SUFFIXES.items() if mark in suffixes]
+    return Text("Key: " + ", ".join(entries), style="dim")
+
+
+def _outlook(status: Status) -> RenderableType:
+    largest, repair = status.largest, status.best_repair
+    fits = [f"{shape}: {count:,}" for shape, count in status.fits.items() if count]
+    stranded = [f"{entry.chips:,} {entry.why}" for entry in status.stranded]
+    rows = [
+        (
+            "Largest that fits",
+            f"{largest[0]} ({counted(largest[0].chips, 'chip')}) in {largest[1]}"
+            if largest
+            else "nothing",
+        ),
+        ("How many more fit", ", ".join(fits) or "none of the common shapes"),
+        ("Stranded chips", "; ".join(stranded) or "none"),
+        ("Without a spare", listed(status.without_spare, 12) or "no slice"),
+        (
+            "Best repair",
+            f"{listed(repair.parts)} frees {counted(repair.chips, 'chip')}, {repair.effect}"
+            if repair
+            else "none would free a chip",
+        ),
+    ]
+    if status.needs_repair:
+        hurt = listed((f"{name} ({cause})" for name, cause in status.needs_repair.items()), 12)
+        rows.insert(0, ("Needs repair", f"{hurt}; run `tpuplan allocate`"))
+    return pairs(rows)
