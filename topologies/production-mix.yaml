@@ -1,4 +1,4 @@
-# Shapes from the production mix of the TPU v4 paper (Table 2), sized to fill v4-pod.yaml.
+# Shapes from the production mix of the TPU v4 paper (Table 2), sized for one damaged pod.
 format: tpuplan/requests/v1
 slices:
   - {name: llm, shape: 8x8x16, wiring: twisted, priority: 10}

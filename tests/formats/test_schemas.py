@@ -23,7 +23,7 @@ def test_the_published_schema_is_current_and_described(kind):
 
 def test_examples_and_real_outputs_fit_their_schemas():
     run("init .")
-    run("allocate", TOPOLOGIES / "v4-pod.yaml", TOPOLOGIES / "production-mix.yaml")
+    run("allocate", TOPOLOGIES / "every-failure.yaml", TOPOLOGIES / "production-mix.yaml")
     paths = [*TOPOLOGIES.rglob("*.yaml"), *Path().rglob("*.yaml")]
     kinds = {path: read(path)["format"].split("/")[1] for path in paths}
     assert set(kinds.values()) == set(KINDS)

@@ -1,5 +1,6 @@
 """The plan folder: plan.yaml, a program for every switch, and changes.yaml."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -35,7 +36,12 @@ class Folder:
 
 
 def program_path(pod: str, switch: str) -> Path:
-    return PROGRAMS / pod / f"{switch}.yaml"
+    return _pod_folder(pod) / f"{switch}.yaml"
+
+
+def _pod_folder(pod: str) -> Path:
+    # UTF-8 on disk under any locale, so that a plan written on one machine opens on another.
+    return PROGRAMS / os.fsdecode(pod.encode(errors="surrogateescape"))
 
 
 def read_folder(path: Path, *, with_changes: bool = False) -> Folder:
@@ -113,11 +119,12 @@ def _read(path: Path) -> Folder:
     used = {placed.pod for placed in folder.plan.slices} if folder.plan else set()
     known = set(map(fold, recorded))
     for entry in sorted((path / PROGRAMS).glob("*/")):
-        if entry.is_dir() and fold(entry.name) not in known:
+        name = os.fsencode(entry.name).decode(errors="surrogateescape")
+        if entry.is_dir() and fold(name) not in known:
             # What does not read as this pod's programs, such as a backup copy, is not ours.
-            tables, problems = _read_programs(path, entry.name)
-            if tables or entry.name in used:
-                folder.programs[entry.name] = tables
+            tables, problems = _read_programs(path, name)
+            if tables or name in used:
+                folder.programs[name] = tables
                 folder.problems += problems
     if folder.plan:
         folder.plan = replace(folder.plan, programs=folder.programs, fingerprint=folder.fingerprint)
@@ -127,7 +134,7 @@ def _read(path: Path) -> Folder:
 def _read_programs(root: Path, pod: str) -> tuple[dict[str, Table], list[Problem]]:
     tables = {}
     problems: list[Problem] = []
-    pod_folder = root / PROGRAMS / pod
+    pod_folder = root / _pod_folder(pod)
     for switch in SWITCHES:
         path = pod_folder / f"{switch}.yaml"
         try:

@@ -209,8 +209,11 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> TpuplanError:
     mend = "check the indentation, brackets and quotes"
     if re.match(r"\w\[|-\[", text[max(0, column - 2) :]):
         mend = "put quotes around a value that holds `[`"
-    elif "\xa0" in text:
-        mend = "replace the no-break spaces on this line with plain ones"
+    elif text.startswith("```"):
+        mend = "remove the Markdown fence around it"
+    elif pasted := re.search(r"(?m)^ *\xa0|[:-]\xa0", source.text):
+        line, column = position(source.text, pasted.end() - 1)
+        mend = "replace this no-break space with a plain one"
     elif opened and opened.line + 1 != line:
         mend += f" from line {opened.line + 1}"
     return source.fatal(line, column, "syntax", f"this is not valid YAML ({error.problem}); {mend}")

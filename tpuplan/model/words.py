@@ -28,7 +28,9 @@ def quoted(value: object) -> str:
 def closest(word: str, choices: Iterable[str]) -> str | None:
     # The cap keeps a file with many bad references linear in its size.
     spellings = {choice.casefold(): choice for choice in islice(choices, 256)}
-    matches = get_close_matches(word[:80].casefold(), spellings, n=1, cutoff=0.7)
+    word = word[:80].casefold()
+    matches = get_close_matches(word, spellings, cutoff=0.7)
+    matches.sort(key=lambda match: sorted(match) != sorted(word))  # swapped letters come first
     return spellings[matches[0]] if matches else None
 
 

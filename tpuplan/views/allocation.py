@@ -129,5 +129,5 @@ def _circuits_line(allocation: Allocation) -> str:
     programs = sum(map(len, allocation.plan.programs.values()))
     change = "no circuit changes"
     if counts["switches"]:
-        change = f"remove {counts['removed']:,} and add {counted(counts['added'], 'circuit')}"
+        change = f"{counted(counts['added'], 'circuit')} to add, {counts['removed']:,} to remove"
     return f"Switches: {counted(programs, 'program')} verified; {change}."

@@ -1,0 +1,49 @@
+"""The manual's commands run, its files are valid, and its links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tpuplan
+from tests.support import ROOT, TOPOLOGIES, write
+from tpuplan.model.codes import CODES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.stem)
+def test_the_commands_run_in_order(page):
+    shutil.copytree(TOPOLOGIES, "topologies")
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    }
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        stated = re.search(r"# exits (\d+)", line)
+        ran = subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)
+        assert ran.returncode == (int(stated[1]) if stated else 0), f"{line}\n{ran.stderr}"
+        if line.startswith("tpuplan") and "--format" not in line:
+            assert all(len(shown) <= 80 for shown in ran.stdout.splitlines()), line
+
+
+def test_the_files_shown_are_valid():
+    shown = [text for page in PAGES for text in blocks(page, "yaml") if text.startswith("format:")]
+    assert shown
+    for text in shown:
+        assert not tpuplan.validate([write("shown.yaml", text)]).problems
+
+
+def test_every_code_is_listed_and_none_is_invented():
+    table = (ROOT / "docs/ci.md").read_text(encoding="utf-8").split("| About |")[1]
+    assert set(re.findall(r"`([a-z-]+)`", table)) == set(CODES)
+    source = "".join(p.read_text(encoding="utf-8") for p in ROOT.glob("tpuplan/**/*.py"))
+    assert set(re.findall(r'(?:BadValue|refusal|Problem)\(\s*"([a-z-]+)"', source)) <= set(CODES)
