@@ -23,7 +23,8 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.stem)
 def test_the_commands_run_in_order(page):
-    shutil.copytree(TOPOLOGIES, "topologies")
+    if "topologies/" in "".join(blocks(page, "sh")):
+        shutil.copytree(TOPOLOGIES, "topologies")
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     }
