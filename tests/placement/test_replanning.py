@@ -259,3 +259,48 @@ def test_fresh_takes_down_the_old_circuits_first():
     allocate(A)
     result = allocate(B, flags="--fresh")
     assert (result["circuit_changes"]["removed"], restarts(result)) == (96, ["a"])
+
+
+@pytest.mark.parametrize(
+    ("count", "running", "wanted", "evicted"),
+    [
+        (2, ["4x4x8"], "4x4x4", 128),
+        (2, ["2x4x4", "4x4x4"], "4x4x8", 96),
+        (4, ["2x2x4", "4x4x4", "2x4x4", "2x4x4", "4x4x4"], "4x4x8", 80),
+    ],
+)
+def test_preemption_and_moves_together(count, running, wanted, evicted):
+    write_fleet(pod(cubes=count))
+    before = allocate(*(ask(f"r{n}", shape) for n, shape in enumerate(running)))["usage"][0]
+    result = allocate(flags=f"--slice u={wanted} --priority 1 --preempt --max-moves 1", code=3)
+    gained = 64 * len(by_name(result["slices"])["u"]["cubes"])
+    assert before["used_chips"] + gained - result["usage"][0]["used_chips"] == evicted
+
+
+def test_a_slice_whose_cubes_nobody_takes_is_not_evicted():
+    write_fleet(pod())
+    old = ask("s1", "4x4x4", priority=1, cubes=["c4"]), ask("s2", "4x4x8", resilient=False), ask("s4", "4x4x4", resilient=False)
+    allocate(*old)
+    new = ask("s5", "2x2x4", priority=2), ask("s6", "4x4x8", priority=2)
+    assert restarts(allocate(*old, *new, flags="--preempt --fail east/c2/x00+", code=3)) == ["s2", "s4"]
+
+
+def test_a_repair_does_not_forget_who_is_waiting():
+    write_fleet(pod(cubes=3))
+    allocate(A, ask("z", "4x4x8"), code=3)
+    write_fleet(pod(cubes=3), failed=["cube east/c1"])
+    assert list(by_name(allocate()["still_unplaced"])) == ["z"]
+    allocate(A, ask("z", "4x4x8"), flags="--check", code=3)
+
+
+def test_a_pin_takes_the_cube_that_a_repair_vacates():
+    write_fleet(pod())
+    allocate(ask("s", "4x4x4", resilient=False))
+    write_fleet(pod(), failed=["link east/c1/x00+"])
+    assert allocate(ask("p", "4x4x4", cubes=["c1"]))["slices"][0]["cubes"] == ["c1"]
+
+
+def test_a_slice_broken_by_a_switch_says_which():
+    write_fleet(pod())
+    allocate(ask("s", "4x4x4", resilient=False))
+    assert "east/x00 down" in notes(allocate(flags="--fail east/x00", code=4))

@@ -42,7 +42,7 @@ class World:
         return str(write_requests(entry))
 
     def preempt(self):
-        return f"{self.request()} --preempt"
+        return f"{self.request()} --preempt --max-moves {self.random.randint(0, 1)}"
 
     def move(self):
         return f"{self.request()} --max-moves 2"
@@ -127,8 +127,9 @@ def test_every_step_is_proved_minimal_and_applicable(seed):
             assert name in restarts or now[name]["state"] == "broken"
             if not world.is_troubled(was):
                 assert "--preempt" in flags or "--max-moves" in flags
-                assert "--preempt" not in flags or was["request"]["priority"] < 2
-                moves += "--max-moves" in flags
+                is_move = "moved to make room" in restarts[name]["cause"]
+                assert is_move or was["request"]["priority"] < 2
+                moves += is_move
         assert moves <= 2
         world.slices = now
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,9 @@ from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.names import fold
 from tpuplan.model.outcome import Allocation, Note, Options
-from tpuplan.model.plan import Plan, Slice
+from tpuplan.model.plan import Plan, Slice, Unplaced
 from tpuplan.model.problem import errors_in, refusal
-from tpuplan.model.request import Request
+from tpuplan.model.request import Request, is_whole_list
 from tpuplan.model.shape import NO_TWIST, fixed_twist
 from tpuplan.model.words import listed
 from tpuplan.placement.planner import place
@@ -44,6 +45,8 @@ def allocate(
     plan = Plan(
         slices, programs, pods, placement.unplaced, placement.solver, plan_digest(slices, pods)
     )
+    if previous and not is_whole_list(requests):
+        plan = replace(plan, still_unplaced=_not_asked_again(previous, plan))
     if faults := errors_in(prove(fleet, plan)):
         raise AssertionError(f"the new plan failed its own proof: {listed(faults, 3)}")
     return Allocation(
@@ -54,7 +57,7 @@ def allocate(
         placement.released,
         (*placement.notes, *_spelling_notes(requests or ()), *_twist_notes(fleet, slices)),
         placement.usage,
-        previous is None or _differs(previous, plan, asked=requests is not None),
+        previous is None or _differs(previous, plan),
     )
 
 
@@ -78,9 +81,15 @@ def _check_names(requests: Sequence[Request]) -> None:
         )
 
 
-def _differs(old: Plan, new: Plan, *, asked: bool) -> bool:
+def _not_asked_again(old: Plan, new: Plan) -> tuple[Unplaced, ...]:
+    settled = {fold(s.request.name) for s in new.slices} | {fold(u.name) for u in new.unplaced}
+    return tuple(u for u in (*old.unplaced, *old.still_unplaced) if fold(u.name) not in settled)
+
+
+def _differs(old: Plan, new: Plan) -> bool:
     """The wording of a refusal and the solver's report are not worth a new file."""
-    if asked and {u.name for u in old.unplaced} != {u.name for u in new.unplaced}:
+    before, after = ({u.name for u in (*p.unplaced, *p.still_unplaced)} for p in (old, new))
+    if before != after:
         return True
     return (old.digest, old.slices, old.pods, old.programs) != (
         new.digest,

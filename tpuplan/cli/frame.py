@@ -21,6 +21,7 @@ PATH = click.Path(path_type=Path, readable=False)
 class Exit(IntEnum):
     DONE = 0
     INVALID = 1
+    USAGE = 2
     UNPLACED = 3
     BROKEN = 4
     INTERNAL = 70
@@ -53,7 +54,8 @@ def _run(run: Callable[[], Exit | None], form: str) -> Exit:
     except click.ClickException:
         raise
     except TpuplanError as error:
-        return _refuse(error.problems, form, Exit.INVALID)
+        misused = error.problems[0].code == "usage"
+        return _refuse(error.problems, form, Exit.USAGE if misused else Exit.INVALID)
     except BadValue as error:
         return _refuse((Problem(error.code, str(error)),), form, Exit.INVALID)
     except OSError as error:

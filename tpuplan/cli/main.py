@@ -5,6 +5,8 @@ import os
 import sys
 from importlib import import_module
 
+from pathlib import Path
+
 import click
 
 from tpuplan import __version__
@@ -55,7 +57,10 @@ def cli() -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+        stream = getattr(sys, name)
         if isinstance(stream, io.TextIOWrapper):  # a name in any script, on any terminal
             stream.reconfigure(errors="backslashreplace")
     # Several threads make sums differ in their last digits, and cost start-up time.

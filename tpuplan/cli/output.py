@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
-from tpuplan.model.problem import Problem
+from tpuplan.model.problem import Problem, refusal
+from tpuplan.model.progress import Progress, silent
 from tpuplan.views.problems import problem_lines
 
 if TYPE_CHECKING:
@@ -20,9 +22,12 @@ def write(text: str, stream: TextIO | None = None) -> None:
     try:
         stream.write(text)
         stream.flush()
-    except BrokenPipeError:
-        # The reader has all that it wants. The work, and its exit code, still stand.
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # The reader of a closed pipe has all that it wants. The work and its exit code stand.
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            message = f"the work is done, but its result cannot be printed: {error.strerror}"
+            raise refusal("unwritable", message) from None
 
 
 def say(line: str) -> None:
@@ -34,7 +39,9 @@ def tell(line: str) -> None:
 
 
 def show_json(data: object) -> None:
-    say(json.dumps(data, indent=2, allow_nan=False))
+    text = json.dumps(data, indent=2, allow_nan=False)
+    # A list of numbers stays on one line. No string holds a real line end, so none can match.
+    say(re.sub(r"\[\n[-+.,e0-9\s]+\]", lambda found: f"[{' '.join(found[0][1:-1].split())}]", text))
 
 
 def show(view: "RenderableType") -> None:
@@ -55,16 +62,17 @@ def warn(problem: Problem) -> None:
 
 
 @contextmanager
-def progress(task: str) -> Iterator[Callable[[float], None]]:
+def progress(task: str) -> Iterator[Progress]:
     """Show on a terminal that work goes on. The block may report the share that is done."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield silent
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bar
+    from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
-    with Progress(
+    with Bar(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as bar:
         handle = bar.add_task(task, total=None)

@@ -28,6 +28,7 @@ def plan_data(plan: Plan) -> dict[str, Any]:
         "digest": plan.digest,
         "slices": [_slice_data(placed) for placed in plan.slices],
         "unplaced": [asdict(unplaced) for unplaced in plan.unplaced],
+        **_present({"still_unplaced": [asdict(unplaced) for unplaced in plan.still_unplaced]}),
         "pods": [_pod_data(record) for record in plan.pods],
         "solver": _present(asdict(plan.solver)),
     }
@@ -104,8 +105,11 @@ def read_plan(document: Document) -> Plan:
         _check_overlaps(document, slices)
     document.raise_errors()
     solver = SolverReport(spec.solver.status.value, **spec.solver.model_dump(exclude={"status"}))
-    unplaced = tuple(Unplaced(entry.name, entry.reason) for entry in spec.unplaced)
-    return Plan(tuple(slices.values()), {}, tuple(pods), unplaced, solver, spec.digest)
+    unplaced, still = (
+        tuple(Unplaced(entry.name, entry.reason) for entry in entries)
+        for entries in (spec.unplaced, spec.still_unplaced)
+    )
+    return Plan(tuple(slices.values()), {}, tuple(pods), unplaced, solver, spec.digest, still)
 
 
 def _slice(spec: SliceSpec) -> Slice:

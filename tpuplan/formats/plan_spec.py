@@ -112,6 +112,9 @@ class PlanSpec(Spec):
     unplaced: list[UnplacedSpec] = Field(
         [], description="The requests that the run which wrote this plan could not place."
     )
+    still_unplaced: list[UnplacedSpec] = Field(
+        [], description="Requests refused earlier, which a run with no requests file passes on."
+    )
     pods: list[PodRecordSpec] = Field([], description="The cabling used, and each pod's digest.")
     # Required and last, so that a file which was cut short is never taken for a smaller plan.
     solver: SolverSpec = Field(description="How good the placement is proved to be.")

@@ -89,6 +89,7 @@ class Plan:
     unplaced: tuple[Unplaced, ...] = ()
     solver: SolverReport = SolverReport()
     digest: str | None = None
+    still_unplaced: tuple[Unplaced, ...] = ()  # from earlier runs, and not asked for in this one
     # Of the file that it was read from: saving over another run's newer plan is refused.
     fingerprint: str | None = field(default=None, compare=False)
 

@@ -1,5 +1,6 @@
 """What somebody asks for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tpuplan.model.geometry import Point
@@ -35,6 +36,11 @@ class Request:
         if self.count == 1:
             return [self.name]
         return [f"{self.name}/{number}" for number in range(1, self.count + 1)]
+
+
+def is_whole_list(requests: Sequence[Request] | None) -> bool:
+    """Whether requests say what all should run. Those from the command line alone do not."""
+    return requests is not None and not (requests and all(r.ad_hoc for r in requests))
 
 
 def wiring_of(written: WrittenShape, stated: Wiring | None) -> Wiring:

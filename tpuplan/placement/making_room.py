@@ -1,5 +1,6 @@
 """Placing requests and repairs with the solver, disturbing running slices only by leave."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -37,6 +38,21 @@ class RoomMaker:
         newcomers = [s for name, s in self.site.slices.items() if name not in before]
         self._blame(packing, newcomers)
         return report
+
+    def reprieve(self) -> None:
+        """Put back each evicted slice or gang whose cubes nobody took after all."""
+        gangs = defaultdict(list)
+        for placed in self.evicted:
+            gangs[placed.request.name].append(placed)
+        for members in gangs.values():
+            spaces = self.site.spaces
+            if not any(None in s.cubes for s in members) and not any(
+                spaces[s.pod].taken[cube] & s.mask for s in members for cube in s.held
+            ):
+                for placed in members:
+                    self.site.add(placed)
+                    self.evicted.remove(placed)
+                    del self.causes[placed.name]
 
     def repair(self, name: str) -> bool:
         """Evict or move others so that a broken slice runs, in its pod or whole in another."""

@@ -47,17 +47,20 @@ def place(
         site.add(placed)
     heal = {s.name for name in options.heal for s in slices_named(name, heritage.slices, "--heal")}
 
-    pinned = [request for request in wishes.new if request.cubes]
-    refused = _adopt_all(site, pinned)
+    refused = _adopt_all(site, wishes.new)
     room_maker = RoomMaker(site, options)
     recovery = Recovery(site, room_maker, heal)
     recovery.run()
+    if refused:  # a repair may have moved what was in the way
+        refused = _adopt_all(site, _waiting(site, wishes.new))
+        recovery.run()
     solver = room_maker.place([request for request in wishes.new if not request.cubes])
+    room_maker.reprieve()
     evicted = list({s.request.name: s.request for s in room_maker.evicted}.values())
-    if evicted or room_maker.causes:
+    if room_maker.causes:
         # What was lifted may have freed more than its successor took.
         recovery.run()
-        waiting = [r for r in (*wishes.new, *evicted) if r.members[0] not in site.slices]
+        waiting = _waiting(site, [*wishes.new, *evicted])
         room_maker.place([r for r in waiting if r.name not in refused], may_disturb=False)
 
     slices = tuple(
@@ -75,12 +78,17 @@ def place(
         solver,
         _restarts(old, slices, causes, wishes.released),
         tuple(wishes.released),
-        (*recovery.notes(), *heritage.notes, *wishes.notes),
+        (*recovery.notes(slices), *heritage.notes, *wishes.notes),
         tuple(usage.values()),
     )
 
 
-def _adopt_all(site: Occupancy, pinned: Sequence[Request]) -> dict[str, str]:
+def _waiting(site: Occupancy, requests: Sequence[Request]) -> list[Request]:
+    return [request for request in requests if request.members[0] not in site.slices]
+
+
+def _adopt_all(site: Occupancy, requests: Sequence[Request]) -> dict[str, str]:
+    pinned = [request for request in requests if request.cubes]
     refused = {}
     for request in sorted(
         pinned, key=lambda r: (-r.priority, r.origin is None, -r.shape.chips, natural(r.name))
@@ -101,7 +109,7 @@ def _unplaced(
 ) -> tuple[Unplaced, ...]:
     explainer = Explainer(site, usage)
     unplaced = []
-    waiting = {r.name: r for r in requests if r.members[0] not in site.slices}
+    waiting = {request.name: request for request in _waiting(site, requests)}
     for request in sorted(waiting.values(), key=lambda r: (-r.priority, natural(r.name))):
         reason = refused.get(request.name) or explainer.reason(request)
         cause = causes.get(request.members[0])
@@ -123,8 +131,10 @@ def _restarts(
     causes = dict(causes)
     was_broken = {placed.name for placed in old if placed.state is SliceState.BROKEN}
     for placed in new:
-        if placed.name in released:
+        if placed.state is SliceState.BROKEN:  # it cannot run, so it has nothing to restart
+            causes.pop(placed.name, None)
+        elif placed.name in released:
             causes[placed.name] = "released and placed again"
-        elif placed.name in was_broken and placed.state is not SliceState.BROKEN:
+        elif placed.name in was_broken:
             causes.setdefault(placed.name, "it was broken and can run again")
     return tuple(Restart(name, causes[name]) for name in sorted(causes, key=natural))

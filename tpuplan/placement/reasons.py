@@ -107,6 +107,8 @@ class Explainer:
         clauses = [
             f"{pod} has {amount}" + (f" (of its {total}: {in_the_way})" if in_the_way else "")
         ]
+        if need.cubes and request.count == 1 and has[pod] + tally[_LOWER] >= size:
+            clauses.append("a run with --preempt could evict enough")
         if (free := sum(has.values())) >= size * request.count:
             where = (
                 f"over {counted(sum(map(bool, has.values())), 'pod')}"

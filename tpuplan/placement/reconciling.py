@@ -9,7 +9,7 @@ from tpuplan.model.names import fold
 from tpuplan.model.outcome import Note, Options
 from tpuplan.model.plan import Slice
 from tpuplan.model.problem import refusal
-from tpuplan.model.request import Request
+from tpuplan.model.request import Request, is_whole_list
 from tpuplan.model.words import quoted, suggestion
 from tpuplan.placement.eligibility import Bar, standing_bar
 
@@ -32,8 +32,7 @@ def reconcile(
     if options.prune and requests is None:
         raise refusal("usage", "--prune needs a requests file, which says what to keep")
     release = {_to_release(name, running, asked) for name in options.release}
-    # Slices named only on the command line say nothing of what the others should be.
-    has_file = requests is not None and (not requests or not all(r.ad_hoc for r in requests))
+    has_file = is_whole_list(requests)
     result = Reconciled()
     for key, members in gangs.items():
         was = members[0].request

@@ -1,11 +1,11 @@
 """Repairs for a whole fleet, in order: slices that cannot run, then those that should move."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import groupby
 
 from tpuplan.model.names import natural
 from tpuplan.model.outcome import Note
-from tpuplan.model.plan import Slice
+from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.words import counted, listed
 from tpuplan.placement.damage import damage_to
 from tpuplan.placement.making_room import RoomMaker
@@ -28,37 +28,48 @@ class Recovery:
         self.losses: dict[str, str] = {}
         self.causes: dict[str, str] = {}
         self.unsettled: set[str] = set(heal)
-        for placed in list(site.slices.values()):
-            damage = damage_to(site, placed)
+
+    def _survey(self) -> None:
+        for placed in list(self.site.slices.values()):
+            damage = damage_to(self.site, placed)
             if damage.lost:
-                drop_cubes(site, placed.name, damage.lost)
+                drop_cubes(self.site, placed.name, damage.lost)
                 self.losses[placed.name] = listed(damage.lost.values(), 3)
             if damage.lost or damage.leaving or None in placed.cubes:
                 self.unsettled.add(placed.name)
 
     def run(self) -> None:
         """Repair all that can be. Each move frees cubes, so the most important try again."""
+        self._survey()
         for space in self.site.spaces.values():
             space.reserve = space.pod.spares
         while self._restore_one() or self._relocate_one():
             pass
         hold_cubes_for(self.site, self._waiting(broken=True))
 
-    def notes(self) -> list[Note]:
-        notes = []
-        for placed in self._waiting(broken=True):
-            lost = counted(placed.cubes.count(None), "cube") if placed.shape.is_torus else "a block"
-            cause = f" ({self.losses[placed.name]})" if placed.name in self.losses else ""
-            message = (
-                f"{placed.name} is broken{cause}: it needs {lost} in {placed.pod}, and no other "
-                "pod can take it whole; mend a cube, release a slice, or use --preempt"
-            )
-            notes.append(Note("broken", message, placed.name))
-        for placed in self._waiting(broken=False):
-            if causes := self._reasons_to_leave(placed):
+    def notes(self, slices: Iterable[Slice]) -> Iterator[Note]:
+        """Why each broken slice is so, and why each that should move has not."""
+        for placed in sorted(slices, key=lambda placed: placed.state is not SliceState.BROKEN):
+            if placed.state is SliceState.BROKEN:
+                yield Note("broken", f"{placed.name} is broken{self._plight(placed)}", placed.name)
+            elif placed.name in self.unsettled and (causes := self._reasons_to_leave(placed)):
                 message = f"{placed.name} runs on, with nowhere better to go: {listed(causes, 3)}"
-                notes.append(Note("stays", message, placed.name))
-        return notes
+                yield Note("stays", message, placed.name)
+
+    def _plight(self, placed: Slice) -> str:
+        if None not in placed.cubes:
+            down = [f"{placed.pod}/{s}" for s in self.site.spaces[placed.pod].pod.switches_down]
+            why = "that cuts it in parts" if placed.request.resilient else "it is not resilient"
+            return f": {listed(down, 4)} down, and {why}; it waits in place for the switch to return"
+        lost = counted(placed.cubes.count(None), "cube") if placed.shape.is_torus else "a block"
+        cause = f" ({self.losses[placed.name]})" if placed.name in self.losses else ""
+        may_evict = not self.room_maker.options.preempt and any(
+            other.request.priority < placed.request.priority for other in self.site.slices.values()
+        )
+        return (
+            f"{cause}: it needs {lost} in {placed.pod}, and no other pod can take it whole; "
+            f"mend a cube or release a slice{', or try --preempt' if may_evict else ''}"
+        )
 
     def _waiting(self, *, broken: bool) -> list[Slice]:
         slices = [self.site.slices[name] for name in self.unsettled if name in self.site.slices]

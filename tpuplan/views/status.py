@@ -119,7 +119,7 @@ def _key(pods: Sequence[PodUsage], hurt: Mapping[str, str]) -> Text:
 
 def _outlook(status: Status) -> RenderableType:
     largest, repair = status.largest, status.best_repair
-    fits = [f"{shape}: {count:,}" for shape, count in status.fits.items() if count]
+    fits = [f"{shape}:{count:,}" for shape, count in status.fits.items() if count]
     stranded = [f"{entry.chips:,} {entry.why}" for entry in status.stranded]
     rows = [
         (

@@ -60,26 +60,27 @@ class Lifting:
             room = (self.start.rooms if self.is_settled else self.task.rooms)[pod]
             return Supply(room.healthy, room.degraded, room.blocks, room)
         space = self.task.site.spaces[pod]
-        whole: list[Amount] = [len(space.healthy), len(space.degraded)]
-        blocks: list[Amount] = list(self.task.rooms[pod].blocks)
+        # Terms are gathered in lists: `+=` on an OR-Tools sum changes it for all who hold it.
+        whole: list[list[Amount]] = [[len(space.healthy)], [len(space.degraded)]]
+        blocks: list[list[Amount]] = [[chips] for chips in self.task.rooms[pod].blocks]
         sharing = defaultdict(list)
         for placed in self.tenants[pod]:
             for cube in placed.held:
                 if cube not in space.closed:
                     sharing[cube].append(placed)
         for cube, slices in sharing.items():
-            kept_whole: Amount = 0
+            made_whole: Amount = 0
             stuck = _stuck_chips(space, cube, slices)
             if not stuck and space.bad_links[cube] < 2:
-                kept_whole = self._all_lifted(slices)
-                whole[space.bad_links[cube]] += kept_whole
+                made_whole = self._all_lifted(slices)
+                whole[space.bad_links[cube]].append(made_whole)
                 if slices[0].shape.is_torus:
                     continue
             for level in LEVELS:
-                blocks[level] += self._freed(slices, stuck, 1 << level)
-                blocks[level] -= CUBE_CHIPS * kept_whole
-        widest = self.task.widest[pod]
-        return Supply(self._beyond_reserve(space, whole[0]), whole[1], blocks, widest)
+                blocks[level] += [self._freed(slices, stuck, 1 << level), -CUBE_CHIPS * made_whole]
+        healthy, degraded = map(LinearExpr.sum, whole)
+        usable = self._beyond_reserve(space, healthy)
+        return Supply(usable, degraded, list(map(LinearExpr.sum, blocks)), self.task.widest[pod])
 
     def _freed(self, slices: Sequence[Slice], stuck: int, chips: int) -> Amount:
         """The chips of a cube's blocks of one size that only these slices stand on."""
@@ -88,7 +89,7 @@ class Lifting:
             mask = block_mask(first, chips)
             if not mask & stuck and (on := tuple(s for s in slices if s.mask & mask)):
                 blocked[on] += chips
-        return sum(total * self._all_lifted(on) for on, total in blocked.items())
+        return LinearExpr.sum([total * self._all_lifted(on) for on, total in blocked.items()])
 
     def _all_lifted(self, slices: Sequence[Slice]) -> Amount:
         if len(slices) == 1:
