@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import UNIT, Bench, median_run
 
-GROUPS = ("planning", "quality")
+GROUPS = ("planning", "quality", "network")
 
 
 def main() -> int:

@@ -43,3 +43,46 @@ def apply_changes(tables, changes):
             assert all(c["north"] != north and c["south"] != south for north, south, _ in table)
             table.add((c["north"], c["south"], c["slice"]))
     return {key: table for key, table in tables.items() if table}
+
+
+def full_lp_load(graph):
+    """The least load of the busiest one-way link, by the multi-commodity LP with every source."""
+    import numpy as np
+    from scipy import sparse
+    from scipy.optimize import linprog
+
+    chips, incidence = len(graph), nx.incidence_matrix(graph.to_directed(), oriented=True)
+    arcs = incidence.shape[1]
+    conservation = sparse.kron(sparse.eye(chips), incidence)
+    totals = sparse.kron(np.ones((1, chips)), sparse.eye(arcs))
+    return linprog(
+        np.append(np.zeros(chips * arcs), 1),
+        A_ub=sparse.hstack([totals, -np.ones((arcs, 1))]),
+        b_ub=np.zeros(arcs),
+        A_eq=sparse.hstack([conservation, sparse.csr_array((chips * chips, 1))]),
+        b_eq=(np.ones((chips, chips)) - chips * np.eye(chips)).ravel(),
+        method="highs-ipm",
+    ).fun
+
+
+def one_source_lp_load(shape, twist):
+    """The same for a whole torus. All chips route alike: a link has its direction's total."""
+    import numpy as np
+    from scipy import sparse
+    from scipy.optimize import linprog
+
+    graph = torus_graph(shape, twist).to_directed()
+    incidence = nx.incidence_matrix(graph, oriented=True)
+    axes = [next(axis for axis in range(3) if a[axis] != b[axis]) for a, b in graph.edges]
+    ways = [
+        (b[axis] - a[axis]) % shape[axis] == 1
+        for (a, b), axis in zip(graph.edges, axes, strict=True)
+    ]
+    direction = np.eye(6)[2 * np.array(axes) + ways].T
+    return linprog(
+        np.append(np.zeros(len(axes)), 1),
+        A_ub=np.column_stack([direction, -np.ones(6)]),
+        b_ub=np.zeros(6),
+        A_eq=sparse.hstack([incidence, sparse.csr_array((len(graph), 1))]),
+        b_eq=[1 - len(graph)] + [1] * (len(graph) - 1),
+    ).fun

@@ -279,10 +279,17 @@ def test_preemption_and_moves_together(count, running, wanted, evicted):
 
 def test_a_slice_whose_cubes_nobody_takes_is_not_evicted():
     write_fleet(pod())
-    old = ask("s1", "4x4x4", priority=1, cubes=["c4"]), ask("s2", "4x4x8", resilient=False), ask("s4", "4x4x4", resilient=False)
+    old = (
+        ask("s1", "4x4x4", priority=1, cubes=["c4"]),
+        ask("s2", "4x4x8", resilient=False),
+        ask("s4", "4x4x4", resilient=False),
+    )
     allocate(*old)
     new = ask("s5", "2x2x4", priority=2), ask("s6", "4x4x8", priority=2)
-    assert restarts(allocate(*old, *new, flags="--preempt --fail east/c2/x00+", code=3)) == ["s2", "s4"]
+    assert restarts(allocate(*old, *new, flags="--preempt --fail east/c2/x00+", code=3)) == [
+        "s2",
+        "s4",
+    ]
 
 
 def test_a_repair_does_not_forget_who_is_waiting():

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tpuplan.api.loading import PathText
 from tpuplan.fabric.difference import difference
 from tpuplan.fabric.proof import prove
 from tpuplan.fabric.record import plan_digest, pod_records
@@ -17,11 +16,13 @@ from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.names import fold
 from tpuplan.model.outcome import Allocation, Note, Options
+from tpuplan.model.paths import PathText
 from tpuplan.model.plan import Plan, Slice, Unplaced
 from tpuplan.model.problem import errors_in, refusal
 from tpuplan.model.request import Request, is_whole_list
-from tpuplan.model.shape import NO_TWIST, fixed_twist
+from tpuplan.model.shape import NO_TWIST, standard_twist
 from tpuplan.model.words import listed
+from tpuplan.network.twists import twist_of
 from tpuplan.placement.planner import place
 
 
@@ -34,7 +35,7 @@ def allocate(
 ) -> Allocation:
     """Repair the previous plan, place the new requests, and prove the result. Writes nothing."""
     _check_names(requests or ())
-    placement = place(fleet, requests, previous, options or Options(), fixed_twist)
+    placement = place(fleet, requests, previous, options or Options(), twist_of)
     slices = placement.slices
     if len(slices) > limits.SLICES:
         raise refusal(
@@ -107,6 +108,12 @@ def _spelling_notes(requests: Sequence[Request]) -> Iterator[Note]:
 def _twist_notes(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Note]:
     for placed in slices:
         pod = fleet.pod(placed.pod)
-        if placed.twist != NO_TWIST and pod and pod.generation.twist_offered is None:
+        if placed.twist not in (NO_TWIST, standard_twist(placed.shape)):
+            message = (
+                f"{placed.name} has the twist {placed.twist}, "
+                "which is not a standard one and needs routing support"
+            )
+            yield Note("nonstandard-twist", message, placed.name)
+        elif placed.twist != NO_TWIST and pod and pod.generation.twist_offered is None:
             message = f"{placed.name} is twisted, which is not documented for {pod.generation.name}"
             yield Note("undocumented-twist", message, placed.name)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
 from tpuplan.fabric.proof.records import check_digests
@@ -17,6 +16,7 @@ from tpuplan.model.address import find_pod, resolve_any
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.names import fold, parse_keyword, parse_name
+from tpuplan.model.paths import PathText
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import BadValue, Problem, TpuplanError, in_file_order, refusal, refusing
 from tpuplan.model.request import Request, generation_of, spelling_of, wiring_of
@@ -24,7 +24,6 @@ from tpuplan.model.shape import Wiring
 from tpuplan.model.shape_names import parse_shape
 from tpuplan.placement.pinning import pinned_cubes
 
-PathText = str | PathLike[str]
 Warn = Callable[[Problem], None]
 
 

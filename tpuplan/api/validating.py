@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.api.loading import PathText, check_references, load_fleet
+from tpuplan.api.loading import check_references, load_fleet
 from tpuplan.api.verifying import check_folder
 from tpuplan.formats.changes_file import exact_changes, read_changes
 from tpuplan.formats.discovery import discover, plan_folder_of
@@ -14,8 +14,10 @@ from tpuplan.formats.plan_file import read_plan
 from tpuplan.formats.requests_file import read_requests
 from tpuplan.formats.switch_file import exact_program, read_program
 from tpuplan.formats.text import read_text
+from tpuplan.formats.workload_file import read_workload
 from tpuplan.model.codes import CODES
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.paths import PathText
 from tpuplan.model.problem import Problem, TpuplanError, Verdict, in_file_order, refusal
 from tpuplan.model.words import listed, quoted, suggestion
 from tpuplan.placement.reasons import never_fits
@@ -25,6 +27,7 @@ _READERS: dict[str, Callable[[Document], object]] = {
     "plan": read_plan,
     "switch": read_program,
     "changes": read_changes,
+    "workload": read_workload,
 }
 
 

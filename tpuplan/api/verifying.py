@@ -3,11 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.api.loading import PathText, folder_problems, plan_in
+from tpuplan.api.loading import folder_problems, plan_in
 from tpuplan.fabric.proof import prove
 from tpuplan.fabric.proof.records import check_changes, check_digests
 from tpuplan.formats.plan_folder import CHANGES, read_folder
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.paths import PathText
 from tpuplan.model.plan import Plan, SliceState
 from tpuplan.model.problem import Problem, TpuplanError, Verdict, errors_in
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from tpuplan.api.allocating import allocate, plan_document, save_plan
+from tpuplan.api.estimating import slice_figures
 from tpuplan.api.loading import load_inputs, load_running_state, make_request, with_failed
 from tpuplan.cli import output
 from tpuplan.cli.frame import PATH, Exit, framed
@@ -121,6 +122,7 @@ def command(
     writes = not (dry_run or check or fail)
     with output.progress("Planning"):
         allocation = _plan_and_save(plan, out) if writes else plan()
+        figures = slice_figures(allocation.plan)
     if allocation.previous is None:
         output.tell(
             f"Found no plan in {out.resolve()}\nThis is a first plan: "
@@ -128,9 +130,11 @@ def command(
         )
     if form == "json":
         written = {"written": writes and allocation.changed}
-        output.show_json(plan_document(allocation.plan) | allocation_data(allocation) | written)
+        output.show_json(
+            plan_document(allocation.plan) | allocation_data(allocation, figures) | written
+        )
     else:
-        output.show(allocation_view(allocation, everything=everything))
+        output.show(allocation_view(allocation, figures, everything=everything))
         output.say(_last_line(allocation, out, writes))
     if check and allocation.changed:
         output.tell("The plan is out of date; run `tpuplan allocate` without --check.")

@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-
 from pathlib import Path
 
 import click
@@ -17,6 +16,8 @@ COMMANDS = {
     "verify": "Prove that the switch programs build the plan's slices.",
     "validate": "Check any tpuplan files and folders.",
     "status": "Show each pod: used, free, failed, and what still fits.",
+    "analyze": "Give one slice's hops, bisection and collective rates.",
+    "shapes": "Rank the shapes and wirings of a size.",
     "schema": "Print the JSON Schema of a file format.",
 }
 

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
@@ -68,13 +68,11 @@ def progress(task: str) -> Iterator[Progress]:
         yield silent
         return
     from rich.console import Console
-    from rich.progress import Progress as Bar
     from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bar
 
     columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
-    with Bar(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
+    with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         handle = bar.add_task(task, total=None)
         yield lambda share: bar.update(handle, total=1, completed=share)
 

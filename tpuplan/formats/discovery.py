@@ -21,7 +21,9 @@ _KEYS = "|".join(sorted(set().union(*KINDS.values())))
 _TOP_KEY = re.compile(
     rf"""(?:^|\A\s*\{{\s*|^(?:  |    |\t)(?="))["']?({_KEYS})["']?\s*:""", re.I | re.M
 )
-_INNER_KEY = re.compile(r"""\b(generation|cubes|shape|north|remove|add)["']?\s*:""", re.I)
+_INNER_KEY = re.compile(
+    r"""\b(generation|cubes|shape|north|remove|add|d_ff|embedding_width)["']?\s*:""", re.I
+)
 
 
 @dataclass

@@ -58,7 +58,7 @@ class Document(Source):
 
     def likely_kind(self) -> str | None:
         data = self.tree.data if isinstance(self.tree.data, dict) else {}
-        kinds = [kind for kind, keys in KINDS.items() if keys <= data.keys()]
+        kinds = [kind for kind, keys in KINDS.items() if keys & data.keys()]
         return kinds[-1] if kinds else None
 
     def parse(self, model: type[SpecT]) -> SpecT:

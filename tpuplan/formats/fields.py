@@ -24,6 +24,7 @@ from tpuplan.model.names import parse_keyword, parse_name, parse_slice_name
 from tpuplan.model.problem import BadValue
 from tpuplan.model.shape import Wiring
 from tpuplan.model.shape_names import WrittenShape, parse_shape
+from tpuplan.model.units import parse_share
 
 SALVAGE = {"salvage": True}
 
@@ -114,6 +115,7 @@ Port = Annotated[int, Field(ge=1, le=limits.PORTS)]
 Priority = Annotated[int, Field(ge=-limits.PRIORITY, le=limits.PRIORITY)]
 Coordinate = Annotated[int, Field(ge=0, le=3)]
 Origin = Annotated[list[Coordinate], Field(min_length=3, max_length=3)]
+Share = Annotated[float, from_text(parse_share), WithJsonSchema({"type": ["number", "string"]})]
 Positive = Annotated[float, Field(gt=0, le=1e18)]
 ShapeText = Annotated[WrittenShape, from_text(parse_shape), WithJsonSchema({"type": "string"})]
 WiringWord = Annotated[Wiring, keyword(Wiring, "wiring"), one_of(*Wiring)]

@@ -55,7 +55,13 @@ def explain(
         elif path in misspelt:
             yield path, True, "missing-key", ""
         else:
-            yield path, True, "missing-key", f"`{path[-1]}` is missing or empty; give it a value" + (" (quote the name null)" if path[-1] == "name" else "")
+            yield (
+                path,
+                True,
+                "missing-key",
+                f"`{path[-1]}` is missing or empty; give it a value"
+                + (" (quote the name null)" if path[-1] == "name" else ""),
+            )
 
 
 def _path(details: ErrorDetails) -> KeyPath:

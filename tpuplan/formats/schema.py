@@ -11,6 +11,7 @@ from tpuplan.formats.fleet_spec import FleetSpec
 from tpuplan.formats.plan_spec import PlanSpec
 from tpuplan.formats.requests_file import RequestsSpec
 from tpuplan.formats.switch_file import SwitchSpec
+from tpuplan.formats.workload_file import WorkloadSpec
 
 MODELS: dict[str, type[Spec]] = {
     "fleet": FleetSpec,
@@ -18,6 +19,7 @@ MODELS: dict[str, type[Spec]] = {
     "plan": PlanSpec,
     "switch": SwitchSpec,
     "changes": ChangesSpec,
+    "workload": WorkloadSpec,
 }
 
 

@@ -3,7 +3,8 @@
 KINDS = {
     "fleet": {"pods"},
     "requests": {"slices"},
-    "plan": {"slices", "solver"},
+    "plan": {"solver"},
     "switch": {"cross_connects"},
     "changes": {"switches"},
+    "workload": {"transformer", "recommender"},
 }

@@ -112,3 +112,14 @@ def _from_axes(axes: list[int]) -> Shape:
         f"of {listed((Shape(*block) for block in BLOCKS), joiner='or')}"
         + (f"; {alike[0]} has the same number of chips" if alike else ""),
     )
+
+
+def check_fits_a_pod(chips: int, largest_pod_cubes: int) -> None:
+    most = largest_pod_cubes * CUBE_CHIPS
+    if chips > most:
+        cores = f"{chips // 2:,} chips ({chips:,} cores), " if chips // 2 <= most else ""
+        raise BadValue(
+            "never-fits",
+            f"a slice of {chips:,} chips is larger than any pod, the largest having {most:,}; "
+            f"did you mean {cores}another generation, or a gang of smaller slices?",
+        )

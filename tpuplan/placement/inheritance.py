@@ -99,7 +99,9 @@ def _follow_cabling(
     elif live and not placed.request.resilient:
         found.recabled[placed.name] = f"recabled: {listed(live, 3)} moved to another port"
     elif live:
-        message = f"the circuit of {listed(live, 3)} follows its patch, with no restart of {placed.name}"
+        message = (
+            f"the circuit of {listed(live, 3)} follows its patch, with no restart of {placed.name}"
+        )
         found.notes.append(Note("patched", message, placed.name))
 
 

@@ -60,7 +60,9 @@ class Recovery:
         if None not in placed.cubes:
             down = [f"{placed.pod}/{s}" for s in self.site.spaces[placed.pod].pod.switches_down]
             why = "that cuts it in parts" if placed.request.resilient else "it is not resilient"
-            return f": {listed(down, 4)} down, and {why}; it waits in place for the switch to return"
+            return (
+                f": {listed(down, 4)} down, and {why}; it waits in place for the switch to return"
+            )
         lost = counted(placed.cubes.count(None), "cube") if placed.shape.is_torus else "a block"
         cause = f" ({self.losses[placed.name]})" if placed.name in self.losses else ""
         may_evict = not self.room_maker.options.preempt and any(

@@ -1,25 +1,30 @@
 """The summary of an allocation."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from tpuplan.model.figures import SliceFigures
 from tpuplan.model.outcome import Allocation
 from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.model.words import counted, listed
 from tpuplan.views.layout import Cell, bullets, more, page, section, table
 from tpuplan.views.usage import cubes_text, usage_data, usage_table
 
-MOST_SLICES = 40
+Figures = Mapping[str, SliceFigures]
+
+MOST_SLICES = 30
 MOST_ITEMS = 10
+_RATE_HEADERS = ("bisection GB/s", "all-to-all GB/s a chip")
+_RATE_NOTE = "Rates are ideal, with every link up."
 _STYLES = {SliceState.OK: "", SliceState.DEGRADED: "yellow", SliceState.BROKEN: "bold red"}
 
 
-def allocation_data(allocation: Allocation) -> dict[str, Any]:
+def allocation_data(allocation: Allocation, figures: Figures) -> dict[str, Any]:
     """What the JSON holds beside the keys of plan.yaml."""
     return {
         "restarts": [asdict(restart) for restart in allocation.restarts],
@@ -27,11 +32,12 @@ def allocation_data(allocation: Allocation) -> dict[str, Any]:
         "notes": [asdict(note) for note in allocation.notes],
         "changed": allocation.changed,
         "circuit_changes": _change_counts(allocation),
+        "figures": [{"name": name, **asdict(entry)} for name, entry in figures.items()],
         "usage": [usage_data(pod) for pod in allocation.usage],
     }
 
 
-def allocation_view(allocation: Allocation, *, everything: bool) -> Group:
+def allocation_view(allocation: Allocation, figures: Figures, *, everything: bool) -> Group:
     plan, most = allocation.plan, None if everything else MOST_ITEMS
     unplaced = [f"{entry.name}: {entry.reason}" for entry in plan.unplaced]
     restarts = [f"{restart.name}: {restart.cause}" for restart in allocation.restarts]
@@ -39,7 +45,7 @@ def allocation_view(allocation: Allocation, *, everything: bool) -> Group:
     if allocation.released:
         notes.insert(0, f"released {listed(allocation.released, most or len(allocation.released))}")
     return page(
-        _slices(allocation, everything) if plan.slices else None,
+        _slices(allocation, figures, everything) if plan.slices else None,
         section("Unplaced", bullets(unplaced, most), "bold yellow") if unplaced else None,
         # Every restart is shown, however many: each one stops a job.
         section("Must restart", bullets(restarts), "bold red") if restarts else None,
@@ -49,18 +55,18 @@ def allocation_view(allocation: Allocation, *, everything: bool) -> Group:
     )
 
 
-def _slices(allocation: Allocation, everything: bool) -> RenderableType:
+def _slices(allocation: Allocation, figures: Figures, everything: bool) -> RenderableType:
     plan = allocation.plan
     circuits = Counter(c.slice for pod in plan.programs.values() for t in pod.values() for c in t)
     if everything or len(plan.slices) <= MOST_SLICES:
-        return _slice_table(plan.slices, circuits)
+        return page(_slice_table(plan.slices, circuits), _figures_table(plan.slices, figures))
     before = set(allocation.previous.slices) if allocation.previous else set(plan.slices)
     notable = [s for s in plan.slices if s.state is not SliceState.OK or s not in before]
     notable.sort(key=lambda placed: placed.state is not SliceState.BROKEN)
     shown = notable[:MOST_ITEMS]
     rest = Text(more(len(plan.slices) - len(shown)))
     return page(
-        _shape_table(plan.slices),
+        _shape_table(plan.slices, figures),
         Group(_slice_table(shown, circuits), rest) if shown else "--all shows each slice.",
     )
 
@@ -81,17 +87,30 @@ def _slice_table(slices: Sequence[Slice], circuits: Counter[str]) -> RenderableT
     return table(["slice", "pod", "shape", "wiring", "circuits", "state", "cubes"], rows, right=[4])
 
 
-def _shape_table(slices: Sequence[Slice]) -> RenderableType:
-    forms = Counter((placed.shape, placed.wiring) for placed in slices)
-    largest = sorted(forms, key=lambda form: (-form[0].chips * forms[form], form))
+def _rates(figures: SliceFigures) -> tuple[str, str]:
+    return (f"{figures.bisection_gb_per_s:,.0f}", f"{figures.all_to_all_gb_per_s_per_chip:,.1f}")
+
+
+def _figures_table(slices: Sequence[Slice], figures: Figures) -> RenderableType:
+    rows: list[list[Cell]] = [[placed.name, *_rates(figures[placed.name])] for placed in slices]
+    grid = table(["slice", *_RATE_HEADERS], rows, right=[1, 2, 3])
+    return Group(grid, Text(_RATE_NOTE, style="dim"))
+
+
+def _shape_table(slices: Sequence[Slice], figures: Figures) -> RenderableType:
+    forms = Counter((s.shape, s.wiring.value, *_rates(figures[s.name])) for s in slices)
+    chips = {form: count * form[0].chips for form, count in forms.items()}
+    largest = sorted(forms, key=lambda form: -chips[form])
     rows: list[list[Cell]] = [
-        [str(shape), wiring.value, forms[shape, wiring], forms[shape, wiring] * shape.chips]
-        for shape, wiring in largest[:MOST_ITEMS]
+        [str(form[0]), form[1], forms[form], chips[form], *form[2:]]
+        for form in largest[:MOST_ITEMS]
     ]
     if rest := largest[MOST_ITEMS:]:
-        chips = sum(forms[form] * form[0].chips for form in rest)
-        rows.append(["others", "", sum(forms[form] for form in rest), chips])
-    return table(["shape", "wiring", "slices", "chips"], rows, right=[2, 3])
+        rows.append(
+            ["others", "", sum(map(forms.__getitem__, rest)), sum(map(chips.__getitem__, rest))]
+        )
+    grid = table(["shape", "wiring", "slices", "chips", *_RATE_HEADERS], rows, right=range(2, 6))
+    return Group(grid, Text(_RATE_NOTE, style="dim"))
 
 
 def _headline(allocation: Allocation) -> str:

@@ -1,0 +1,70 @@
+"""A model to train, and an estimate of its step on one shape."""
+
+from dataclasses import dataclass
+
+from tpuplan.model.figures import Network
+
+
+@dataclass(frozen=True)
+class Transformer:
+    layers: int
+    d_model: int
+    d_ff: int
+    heads: int
+    vocabulary: int
+    sequence_length: int
+    batch_sequences: int
+    gated_mlp: bool = False
+    recompute: bool = True
+
+    @property
+    def parameters(self) -> int:
+        layer = 4 * self.d_model**2 + (2 + self.gated_mlp) * self.d_model * self.d_ff
+        return self.layers * layer + self.vocabulary * self.d_model
+
+
+@dataclass(frozen=True)
+class Recommender:
+    embedding_parameters: float
+    dense_parameters: float
+    features: int
+    embedding_width: int
+    batch_examples: int
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    model: Transformer | Recommender
+    compute_efficiency: float = 0.5
+    slices: int = 1
+    dcn_gb_per_s_per_chip: float | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """Seconds by cause, with no overlap, and the split that gives them."""
+
+    seconds: dict[str, float]
+    hbm_gib: float
+    flags: dict[str, float]  # for MaxText; empty for a recommender
+    axes: tuple[str, ...] = ()  # what x, y and z are used for
+
+    @property
+    def total(self) -> float:
+        return sum(self.seconds.values())
+
+
+@dataclass(frozen=True)
+class Candidate:
+    network: Network
+    step: Step | None = None
+    refusal: str | None = None  # why the workload cannot run on it
+
+
+@dataclass(frozen=True)
+class Ranking:
+    chips: int
+    generation: str
+    workload: Workload | None
+    candidates: tuple[Candidate, ...]
