@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import UNIT, Bench, median_run
 
-GROUPS = ("planning", "quality", "network")
+GROUPS = ("planning", "quality", "network", "capacity")
 
 
 def main() -> int:

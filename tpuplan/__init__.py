@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tpuplan.api.allocating import allocate, save_plan
+    from tpuplan.api.analyzing import analyze
+    from tpuplan.api.goodput import goodput
     from tpuplan.api.loading import load_fleet, load_plan, load_requests, make_request
     from tpuplan.api.validating import validate
     from tpuplan.api.verifying import verify
@@ -29,6 +31,8 @@ __all__ = [
     "TpuplanError",
     "Verdict",
     "allocate",
+    "analyze",
+    "goodput",
     "load_fleet",
     "load_plan",
     "load_requests",
@@ -41,6 +45,8 @@ __all__ = [
 # Loaded on first use, so that `tpuplan --help` pays for none of them.
 _HOMES = {
     "api.allocating": ("allocate", "save_plan"),
+    "api.analyzing": ("analyze",),
+    "api.goodput": ("goodput",),
     "api.loading": ("load_fleet", "load_plan", "load_requests", "make_request"),
     "api.validating": ("validate",),
     "api.verifying": ("verify",),

@@ -1,16 +1,21 @@
 """The figures that are shown beside each slice of a plan."""
 
-from tpuplan.model.figures import SliceFigures
+from tpuplan.capacity.standby import slice_availability
+from tpuplan.model.figures import PlanFigures, SliceFigures
 from tpuplan.model.plan import Plan
+from tpuplan.model.usage import PodUsage
 from tpuplan.network.analysis import network_of
 
 
-def slice_figures(plan: Plan) -> dict[str, SliceFigures]:
+def plan_figures(plan: Plan, usage: tuple[PodUsage, ...], host_availability: float) -> PlanFigures:
     rates = {pod.name: pod.link_gb_per_s for pod in plan.pods}
+    pods = {pod.name: pod for pod in usage}
     figures = {}
     for placed in plan.slices:
         network = network_of(placed.shape, placed.wiring, placed.twist, rates[placed.pod])
         figures[placed.name] = SliceFigures(
-            network.bisection.gb_per_s, network.all_to_all.gb_per_s_per_chip
+            network.bisection.gb_per_s,
+            network.all_to_all.gb_per_s_per_chip,
+            slice_availability(placed, pods[placed.pod], host_availability),
         )
-    return figures
+    return PlanFigures(figures, host_availability)

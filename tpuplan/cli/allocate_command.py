@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from tpuplan.api.allocating import allocate, plan_document, save_plan
-from tpuplan.api.estimating import slice_figures
+from tpuplan.api.estimating import plan_figures
 from tpuplan.api.loading import load_inputs, load_running_state, make_request, with_failed
-from tpuplan.cli import output
+from tpuplan.cli import output, values
 from tpuplan.cli.frame import PATH, Exit, framed
 from tpuplan.model.outcome import DEFAULT_EFFORT, Allocation, Options
 from tpuplan.model.plan import SliceState
 from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY
 from tpuplan.model.request import Request
 from tpuplan.views.allocation import allocation_data, allocation_view
 
@@ -63,6 +64,13 @@ _TRIES = 20
     metavar="WORK",
     help="The solver's work limit, the same on every machine.",
 )
+@click.option(
+    "--host-availability",
+    default=str(DEFAULT_HOST_AVAILABILITY),
+    show_default=True,
+    metavar="A",
+    help="For the estimate of each slice's availability.",
+)
 @click.option("--all", "everything", is_flag=True, help="List every slice, however many there are.")
 @framed()
 def command(
@@ -77,6 +85,7 @@ def command(
     no_restarts: bool,
     require_plan: bool,
     accept_edits: bool,
+    host_availability: str,
     everything: bool,
     form: str,
     **choices: Any,
@@ -92,7 +101,7 @@ def command(
       tpuplan allocate fleet.yaml --fail east/c3/h5
       tpuplan allocate fleet.yaml --slice urgent=4x4x8 --priority 9 --preempt
     """
-    options = Options(**choices)
+    options, hosts_up = Options(**choices), values.share(host_availability, "host_availability")
     _check_usage(options, requests, slices, priority, require_plan)
     extra = [_ad_hoc(text, priority or 0) for text in slices]
 
@@ -122,7 +131,7 @@ def command(
     writes = not (dry_run or check or fail)
     with output.progress("Planning"):
         allocation = _plan_and_save(plan, out) if writes else plan()
-        figures = slice_figures(allocation.plan)
+        figures = plan_figures(allocation.plan, allocation.usage, hosts_up)
     if allocation.previous is None:
         output.tell(
             f"Found no plan in {out.resolve()}\nThis is a first plan: "

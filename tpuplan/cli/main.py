@@ -18,6 +18,8 @@ COMMANDS = {
     "status": "Show each pod: used, free, failed, and what still fits.",
     "analyze": "Give one slice's hops, bisection and collective rates.",
     "shapes": "Rank the shapes and wirings of a size.",
+    "goodput": "Give exact goodput and availability.",
+    "size": "Give the fleet that a demand needs, and its cost.",
     "schema": "Print the JSON Schema of a file format.",
 }
 

@@ -16,9 +16,12 @@ class Source:
     def problem_at(
         self, line: int, column: int, code: str, message: str, severity: Severity = "error"
     ) -> Problem:
-        shown = self._lines[line - 1] if 0 < line <= len(self._lines) else ""
+        shown = self.line_text(line)
         excerpt = shown if shown.strip() and len(shown) <= 2000 else None
         return Problem(code, message, str(self.path), line, column, severity, excerpt)
+
+    def line_text(self, line: int) -> str:
+        return self._lines[line - 1] if 0 < line <= len(self._lines) else ""
 
     def add(self, problem: Problem) -> None:
         self.problems.append(problem)

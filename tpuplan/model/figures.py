@@ -68,3 +68,10 @@ class SliceFigures:
 
     bisection_gb_per_s: float
     all_to_all_gb_per_s_per_chip: float
+    availability: float
+
+
+@dataclass(frozen=True)
+class PlanFigures:
+    slices: dict[str, SliceFigures]
+    host_availability: float

@@ -12,4 +12,5 @@ SLICES = 50_000  # requests, with each member of a gang counted
 FAILURES = 200_000
 GANG = 4096
 PRIORITY = 10**9
+SHEET_ROWS = 1_000_000
 PROBLEMS_A_FILE = 10_000

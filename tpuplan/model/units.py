@@ -64,15 +64,14 @@ def duration_text(seconds: float) -> str:
     return f"{seconds:.3g}s"
 
 
-def share_text(share: float, digits: int = 1) -> str:
-    """A percentage that is never rounded to all or nothing: it takes more digits instead."""
-    if 0 < share < 0.5 * 10 ** (-digits - 2):
-        return f"<{10**-digits:.{digits}f}%"
-    while share < 1 and round(100 * share, digits) == 100:
-        if digits == 4:
-            return ">99.9999%"
-        digits += 1
-    return f"{share:.{digits}%}"
+def chance_text(chance: float) -> str:
+    """A probability, never rounded to certainty: near it, it takes more digits."""
+    if 0 < chance < 0.00005:
+        return "<0.01%"
+    for digits in (2, 3, 4):
+        if round(100 * chance, digits) < 100:
+            return f"{chance:.{digits}%}"
+    return ">99.9999%"
 
 
 def given_share_text(share: float) -> str:

@@ -44,6 +44,8 @@ class PodUsage:
     generation: str
     cubes: tuple[CubeUsage, ...]
     switches_down: tuple[str, ...]
+    degraded_spares: int  # whole free cubes with one bad link
+    free_blocks: tuple[int, ...]  # chips in split cubes' free blocks of each level or above
 
     @cached_property
     def counts(self) -> Counter[Use]:

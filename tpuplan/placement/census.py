@@ -22,7 +22,8 @@ def _pod_usage(space: PodSpace, slices: Sequence[Slice]) -> PodUsage:
     for placed in slices:
         for cube in placed.held:
             tenants[cube].append(placed)
-    reserved = set(space.in_order(space.healthy)[space.room().healthy :])
+    room = space.room()
+    reserved = set(space.in_order(space.healthy)[room.healthy :])
     cubes = tuple(
         CubeUsage(
             cube.name,
@@ -35,7 +36,14 @@ def _pod_usage(space: PodSpace, slices: Sequence[Slice]) -> PodUsage:
         )
         for cube in space.pod.cubes
     )
-    return PodUsage(space.pod.name, space.pod.generation.name, cubes, space.pod.switches_down)
+    return PodUsage(
+        space.pod.name,
+        space.pod.generation.name,
+        cubes,
+        space.pod.switches_down,
+        room.degraded,
+        room.blocks,
+    )
 
 
 def _use(space: PodSpace, cube: Cube, tenants: Sequence[Slice]) -> Use:

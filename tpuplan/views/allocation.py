@@ -1,30 +1,28 @@
 """The summary of an allocation."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tpuplan.model.figures import SliceFigures
+from tpuplan.model.figures import PlanFigures, SliceFigures
 from tpuplan.model.outcome import Allocation
 from tpuplan.model.plan import Plan, Slice, SliceState
+from tpuplan.model.units import chance_text, given_share_text
 from tpuplan.model.words import counted, listed
 from tpuplan.views.layout import Cell, bullets, more, page, section, table
 from tpuplan.views.usage import cubes_text, usage_data, usage_table
 
-Figures = Mapping[str, SliceFigures]
-
 MOST_SLICES = 30
 MOST_ITEMS = 10
-_RATE_HEADERS = ("bisection GB/s", "all-to-all GB/s a chip")
-_RATE_NOTE = "Rates are ideal, with every link up."
+_RATE_HEADERS = ("bisection\nGB/s", "all-to-all\nGB/s a chip")
 _STYLES = {SliceState.OK: "", SliceState.DEGRADED: "yellow", SliceState.BROKEN: "bold red"}
 
 
-def allocation_data(allocation: Allocation, figures: Figures) -> dict[str, Any]:
+def allocation_data(allocation: Allocation, figures: PlanFigures) -> dict[str, Any]:
     """What the JSON holds beside the keys of plan.yaml."""
     return {
         "restarts": [asdict(restart) for restart in allocation.restarts],
@@ -32,12 +30,13 @@ def allocation_data(allocation: Allocation, figures: Figures) -> dict[str, Any]:
         "notes": [asdict(note) for note in allocation.notes],
         "changed": allocation.changed,
         "circuit_changes": _change_counts(allocation),
-        "figures": [{"name": name, **asdict(entry)} for name, entry in figures.items()],
+        "figures": [{"name": name, **asdict(entry)} for name, entry in figures.slices.items()],
+        "host_availability": figures.host_availability,
         "usage": [usage_data(pod) for pod in allocation.usage],
     }
 
 
-def allocation_view(allocation: Allocation, figures: Figures, *, everything: bool) -> Group:
+def allocation_view(allocation: Allocation, figures: PlanFigures, *, everything: bool) -> Group:
     plan, most = allocation.plan, None if everything else MOST_ITEMS
     unplaced = [f"{entry.name}: {entry.reason}" for entry in plan.unplaced]
     restarts = [f"{restart.name}: {restart.cause}" for restart in allocation.restarts]
@@ -55,7 +54,7 @@ def allocation_view(allocation: Allocation, figures: Figures, *, everything: boo
     )
 
 
-def _slices(allocation: Allocation, figures: Figures, everything: bool) -> RenderableType:
+def _slices(allocation: Allocation, figures: PlanFigures, everything: bool) -> RenderableType:
     plan = allocation.plan
     circuits = Counter(c.slice for pod in plan.programs.values() for t in pod.values() for c in t)
     if everything or len(plan.slices) <= MOST_SLICES:
@@ -91,26 +90,36 @@ def _rates(figures: SliceFigures) -> tuple[str, str]:
     return (f"{figures.bisection_gb_per_s:,.0f}", f"{figures.all_to_all_gb_per_s_per_chip:,.1f}")
 
 
-def _figures_table(slices: Sequence[Slice], figures: Figures) -> RenderableType:
-    rows: list[list[Cell]] = [[placed.name, *_rates(figures[placed.name])] for placed in slices]
-    grid = table(["slice", *_RATE_HEADERS], rows, right=[1, 2, 3])
-    return Group(grid, Text(_RATE_NOTE, style="dim"))
+def _with_note(grid: RenderableType, figures: PlanFigures) -> Group:
+    note = (
+        "Rates are ideal, with every link up. Availability is an estimate, with the spares left in "
+        f"the pod and hosts up {given_share_text(figures.host_availability)} of the time."
+    )
+    return Group(grid, Text(note, style="dim"))
 
 
-def _shape_table(slices: Sequence[Slice], figures: Figures) -> RenderableType:
-    forms = Counter((s.shape, s.wiring.value, *_rates(figures[s.name])) for s in slices)
-    chips = {form: count * form[0].chips for form, count in forms.items()}
-    largest = sorted(forms, key=lambda form: -chips[form])
+def _figures_table(slices: Sequence[Slice], figures: PlanFigures) -> RenderableType:
+    entries = {placed.name: figures.slices[placed.name] for placed in slices}
+    rows = [[name, *_rates(e), chance_text(e.availability)] for name, e in entries.items()]
+    return _with_note(
+        table(["slice", *_RATE_HEADERS, "availability"], rows, right=[1, 2, 3]), figures
+    )
+
+
+def _shape_table(slices: Sequence[Slice], figures: PlanFigures) -> RenderableType:
+    forms = defaultdict(list)
+    for placed in slices:
+        entry = figures.slices[placed.name]
+        forms[placed.shape, placed.wiring.value, _rates(entry)].append(entry.availability)
+    largest = sorted(forms.items(), key=lambda item: -item[0][0].chips * len(item[1]))
     rows: list[list[Cell]] = [
-        [str(form[0]), form[1], forms[form], chips[form], *form[2:]]
-        for form in largest[:MOST_ITEMS]
+        [str(shape), wiring, len(ups), *rates, chance_text(min(ups))]
+        for (shape, wiring, rates), ups in largest[:MOST_ITEMS]
     ]
     if rest := largest[MOST_ITEMS:]:
-        rows.append(
-            ["others", "", sum(map(forms.__getitem__, rest)), sum(map(chips.__getitem__, rest))]
-        )
-    grid = table(["shape", "wiring", "slices", "chips", *_RATE_HEADERS], rows, right=range(2, 6))
-    return Group(grid, Text(_RATE_NOTE, style="dim"))
+        rows.append(["others", "", sum(len(ups) for _, ups in rest)])
+    headers = ["shape", "wiring", "slices", *_RATE_HEADERS, "least\navailability"]
+    return _with_note(table(headers, rows, right=range(2, 6)), figures)
 
 
 def _headline(allocation: Allocation) -> str:

@@ -38,6 +38,17 @@ def best_packing(task: Task, effort: float) -> tuple[Packing, SolverReport]:
     return search.best, _report(search.best, bounds)
 
 
+def admits_all(task: Task, requests: int, effort: float = 0.2) -> bool:
+    """Whether all of so many requests of priority 0 are found to fit."""
+    if sum(len(kind.requests) for kind in task.kinds) < requests:
+        return False
+    wanted, goal = sum(kind.chips * len(kind.requests) for kind in task.kinds), most_chips(0)
+    search = _Search(fill(Packing(task)))
+    if goal.ceiling(search.best) >= wanted:
+        search.improve(goal, [], 0, effort, may_lift=False)
+    return search.best.chips[0] == wanted
+
+
 def _report(packing: Packing, bounds: dict[int, int]) -> SolverReport:
     for priority, bound in bounds.items():
         chips = packing.chips[priority]

@@ -1,0 +1,1 @@
+"""Availability, goodput, sizing and simulation."""

@@ -1,0 +1,141 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tpuplan.api.loading import load_fleet, load_requests
+from tpuplan.api.sizing import size
+from tpuplan.cli import output, values
+from tpuplan.cli.frame import PATH, framed
+from tpuplan.model.generation import parse_generation
+from tpuplan.model.problem import refusal
+from tpuplan.model.reliability import DEFAULT_CONFIDENCE, DEFAULT_HOST_AVAILABILITY, Availability
+from tpuplan.model.sizing import Economics
+from tpuplan.model.units import YEAR
+from tpuplan.views.sheets import csv_text
+from tpuplan.views.sizing import sizing_data, sizing_view
+
+_BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
+
+
+@click.command("size")
+@click.argument("requests", type=PATH)
+@click.option("--fleet", type=PATH, metavar="FILE", help="Also say how much is still to buy.")
+@click.option(
+    "--generation",
+    default="v4",
+    show_default=True,
+    metavar="G",
+    help="For requests that name none.",
+)
+@click.option(
+    "--confidence",
+    default=str(DEFAULT_CONFIDENCE),
+    show_default=True,
+    metavar="C",
+    help="How sure all slices must be to run.",
+)
+@click.option(
+    "--growth", default="1", metavar="X", help="The yearly factor in slice count, such as 1.5."
+)
+@click.option(
+    "--years", type=click.IntRange(1, 30), metavar="N", help="[default: 5 with --growth, else 1]"
+)
+@click.option(
+    "--host-availability",
+    metavar="A",
+    help=f"The share of time that a host is up.  [default: {DEFAULT_HOST_AVAILABILITY}]",
+)
+@values.optics_options
+@values.lifetime_options
+@click.option(
+    "--chip-watts", multiple=True, metavar="[G=]W", help="A chip at work. Public only for v4."
+)
+@click.option("--idle-watts", multiple=True, metavar="[G=]W", help="A spare chip.")
+@click.option(
+    "--pue",
+    default=str(Economics.pue),
+    show_default=True,
+    metavar="X",
+    help="Power usage effectiveness.",
+)
+@click.option(
+    "--grid-intensity",
+    default=str(Economics.grid_kg_per_kwh),
+    show_default=True,
+    metavar="KG",
+    help="kg of CO2e a kWh.",
+)
+@click.option(
+    "--chip-price",
+    multiple=True,
+    metavar="[G=]PRICE",
+    help="A chip, with its share of host and rack.",
+)
+@click.option("--pod-price", multiple=True, metavar="[G=]PRICE", help="One pod's 48 switches.")
+@click.option("--kwh-price", metavar="PRICE", help="Electricity.")
+@click.option(
+    "--lifetime",
+    default=f"{Economics.lifetime_years}y",
+    show_default=True,
+    metavar="T",
+    help="The time over which a price is spread.",
+)
+@click.option(
+    "--upkeep", default="0", metavar="SHARE", help="Yearly running costs, as a share of the price."
+)
+@framed("csv")
+def command(requests: Path, fleet: Path | None, form: str, **given: Any) -> None:
+    """Give the fewest cubes and pods that serve REQUESTS, with energy, carbon and cost.
+
+    \b
+    Example:
+      tpuplan size requests.yaml --growth 1.5 --years 4 --fleet fleet.yaml
+    """
+    growth = values.number(given["growth"], "growth", 0.01)
+    host = (values.availabilities(given, "host") or [DEFAULT_HOST_AVAILABILITY])[0]
+    with output.progress("Sizing") as progress:
+        result = size(
+            load_requests(requests),
+            generation=given["generation"],
+            parts=Availability(host, *values.optics(given)),
+            confidence=values.share(given["confidence"], "confidence"),
+            growth=growth,
+            years=given["years"] or (1 if growth == 1 else 5),
+            economics=_economics(given),
+            fleet=load_fleet(fleet, warn=output.warn) if fleet else None,
+            progress=progress,
+        )
+    result = replace(result, assumptions=(*result.assumptions, *values.published_rates_used(given)))
+    if form == "json":
+        output.show_json(sizing_data(result))
+    elif form == "csv":
+        output.write(csv_text(sizing_data(result)["rows"]))
+        output.tell("\n".join(result.assumptions))
+    else:
+        output.show(sizing_view(result))
+
+
+def _economics(given: values.Given) -> Economics:
+    def by_generation(name: str) -> dict[str, float]:
+        entries = (text.rpartition("=") for text in given[name])
+        return {
+            parse_generation(chip or given["generation"]).name: values.number(text, name)
+            for chip, _, text in entries
+        }
+
+    if not (lifetime := values.duration(given, "lifetime")):
+        raise refusal("bad-value", "--lifetime must be more than 0; write one like 5y")
+    chip_watts, idle_watts, chip_price, pod_price = map(by_generation, _BY_GENERATION)
+    return Economics(
+        values.number(given["pue"], "pue", 1),
+        values.number(given["grid_intensity"], "grid_intensity"),
+        chip_watts,
+        idle_watts,
+        chip_price,
+        pod_price,
+        None if given["kwh_price"] is None else values.number(given["kwh_price"], "kwh_price"),
+        lifetime / YEAR,
+        values.share(given["upkeep"], "upkeep"),
+    )

@@ -1,0 +1,82 @@
+"""Plots, as the bytes of a PNG or SVG file. The same result gives the same bytes."""
+
+import io
+from itertools import cycle, groupby
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator, PercentFormatter
+
+from tpuplan.model.goodput import Goodput
+from tpuplan.model.units import given_share_text
+from tpuplan.model.words import counted
+
+# Told apart by most kinds of colour vision.
+_COLOURS = ("#0072B2", "#009E73", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9", "#777777", "#F0E442")
+_STYLE: Any = {
+    "font.size": 14,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "svg.hashsalt": "tpuplan",
+}
+
+
+def goodput_plot(result: Goodput, kind: str) -> bytes:
+    with rc_context(_STYLE):
+        figure, (ocs, static) = _panels(
+            f"Goodput of {counted(result.chips, 'chip')}, "
+            f"at {given_share_text(result.confidence)} confidence"
+        )
+        by_host = groupby(reversed(result.rows), lambda row: row.host_availability)
+        for index, ((host, group), colour, marker) in enumerate(
+            zip(by_host, cycle(_COLOURS), cycle("os^Dv"))
+        ):
+            rows = list(group)
+            sizes = [row.chips for row in rows]
+            # Lines often coincide, so each is thinner than the one beneath it.
+            width = max(1.5, 6 - 2 * index)
+            for panel, shares in (
+                (ocs, [r.ocs.goodput for r in rows]),
+                (static, [r.static.goodput for r in rows]),
+            ):
+                panel.plot(
+                    sizes,
+                    shares,
+                    marker=marker,
+                    color=colour,
+                    linewidth=width,
+                    markersize=5 + 1.5 * width,
+                    label=given_share_text(host),
+                    clip_on=False,
+                )
+        for panel in (ocs, static):
+            panel.set_xscale("log", base=2)
+            panel.set_xticks(sizes, [str(size) for size in sizes], rotation=45)
+            panel.xaxis.set_minor_locator(NullLocator())
+            panel.set_xlabel("Chips in a slice")
+            panel.grid(axis="y", color="#dddddd")
+        ocs.set_ylabel("Share of chips in running slices")
+        ocs.legend(title="Host availability", loc="best")
+        return _saved(figure, kind)
+
+
+def _panels(title: str) -> tuple[Figure, tuple[Axes, Axes]]:
+    figure = Figure(figsize=(12, 6.75), layout="constrained")
+    figure.suptitle(title, fontsize=19, fontweight="bold")
+    ocs, static = figure.subplots(1, 2, sharey=True)
+    ocs.set_title("Optical circuit switches")
+    static.set_title("Static wiring")
+    ocs.set_ylim(0, 1)
+    ocs.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure, (ocs, static)
+
+
+def _saved(figure: Figure, kind: str) -> bytes:
+    stream = io.BytesIO()
+    figure.savefig(
+        stream, format=kind, dpi=120, metadata={"Date" if kind == "svg" else "Software": None}
+    )
+    return stream.getvalue()
