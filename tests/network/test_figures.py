@@ -131,6 +131,11 @@ def test_a_planned_slice_has_its_real_missing_links():
     assert lower - 1e-4 <= full_lp_load(graph) <= upper + 1e-4
 
 
+def test_a_curved_cut_beats_the_slabs_of_best_4x4x16():
+    found = run_json("analyze 4x4x16 --wiring best")["bisection"]
+    assert found["links"] == nx.cut_size(torus_graph((4, 4, 16), (0, 4, 8)), set(map(tuple, found["side"]))) <= 112
+
+
 def test_wraparound_doubles_the_all_reduce():
     rates = run_json("analyze 8x8x8")["collectives_gb_per_s"]
     assert rates["with_wraparound"]["all_reduce"] == pytest.approx(6 * 50 * 512 / (2 * 511))

@@ -10,9 +10,11 @@ from itertools import permutations
 
 import numpy as np
 
+from tpuplan.model.shape import NO_TWIST, standard_twist
 from tpuplan.network.grid import Grid, Ints
 
 _WAVES = 12
+_SWEEPS = 100
 
 
 def best_cut(grid: Grid) -> tuple[int, Ints]:
@@ -20,13 +22,37 @@ def best_cut(grid: Grid) -> tuple[int, Ints]:
     half = grid.shape.chips // 2
     if not half:
         return 0, np.arange(0)
-    best = None
+    cuts = []
     for order in _orders(grid):
         links = _links_cut(grid, order, half)
-        if best is None or links.min() < best[0]:
-            best = int(links.min()), np.sort(np.roll(order, -int(links.argmin()))[:half])
-    assert best is not None
-    return best
+        cuts.append((int(links.min()), np.roll(order, -int(links.argmin()))[:half]))
+    if grid.twist not in (NO_TWIST, standard_twist(grid.shape)):
+        cuts.append(_annealed(grid))
+    links_cut, side = min(cuts, key=lambda cut: cut[0])
+    return links_cut, np.sort(side)
+
+
+def _annealed(grid: Grid) -> tuple[int, Ints]:
+    """Some odd twists have a curved cut that beats every slab. Mix slow waves, then smooth them.
+
+    Chips alternate like a chessboard, so all of one colour can choose their side at once. The half
+    of them that are pulled hardest take this side, which keeps the cut balanced.
+    """
+    chips, random = grid.shape.chips, np.random.default_rng(0)
+    tries = min(64, max(4, 2**16 // chips))
+    phases = 2 * np.pi / chips * (_slow_waves(grid)[:8] @ grid.points)
+    mixture = random.normal(size=(tries, 16)) * (random.random((tries, 16)) < 0.3)
+    pull = mixture @ np.concatenate([np.cos(phases), np.sin(phases)])
+    inside = (pull > np.median(pull, axis=1, keepdims=True)).T.astype(np.int8)
+    around = np.concatenate([grid.ahead, np.argsort(grid.ahead, axis=1)])
+    colours = [np.flatnonzero(grid.points.sum(axis=0) % 2 == colour) for colour in (0, 1)]
+    for heat in np.linspace(3, 0.1, _SWEEPS):
+        for colour in colours:
+            pull = inside[around[:, colour]].sum(axis=0) + heat * random.random((len(colour), tries))
+            middle = np.partition(pull, len(colour) // 2, axis=0)[len(colour) // 2]
+            inside[colour] = pull >= middle
+    links = (inside[grid.links[0]] != inside[grid.links[1]]).sum(axis=0)
+    return int(links.min()), np.flatnonzero(inside[:, links.argmin()])
 
 
 def _orders(grid: Grid) -> Iterator[Ints]:
