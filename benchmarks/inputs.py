@@ -13,9 +13,13 @@ def busy_fleet(folder: Path, pods: int, seed: int = 0, load: float = 1.1) -> tup
     fleet = ["format: tpuplan/fleet/v1", "pods:"]
     fleet += [f"  - {{name: p{pod}, generation: v4, cubes: 64}}" for pod in range(pods)]
     fleet += ["failures:", *(f"  - {{host: {h}}}" for h in random.sample(hosts, len(hosts) // 100))]
-    requests, mix, asked = ["format: tpuplan/requests/v1", "slices:"], mix_requests(), 0
+    requests, mix, asked = (
+        ["format: tpuplan/requests/v1", "slices:"],
+        draw(mix_requests(), random),
+        0,
+    )
     while asked < load * 4096 * pods:
-        request = draw(mix, random)
+        request = next(mix)
         asked += request.chips
         terms = f"shape: {request.shape}, wiring: {request.wiring}, priority: {random.randrange(3)}"
         requests.append(f"  - {{name: job{len(requests) - 1}, {terms}}}")

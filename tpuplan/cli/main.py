@@ -20,6 +20,8 @@ COMMANDS = {
     "shapes": "Rank the shapes and wirings of a size.",
     "goodput": "Give exact goodput and availability.",
     "size": "Give the fleet that a demand needs, and its cost.",
+    "simulate": "Simulate a fleet over time.",
+    "stragglers": "Compare ways of dealing with slow workers.",
     "schema": "Print the JSON Schema of a file format.",
 }
 

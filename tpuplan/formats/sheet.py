@@ -14,7 +14,7 @@ from tpuplan.formats.source import Source
 from tpuplan.formats.text import decode, read_bytes
 from tpuplan.model import limits
 from tpuplan.model.problem import BadValue, refusal
-from tpuplan.model.units import UNITS
+from tpuplan.model.units import UNITS, parse_duration
 from tpuplan.model.words import listed, quoted
 
 Value = TypeVar("Value")
@@ -33,7 +33,11 @@ class Sheet(Source):
     """`columns` maps each wanted column to its other names. A header has one of each `needed`."""
 
     def __init__(
-        self, path: Path, columns: Mapping[str, str], needed: Sequence[Sequence[str]]
+        self,
+        path: Path,
+        columns: Mapping[str, str],
+        needed: Sequence[Sequence[str]],
+        bare_column: str = "",
     ) -> None:
         data = read_bytes(path)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -43,7 +47,10 @@ class Sheet(Source):
             other: name for name, others in columns.items() for other in (name, *others.split())
         }
         self.units: dict[str, str] = {}  # from headings such as "duration (h)"
-        self.separator, self.header_line, headings = self._find_header(needed)
+        if bare_column and re.match(r"\s*[0-9.]", self.text):  # one column, and no header
+            self.separator, self.header_line, headings = ";", 0, [bare_column]
+        else:
+            self.separator, self.header_line, headings = self._find_header(needed)
         self.width = len(headings)
         self.columns: dict[str, int] = {}
         for index, heading in enumerate(headings):
@@ -120,6 +127,13 @@ class Sheet(Source):
         if re.match(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d", text):
             text = text.replace(".", "")
         return text.replace(",", ".").replace("\u2212", "-")
+
+    def seconds(self, name: str, text: str) -> float:
+        """A duration: with its unit, in its column's unit, or as h:mm:ss."""
+        if clock := re.fullmatch(r"([0-9]{1,9}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?", text):
+            return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3] or 0)
+        plain = self.number_text(text)
+        return parse_duration(plain + self.units[name] if plain[-1:].isdigit() else plain)
 
     def whole_number(self, text: str) -> int:
         plain = self.number_text(text)

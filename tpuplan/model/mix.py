@@ -1,5 +1,7 @@
 """The slices of one production day, in percent (Jouppi et al., arXiv 2304.01433, Table 2)."""
 
+from collections.abc import Iterator
+from itertools import accumulate
 from random import Random
 
 from tpuplan.model.request import Request, wiring_of
@@ -24,5 +26,8 @@ def mix_requests() -> dict[Request, float]:
     return {Request("", w.shape, wiring_of(w, None)): weight for w, weight in shapes.items()}
 
 
-def draw(mix: dict[Request, float], random: Random) -> Request:
-    return random.choices(list(mix), list(mix.values()))[0]
+def draw(mix: dict[Request, float], random: Random) -> Iterator[Request]:
+    """Endless random requests, in proportion to their weights."""
+    requests, totals = list(mix), list(accumulate(mix.values()))
+    while True:
+        yield random.choices(requests, cum_weights=totals)[0]

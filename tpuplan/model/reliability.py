@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tpuplan.model.units import DAY
 
 CUBE_LINKS = 96
+PARTS_A_CUBE = {"host": 16, "link": CUBE_LINKS, "switch": 48}  # at the most
 DEFAULT_CONFIDENCE = 0.97
 DEFAULT_HOST_AVAILABILITY = 0.999
 

@@ -17,6 +17,10 @@ class Damage:
     leaving: dict[str, str]
 
 
+def needs_every_link(placed: Slice) -> bool:
+    return placed.shape.is_torus and not placed.request.resilient
+
+
 def damage_to(site: Occupancy, placed: Slice, *, heal: bool = False) -> Damage:
     pod = site.spaces[placed.pod].pod
     tolerated = _links_tolerated(site, placed)
@@ -51,7 +55,7 @@ def _loss(site: Occupancy, placed: Slice, cube: Cube, tolerated: float) -> str |
 def _links_tolerated(site: Occupancy, placed: Slice) -> float:
     """How many bad links one cube may have before it is swapped."""
     pod = site.spaces[placed.pod].pod
-    if placed.shape.is_torus and not placed.request.resilient:
+    if needs_every_link(placed):
         return 0
     if None in placed.cubes or is_connected(placed, left_out(placed, pod)):
         return float("inf")

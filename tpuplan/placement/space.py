@@ -5,7 +5,6 @@ from copy import copy
 
 from tpuplan.model.fleet import Cube, Pod, State
 from tpuplan.model.geometry import (
-    CUBE_CHIPS,
     LEVELS,
     WHOLE_CUBE,
     Point,
@@ -103,13 +102,18 @@ class PodSpace:
         return sorted(cubes, key=self.order.__getitem__)
 
     def _classify(self, cube: str) -> None:
-        self.healthy.discard(cube)
-        self.degraded.discard(cube)
-        if self.partial.pop(cube, 0):
+        if cube in self.healthy:
+            self.healthy.remove(cube)
+        elif cube in self.degraded:
+            self.degraded.remove(cube)
+        elif cube in self.partial:
+            del self.partial[cube]
             self._blocks = None
-        free = 0 if cube in self.closed else self.free_chips(cube)
-        if free.bit_count() == CUBE_CHIPS and self.bad_links[cube] < 2:
+        busy = self.dead[cube] | self.taken[cube]
+        if busy == WHOLE_CUBE or cube in self.closed:
+            return
+        if busy or self.bad_links[cube] > 1:
+            self.partial[cube] = WHOLE_CUBE ^ busy
+            self._blocks = None
+        else:
             (self.degraded if self.bad_links[cube] else self.healthy).add(cube)
-        elif free:
-            self.partial[cube] = free
-            self._blocks = None

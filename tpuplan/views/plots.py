@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from tpuplan.model.goodput import Goodput
+from tpuplan.model.history import FATES, Simulation
 from tpuplan.model.units import given_share_text
 from tpuplan.model.words import counted
 
@@ -26,10 +27,14 @@ _STYLE: Any = {
 
 def goodput_plot(result: Goodput, kind: str) -> bytes:
     with rc_context(_STYLE):
-        figure, (ocs, static) = _panels(
+        figure = _figure(
             f"Goodput of {counted(result.chips, 'chip')}, "
             f"at {given_share_text(result.confidence)} confidence"
         )
+        ocs, static = figure.subplots(1, 2, sharey=True)
+        ocs.set_title("Optical circuit switches")
+        static.set_title("Static wiring")
+        _as_shares(ocs)
         by_host = groupby(reversed(result.rows), lambda row: row.host_availability)
         for index, ((host, group), colour, marker) in enumerate(
             zip(by_host, cycle(_COLOURS), cycle("os^Dv"))
@@ -63,15 +68,47 @@ def goodput_plot(result: Goodput, kind: str) -> bytes:
         return _saved(figure, kind)
 
 
-def _panels(title: str) -> tuple[Figure, tuple[Axes, Axes]]:
+def simulation_plot(simulation: Simulation, kind: str) -> bytes:
+    with rc_context(_STYLE):
+        figure = _figure(
+            f"{counted(simulation.chips, 'chip')} over {simulation.days:g} days, "
+            f"mean of {counted(simulation.runs, 'run')}"
+        )
+        over_time, shares = figure.subplots(1, 2, sharey=True, width_ratios=(5, 3))
+        results = simulation.results
+        for result, colour in zip(results, ("#000000", *_COLOURS[2:]), strict=False):
+            spans = len(result.timeline)
+            days = [(span + 0.5) * simulation.days / spans for span in range(spans)]
+            over_time.plot(days, result.timeline, color=colour, label=result.name, linewidth=1.8)
+        over_time.set(title="Chips in running jobs", xlabel="Day", xlim=(0, simulation.days))
+        over_time.legend(loc="best")
+        _as_shares(over_time)
+        below = [0.0] * len(results)
+        for fate, colour in zip(FATES, _COLOURS, strict=True):
+            heights = [result.fates[fate].mean for result in results]
+            shares.bar(
+                [r.name for r in results],
+                heights,
+                bottom=below,
+                color=colour,
+                label=fate.replace("_", " "),
+            )
+            below = [base + height for base, height in zip(below, heights, strict=True)]
+        shares.set_title("Where the chip-hours went")
+        shares.tick_params(axis="x", rotation=45 if len(results) > 2 else 0)
+        shares.legend(loc="center left", bbox_to_anchor=(1, 0.5), reverse=True)
+        return _saved(figure, kind)
+
+
+def _figure(title: str) -> Figure:
     figure = Figure(figsize=(12, 6.75), layout="constrained")
     figure.suptitle(title, fontsize=19, fontweight="bold")
-    ocs, static = figure.subplots(1, 2, sharey=True)
-    ocs.set_title("Optical circuit switches")
-    static.set_title("Static wiring")
-    ocs.set_ylim(0, 1)
-    ocs.yaxis.set_major_formatter(PercentFormatter(1))
-    return figure, (ocs, static)
+    return figure
+
+
+def _as_shares(panel: Axes) -> None:
+    panel.set_ylim(0, 1)
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def _saved(figure: Figure, kind: str) -> bytes:

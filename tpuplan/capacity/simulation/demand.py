@@ -1,0 +1,55 @@
+"""Streams of jobs in order of arrival. A seed gives the same stream whatever the policy."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+from tpuplan.capacity.simulation.faults import cubes_in_service
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.geometry import CUBE_CHIPS
+from tpuplan.model.mix import draw, mix_requests
+from tpuplan.model.request import Request
+from tpuplan.model.scenario import JobOrder, JobTrace, Mix, Scenario
+
+PRIORITIES = 3
+
+
+def orders(scenario: Scenario, seed: str) -> Iterator[JobOrder]:
+    if isinstance(scenario.demand, Mix):
+        yield from _random_orders(scenario, scenario.demand, Random(f"{seed} jobs"))
+    elif isinstance(scenario.demand, JobTrace):
+        for order in scenario.demand.orders:
+            yield (
+                order
+                if scenario.resilient
+                else order._replace(request=replace(order.request, resilient=False))
+            )
+
+
+def mix_for(fleet: Fleet) -> dict[Request, float]:
+    """The production mix, less the shapes that are larger than every pod."""
+    largest = max(len(pod.cubes) for pod in fleet.pods)
+    return {r: weight for r, weight in mix_requests().items() if r.shape.cubes <= largest}
+
+
+def arrival_rate(fleet: Fleet, demand: Mix) -> float:
+    mix = mix_for(fleet)
+    mean_chips = sum(request.chips * weight for request, weight in mix.items()) / sum(mix.values())
+    return (
+        demand.load
+        * CUBE_CHIPS
+        * len(cubes_in_service(fleet))
+        / (mean_chips * demand.mean_duration)
+    )
+
+
+def _random_orders(scenario: Scenario, demand: Mix, random: Random) -> Iterator[JobOrder]:
+    mix = {
+        replace(request, priority=priority, resilient=scenario.resilient): weight
+        for request, weight in mix_for(scenario.fleet).items()
+        for priority in range(PRIORITIES)
+    }
+    now, rate = 0.0, arrival_rate(scenario.fleet, demand)
+    for request in draw(mix, random):
+        now += random.expovariate(rate)
+        yield JobOrder(now, random.expovariate(1 / demand.mean_duration), request)

@@ -1,0 +1,121 @@
+"""A fleet with optical switches, as the simulation drives it through the placement code."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from tpuplan.capacity.simulation.faults import Component
+from tpuplan.model.condition import joints
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.geometry import SWITCHES, host_mask
+from tpuplan.model.plan import Slice
+from tpuplan.model.request import Request
+from tpuplan.placement.damage import needs_every_link
+from tpuplan.placement.occupancy import Occupancy, first_fit
+from tpuplan.placement.repair import drop_cubes, move_whole, repair_in_place
+
+
+class Machine:
+    def __init__(self, fleet: Fleet, spares: tuple[int, ...]) -> None:
+        self.site = Occupancy(fleet)
+        self.spaces = list(self.site.spaces.values())
+        for space, reserve in zip(self.spaces, spares, strict=False):
+            space.reserve = reserve
+        self.faults: Counter[Component] = Counter()  # they can overlap
+        self.tenants: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self.used = self.failed = self.stranded = self.circuits_changed = 0
+        self._idle_in_broken: dict[tuple[str, str], int] = {}
+        for space in self.spaces:
+            in_service = [cube for cube in space.order if cube not in space.closed]
+            self.failed += sum(space.dead[cube].bit_count() for cube in in_service)
+            self._count_stranded(space.pod.name, in_service)
+
+    def find(self, name: str, request: Request) -> Slice | None:
+        found = first_fit(request, self.spaces)
+        return self.site.new_slice(name, request, *found) if found else None
+
+    def start(self, placed: Slice) -> None:
+        self.site.add(placed)
+        self._book(placed, +1)
+        self.circuits_changed += self.circuits(placed)
+
+    def stop(self, name: str) -> None:
+        placed = self.site.remove(name)
+        self._book(placed, -1)
+        self.circuits_changed += self.circuits(placed)
+
+    def circuits(self, placed: Slice) -> int:
+        return len(SWITCHES) * placed.shape.cubes * placed.shape.is_torus
+
+    def fail(self, part: Component) -> list[str]:
+        """Take a part down. Returns the slices that cannot run on."""
+        self.faults[part] += 1
+        if self.faults[part] > 1:
+            return []
+        self._set(part, +1)
+        if part.kind == "switch":
+            return [
+                s.name
+                for s in self.site.slices.values()
+                if s.pod == part.pod and needs_every_link(s)
+            ]
+        slices = [self.site.slices[name] for name in self.tenants[part.pod, part.cube]]
+        if part.kind == "link":
+            return [placed.name for placed in slices if needs_every_link(placed)]
+        return [placed.name for placed in slices if placed.mask & host_mask(part.number + 1)]
+
+    def mend(self, part: Component) -> None:
+        self.faults[part] -= 1
+        if not self.faults[part]:
+            del self.faults[part]
+            self._set(part, -1)
+
+    def repair(self, name: str, part: Component) -> bool:
+        """Repair a slice at once, as `allocate` would, or else leave it as it is."""
+        if part.kind == "switch":
+            return False
+        was = self.site.slices[name]
+        drop_cubes(self.site, name, [part.cube])
+        if not (repair_in_place(self.site, name) or move_whole(self.site, name)):
+            self.site.update(was)
+            return False
+        now = self.site.slices[name]
+        self._book(was, -1)
+        self._book(now, +1)
+        before, after = (
+            {(s.pod, a, pair) for a in range(3) for pair in joints(s, a)} for s in (was, now)
+        )
+        self.circuits_changed += len(before ^ after) * len(SWITCHES) // 3
+        return True
+
+    def _set(self, part: Component, change: int) -> None:
+        space = self.site.spaces[part.pod]
+        if part.kind == "switch":
+            space.switches_down += change
+            return
+        dead, bad_links = space.dead[part.cube], space.bad_links[part.cube]
+        if part.kind == "link":
+            bad_links += change
+        elif change > 0:
+            dead |= host_mask(part.number + 1)
+        else:
+            dead = dead & ~host_mask(part.number + 1) | space.pod.dead_chips(part.cube)
+        self.failed += dead.bit_count() - space.dead[part.cube].bit_count()
+        space.set_health(part.cube, dead, bad_links)
+        self._count_stranded(part.pod, [part.cube])
+
+    def _book(self, placed: Slice, change: int) -> None:
+        self.used += change * placed.shape.chips
+        for cube in placed.held:
+            if change > 0:
+                self.tenants[placed.pod, cube][placed.name] = None
+            else:
+                del self.tenants[placed.pod, cube][placed.name]
+        self._count_stranded(placed.pod, placed.held)
+
+    def _count_stranded(self, pod: str, cubes: Iterable[str]) -> None:
+        space = self.site.spaces[pod]
+        for cube in cubes:
+            self.stranded -= self._idle_in_broken.pop((pod, cube), 0)
+            if space.dead[cube] or space.bad_links[cube] > 1:
+                idle = self._idle_in_broken[pod, cube] = space.free_chips(cube).bit_count()
+                self.stranded += idle

@@ -1,0 +1,29 @@
+"""Straggler policies side by side."""
+
+from rich.console import Group
+
+from tpuplan.model.history import StragglerAdvice, StragglerPolicy
+from tpuplan.model.words import counted
+from tpuplan.views.layout import bullets, page, pairs, table
+
+
+def advice_view(advice: StragglerAdvice) -> Group:
+    rows = [
+        [_label(p), f"{p.mean:.2f}", f"{p.p99:.2f}", f"{p.extra_capacity:.1%}"]
+        for p in advice.policies
+    ]
+    return page(
+        f"Time until all of {counted(advice.workers, 'worker')} are done, with a typical one as 1",
+        table(["policy", "mean", "p99", "extra capacity"], rows, right=[1, 2, 3]),
+        pairs(
+            [
+                ("For linear work", _label(advice.for_linear_work)),
+                ("For other work", _label(advice.for_other_work)),
+            ]
+        ),
+        bullets(advice.assumptions),
+    )
+
+
+def _label(policy: StragglerPolicy) -> str:
+    return f"product code, L = {policy.group_side}" if policy.group_side else policy.name
