@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import UNIT, Bench, median_run
 
-GROUPS = ("planning", "quality", "network", "capacity")
+GROUPS = ("planning", "quality", "network", "capacity", "imports")
 
 
 def main() -> int:

@@ -1,7 +1,9 @@
 """Ways to write inputs, run commands and read outputs, as a user's script would."""
 
 import json
+import os
 import shlex
+import subprocess
 from pathlib import Path
 
 import yaml
@@ -94,3 +96,15 @@ def tables(folder="plan"):
 
 def codes(document):
     return [problem["code"] for problem in document["problems"]]
+
+
+def calls(script, program, *arguments):
+    """Run an exported script against a stand-in program that only records its arguments."""
+    write(f"bin/{program}", '#!/bin/sh\nfor word; do printf "%s\\t" "$word"; done; echo\n').chmod(
+        0o755
+    )
+    environment = os.environ | {"PATH": f"{Path('bin').resolve()}:{os.environ['PATH']}"}
+    printed = subprocess.run(
+        ["sh", script, *arguments], env=environment, capture_output=True, text=True, check=True
+    )
+    return [line.rstrip("\t").split("\t") for line in printed.stdout.splitlines()]

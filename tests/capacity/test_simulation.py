@@ -153,7 +153,7 @@ def test_every_policy_sees_the_same_events_and_books_every_hour():
             "shape\tSubmit Time\truntime\tpriority\r\n4×4×4\t2027-01-01 "
             "23:00\t1:30:00\t1.0\r\n2x2x1\t2027-01-02T00:30:00Z\t0:30\t0\r\n"
         ).encode("utf-16"),
-        b'\xef\xbb\xbfsep=,\narrival_s,duration,shape,priority,user\n'
+        b"\xef\xbb\xbfsep=,\narrival_s,duration,shape,priority,user\n"
         b'"5,400",30m,2x2x1,0,"a, b"\n0, 1.5h ,4x4x4,1,c\n',
     ],
 )

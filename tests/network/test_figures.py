@@ -133,7 +133,11 @@ def test_a_planned_slice_has_its_real_missing_links():
 
 def test_a_curved_cut_beats_the_slabs_of_best_4x4x16():
     found = run_json("analyze 4x4x16 --wiring best")["bisection"]
-    assert found["links"] == nx.cut_size(torus_graph((4, 4, 16), (0, 4, 8)), set(map(tuple, found["side"]))) <= 112
+    assert (
+        found["links"]
+        == nx.cut_size(torus_graph((4, 4, 16), (0, 4, 8)), set(map(tuple, found["side"])))
+        <= 112
+    )
 
 
 def test_wraparound_doubles_the_all_reduce():

@@ -14,6 +14,7 @@ from tpuplan.formats.plan_file import plan_data
 from tpuplan.formats.plan_folder import write_folder
 from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.gke import own_names
 from tpuplan.model.names import fold
 from tpuplan.model.outcome import Allocation, Note, Options
 from tpuplan.model.paths import PathText
@@ -46,12 +47,15 @@ def allocate(
     plan = Plan(
         slices, programs, pods, placement.unplaced, placement.solver, plan_digest(slices, pods)
     )
+    if previous:
+        plan = replace(plan, lingering=_lingering(fleet, previous, plan))
     if previous and not is_whole_list(requests):
         plan = replace(plan, still_unplaced=_not_asked_again(previous, plan))
     if faults := errors_in(prove(fleet, plan)):
         raise AssertionError(f"the new plan failed its own proof: {listed(faults, 3)}")
     return Allocation(
         plan,
+        fleet,
         previous,
         difference(previous.programs if previous else {}, programs),
         placement.restarts,
@@ -82,6 +86,13 @@ def _check_names(requests: Sequence[Request]) -> None:
         )
 
 
+def _lingering(fleet: Fleet, old: Plan, new: Plan) -> tuple[str, ...]:
+    holders = {fold(cube.held_by) for pod in fleet.pods for cube in pod.cubes if cube.held_by}
+    holders -= new.holders
+    names = {*old.lingering, *(placed.name for placed in old.slices)}
+    return tuple(sorted(name for name in names if own_names([name]) & holders))
+
+
 def _not_asked_again(old: Plan, new: Plan) -> tuple[Unplaced, ...]:
     settled = {fold(s.request.name) for s in new.slices} | {fold(u.name) for u in new.unplaced}
     return tuple(u for u in (*old.unplaced, *old.still_unplaced) if fold(u.name) not in settled)
@@ -90,7 +101,7 @@ def _not_asked_again(old: Plan, new: Plan) -> tuple[Unplaced, ...]:
 def _differs(old: Plan, new: Plan) -> bool:
     """The wording of a refusal and the solver's report are not worth a new file."""
     before, after = ({u.name for u in (*p.unplaced, *p.still_unplaced)} for p in (old, new))
-    if before != after:
+    if before != after or old.lingering != new.lingering:
         return True
     return (old.digest, old.slices, old.pods, old.programs) != (
         new.digest,

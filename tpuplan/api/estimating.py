@@ -1,17 +1,22 @@
 """The figures that are shown beside each slice of a plan."""
 
+from collections.abc import Sequence
+
 from tpuplan.capacity.standby import slice_availability
 from tpuplan.model.figures import PlanFigures, SliceFigures
-from tpuplan.model.plan import Plan
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.plan import Slice
 from tpuplan.model.usage import PodUsage
 from tpuplan.network.analysis import network_of
 
 
-def plan_figures(plan: Plan, usage: tuple[PodUsage, ...], host_availability: float) -> PlanFigures:
-    rates = {pod.name: pod.link_gb_per_s for pod in plan.pods}
+def plan_figures(
+    slices: Sequence[Slice], fleet: Fleet, usage: tuple[PodUsage, ...], host_availability: float
+) -> PlanFigures:
+    rates = {pod.name: pod.generation.link_gb_per_s for pod in fleet.pods}
     pods = {pod.name: pod for pod in usage}
     figures = {}
-    for placed in plan.slices:
+    for placed in slices:
         network = network_of(placed.shape, placed.wiring, placed.twist, rates[placed.pod])
         figures[placed.name] = SliceFigures(
             network.bisection.gb_per_s,

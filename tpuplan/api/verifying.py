@@ -6,7 +6,8 @@ from pathlib import Path
 from tpuplan.api.loading import folder_problems, plan_in
 from tpuplan.fabric.proof import prove
 from tpuplan.fabric.proof.records import check_changes, check_digests
-from tpuplan.formats.plan_folder import CHANGES, read_folder
+from tpuplan.formats.plan_folder import CHANGES, Folder, read_folder
+from tpuplan.model.circuit import Changes
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.paths import PathText
 from tpuplan.model.plan import Plan, SliceState
@@ -27,11 +28,24 @@ def check_folder(path: Path, fleet: Fleet | None) -> Verdict:
         plan = plan_in(folder)
     except TpuplanError as error:
         return Verdict(error.problems, {})
+    return _check(folder, plan, fleet)
+
+
+def proved_folder(path: Path, fleet: Fleet) -> tuple[Plan, Changes | None]:
+    """A plan that is safe to act on. Raises if the proof fails."""
+    folder = read_folder(path, with_changes=True)
+    plan = plan_in(folder)
+    if problems := errors_in(_check(folder, plan, fleet).problems):
+        raise TpuplanError(problems)
+    return plan, folder.changes
+
+
+def _check(folder: Folder, plan: Plan, fleet: Fleet | None) -> Verdict:
     found = prove(fleet, plan) if fleet else [*check_digests(plan), *_state_warnings(plan)]
     problems = folder_problems(folder, found)
     if folder.changes and not errors_in(problems):
         stale = check_changes(plan, folder.changes)
-        problems += [replace(p, file=str(path / CHANGES), line=1, column=1) for p in stale]
+        problems += [replace(p, file=str(folder.path / CHANGES), line=1, column=1) for p in stale]
     return Verdict(tuple(problems), _counts(plan) | {"files": _files(plan, bool(folder.changes))})
 
 

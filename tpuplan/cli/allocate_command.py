@@ -13,7 +13,6 @@ from tpuplan.cli.frame import PATH, Exit, framed
 from tpuplan.model.outcome import DEFAULT_EFFORT, Allocation, Options
 from tpuplan.model.plan import SliceState
 from tpuplan.model.problem import Problem, TpuplanError, refusal
-from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY
 from tpuplan.model.request import Request
 from tpuplan.views.allocation import allocation_data, allocation_view
 
@@ -64,13 +63,7 @@ _TRIES = 20
     metavar="WORK",
     help="The solver's work limit, the same on every machine.",
 )
-@click.option(
-    "--host-availability",
-    default=str(DEFAULT_HOST_AVAILABILITY),
-    show_default=True,
-    metavar="A",
-    help="For the estimate of each slice's availability.",
-)
+@values.estimate_option
 @click.option("--all", "everything", is_flag=True, help="List every slice, however many there are.")
 @framed()
 def command(
@@ -131,7 +124,7 @@ def command(
     writes = not (dry_run or check or fail)
     with output.progress("Planning"):
         allocation = _plan_and_save(plan, out) if writes else plan()
-        figures = plan_figures(allocation.plan, allocation.usage, hosts_up)
+        figures = plan_figures(allocation.plan.slices, allocation.fleet, allocation.usage, hosts_up)
     if allocation.previous is None:
         output.tell(
             f"Found no plan in {out.resolve()}\nThis is a first plan: "

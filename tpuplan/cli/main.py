@@ -22,6 +22,11 @@ COMMANDS = {
     "size": "Give the fleet that a demand needs, and its cost.",
     "simulate": "Simulate a fleet over time.",
     "stragglers": "Compare ways of dealing with slow workers.",
+    "import": "Make or refresh a fleet file from Kubernetes or a CSV.",
+    "export": "Write the plan for switches, GKE, launchers or graph tools.",
+    "drift": "Compare what the switches really hold with the plan.",
+    "cabling": "List every fibre for the installers.",
+    "report": "Draw the fleet and the plan as one HTML page.",
     "schema": "Print the JSON Schema of a file format.",
 }
 

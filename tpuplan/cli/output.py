@@ -1,5 +1,6 @@
 """All printing. Results go to stdout; progress and diagnostics go to stderr."""
 
+import io
 import json
 import os
 import re
@@ -28,6 +29,13 @@ def write(text: str, stream: TextIO | None = None) -> None:
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
             message = f"the work is done, but its result cannot be printed: {error.strerror}"
             raise refusal("unwritable", message) from None
+
+
+def write_data(text: str) -> None:
+    """A file's content, which is UTF-8 whatever the terminal's encoding."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    write(text)
 
 
 def say(line: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from tpuplan.model.problem import BadValue, refusal, refusing
-from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
+from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY, PUBLISHED_MTBF, JobCosts, Lifetime
 from tpuplan.model.units import parse_duration, parse_share
 from tpuplan.model.words import quoted
 
@@ -22,6 +22,15 @@ _COSTS = {
     "restart_time": "The time to restart from a checkpoint.",
     "reconfigure_time": "The time to rewire the switches.",
 }
+
+
+estimate_option = click.option(
+    "--host-availability",
+    default=str(DEFAULT_HOST_AVAILABILITY),
+    show_default=True,
+    metavar="A",
+    help="For the estimate of each slice's availability.",
+)
 
 
 def flag(name: str) -> str:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from tpuplan.formats import yaml_out
 from tpuplan.formats.document import Document, Seen, open_document
-from tpuplan.formats.fields import Name, Spec, Text, format_field
+from tpuplan.formats.fields import Name, SliceName, Spec, Text, format_field
 from tpuplan.formats.switch_file import (
     CircuitSpec,
     SwitchName,
@@ -22,11 +22,10 @@ from tpuplan.formats.switch_file import (
 from tpuplan.model import limits
 from tpuplan.model.circuit import Changes, SwitchChange
 from tpuplan.model.names import fold
+from tpuplan.model.problem import TpuplanError
 
 _INDENT = " " * 6
-_HEAD = re.compile(
-    r'format: tpuplan/changes/v1\nfrom: (?:null|"([\w:]+)")\nto: "([\w:]+)"\nswitches:( \[\])?\n'
-)
+_HEAD_LINES = 5  # format, from, to, stopped, and the key of the switches
 _ENTRY = re.compile(
     r"  - pod: ([^/\n]+)\n    switch: ([xyz][0-3]{2})\n    remove:(.*?\n)    add:(.*)", re.DOTALL
 )
@@ -49,6 +48,9 @@ class ChangesSpec(Spec):
         None, alias="from", description="The digest of the plan before; null for empty switches."
     )
     to: Text | None = Field(None, description="The digest of the plan that this leads to.")
+    stopped: list[SliceName] = Field(
+        [], description="The earlier plan's slices that were freed or moved."
+    )
     switches: list[SwitchChangeSpec] = Field([], description="Only the switches that change.")
 
 
@@ -62,19 +64,26 @@ def changes_data(changes: Changes) -> dict[str, Any]:
         }
         for change in changes.switches
     ]
+    return _head(changes) | {"switches": switches}
+
+
+def _head(changes: Changes) -> dict[str, Any]:
     return {
         "format": "tpuplan/changes/v1",
         "from": changes.start,
         "to": changes.to,
-        "switches": switches,
+        "stopped": list(changes.stopped),
     }
 
 
-def changes_text(changes: Changes) -> Iterator[str]:
-    yield from yaml_out.block(
-        {"format": "tpuplan/changes/v1", "from": changes.start, "to": changes.to}
+def _head_text(changes: Changes) -> str:
+    return "".join(yaml_out.block(_head(changes))) + (
+        "switches:\n" if changes.switches else "switches: []\n"
     )
-    yield "switches:\n" if changes.switches else "switches: []\n"
+
+
+def changes_text(changes: Changes) -> Iterator[str]:
+    yield _head_text(changes)
     for pod, switch, remove, add in changes.switches:
         yield (
             f"  - pod: {yaml_out.text(pod)}\n    switch: {switch}\n"
@@ -103,7 +112,7 @@ def read_changes(document: Document) -> Changes:
             cause = f"switch {entry.pod}/{entry.switch} is already listed"
             seen.is_new((fold(entry.pod), entry.switch), path, cause, "list each once")
             switches.append(SwitchChange(entry.pod, entry.switch, remove, add))
-    return Changes(spec.start, spec.to, tuple(switches))
+    return Changes(spec.start, spec.to, tuple(switches), tuple(spec.stopped))
 
 
 def exact_changes(path: Path) -> Changes | None:
@@ -112,14 +121,19 @@ def exact_changes(path: Path) -> Changes | None:
         if not path.is_file():  # a pipe can be read only once
             return None
         with path.open(encoding="utf-8") as stream:
-            lines = iter(lambda: stream.readline(4096), "")
-            head = _HEAD.fullmatch("".join(islice(lines, 4)))
-            switches = _exact_switches(lines) if head else None
-    except (OSError, UnicodeDecodeError):
+            lines = iter(lambda: stream.readline(1 << 22), "")
+            head = "".join(islice(lines, _HEAD_LINES))
+            if not head.startswith("format: tpuplan/changes/v1\n"):
+                return None
+            document = Document(path, head)
+            changes = read_changes(document)
+            switches = _exact_switches(lines)
+    except (OSError, UnicodeDecodeError, TpuplanError):
         return None
-    if not head or switches is None or bool(head[3]) == bool(switches):
+    if document.problems or switches is None:
         return None
-    return Changes(head[1], head[2], switches)
+    changes = changes._replace(switches=switches)
+    return changes if _head_text(changes) == head else None
 
 
 def _exact_switches(lines: Iterable[str]) -> tuple[SwitchChange, ...] | None:

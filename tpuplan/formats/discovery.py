@@ -57,11 +57,11 @@ def plan_folder_of(path: Path) -> Path | None:
         folder = path.parent.parent.parent
     else:
         return None
-    return folder if _is_plan_folder(folder) else None
+    return folder if is_plan_folder(folder) else None
 
 
-def _is_plan_folder(folder: Path) -> bool:
-    if atomic.is_unfinished(folder):
+def is_plan_folder(folder: Path) -> bool:
+    if (folder / atomic.WORK / "committed" / "files" / PLAN).exists():
         return True
     if "tpuplan/plan/" in _head(folder / PLAN, 4096).lower():
         return True
@@ -75,7 +75,7 @@ def _search(root: Path, found: Found) -> None:
     for place, folders, names in os.walk(root):
         here = Path(place)
         folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED)
-        if _is_plan_folder(here):
+        if is_plan_folder(here):
             plan_folders.add(here)
             found.plan_folders.append(here)
         for name in sorted(names):

@@ -54,6 +54,13 @@ _STATES = (
 )
 
 
+class SourcesSpec(Spec):
+    """The imports that wrote a cube's keys. A key that is not here is the operator's."""
+
+    state: Text | None = Field(None, description="The import that wrote `state`.")
+    held_by: Text | None = Field(None, description="The import that wrote `held_by`.")
+
+
 class CubeSpec(Spec):
     """One rack of 4x4x4 chips."""
 
@@ -73,8 +80,8 @@ class CubeSpec(Spec):
         None, description="Another system's slice has this cube. Ignored if it names one of ours."
     )
     note: Text | None = Field(None, description="Free text for people.")
-    source: Text | None = Field(
-        None, description="The import that set `state`. A refresh changes only a state that it set."
+    sources: SourcesSpec | None = Field(
+        None, description="Which import wrote which key. A refresh changes only its own."
     )
 
 

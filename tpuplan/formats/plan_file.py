@@ -29,6 +29,7 @@ def plan_data(plan: Plan) -> dict[str, Any]:
         "slices": [_slice_data(placed) for placed in plan.slices],
         "unplaced": [asdict(unplaced) for unplaced in plan.unplaced],
         **_present({"still_unplaced": [asdict(unplaced) for unplaced in plan.still_unplaced]}),
+        **_present({"lingering": list(plan.lingering)}),
         "pods": [_pod_data(record) for record in plan.pods],
         "solver": _present(asdict(plan.solver)),
     }
@@ -109,7 +110,16 @@ def read_plan(document: Document) -> Plan:
         tuple(Unplaced(entry.name, entry.reason) for entry in entries)
         for entries in (spec.unplaced, spec.still_unplaced)
     )
-    return Plan(tuple(slices.values()), {}, tuple(pods), unplaced, solver, spec.digest, still)
+    return Plan(
+        tuple(slices.values()),
+        {},
+        tuple(pods),
+        unplaced,
+        solver,
+        spec.digest,
+        still,
+        tuple(spec.lingering),
+    )
 
 
 def _slice(spec: SliceSpec) -> Slice:

@@ -11,12 +11,12 @@ from tpuplan.formats.changes_file import changes_text, load_changes
 from tpuplan.formats.document import Document, open_document
 from tpuplan.formats.plan_file import plan_text, read_plan
 from tpuplan.formats.switch_file import Program, load_program, program_text
-from tpuplan.formats.text import decode, read_bytes
+from tpuplan.formats.text import decode, name_on_disk, read_bytes
 from tpuplan.model.circuit import Changes, Programs, Table
 from tpuplan.model.geometry import SWITCHES
 from tpuplan.model.names import fold
 from tpuplan.model.outcome import Allocation
-from tpuplan.model.plan import Plan
+from tpuplan.model.plan import Plan, stopped_slices
 from tpuplan.model.problem import Problem, TpuplanError, refusal
 
 PLAN, CHANGES, PROGRAMS = Path("plan.yaml"), Path("changes.yaml"), Path("switches")
@@ -40,8 +40,7 @@ def program_path(pod: str, switch: str) -> Path:
 
 
 def _pod_folder(pod: str) -> Path:
-    # UTF-8 on disk under any locale, so that a plan written on one machine opens on another.
-    return PROGRAMS / os.fsdecode(pod.encode(errors="surrogateescape"))
+    return PROGRAMS / name_on_disk(pod)
 
 
 def read_folder(path: Path, *, with_changes: bool = False) -> Folder:
@@ -84,7 +83,8 @@ def _files(allocation: Allocation, old: Programs) -> Iterator[tuple[Path, atomic
     start = previous.digest if previous else None
     # If only terms or refusals differ it is the same plan, and the way to it still stands.
     if start != plan.digest or allocation.changes:
-        yield CHANGES, changes_text(Changes(start, plan.digest, allocation.changes))
+        stopped = stopped_slices(previous, plan) if previous else ()
+        yield CHANGES, changes_text(Changes(start, plan.digest, allocation.changes, stopped))
     yield PLAN, plan_text(plan)
 
 

@@ -115,6 +115,9 @@ class PlanSpec(Spec):
     still_unplaced: list[UnplacedSpec] = Field(
         [], description="Requests refused earlier, which a run with no requests file passes on."
     )
+    lingering: list[SliceName] = Field(
+        [], description="Freed slices that the fleet's `held_by` still names. Their cubes are free."
+    )
     pods: list[PodRecordSpec] = Field([], description="The cabling used, and each pod's digest.")
     # Required and last, so that a file which was cut short is never taken for a smaller plan.
     solver: SolverSpec = Field(description="How good the placement is proved to be.")

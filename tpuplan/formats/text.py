@@ -1,6 +1,7 @@
 """Files as text, in whatever way they were saved."""
 
 import codecs
+import os
 from pathlib import Path
 
 from tpuplan.model import limits
@@ -56,6 +57,11 @@ def decode(data: bytes, path: Path, fallback: str | None = None) -> str:
             raise TpuplanError([problem]) from None
     # A second mark is left by tools that add one without looking; Ctrl-Z by old Windows ones.
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def name_on_disk(name: str) -> str:
+    """A file name in UTF-8 under any locale, so that a folder from one machine opens on another."""
+    return os.fsdecode(name.encode(errors="surrogateescape"))
 
 
 def position(text: str, offset: int) -> tuple[int, int]:

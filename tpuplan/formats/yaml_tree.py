@@ -35,6 +35,7 @@ _LINE = 1 << 32  # a place is one integer, line * _LINE + column, because there 
 class Tree:
     data: Any = None
     start: int = _LINE + 1
+    has_aliases: bool = False
     # By the id of each mapping or list: the places of its keys and values, or of its items.
     places: dict[int, Any] = field(default_factory=dict)
 
@@ -119,6 +120,7 @@ class _Builder:
                 )
                 raise self._fatal(place, "syntax", message)
             value, size = self.anchors[event.anchor]
+            self.tree.has_aliases = True
             self._attach(value, place, size)
 
     def _open(self, node: _Open) -> None:

@@ -30,3 +30,4 @@ class Changes(NamedTuple):
     start: str | None
     to: str | None
     switches: tuple[SwitchChange, ...]
+    stopped: tuple[str, ...] = ()  # slices that were freed or moved

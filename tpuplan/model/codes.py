@@ -13,7 +13,7 @@ _ERRORS = """
     no-plan damaged-plan edited stale-changes bad-slice bad-gang wrong-place missing-program
     port-twice chip-twice failed-part missing-circuit wrong-circuit stray-circuit joins-slices
     wrong-label wrong-state wrong-pod cabling-changed
-    usage unknown-slice still-requested fleet-conflict needs-restart
+    usage unsupported unknown-slice still-requested fleet-conflict needs-restart
     unwritable busy stale-plan internal
 """
 CODES: dict[str, Severity] = dict.fromkeys(_WARNINGS.split(), "warning")

@@ -7,12 +7,13 @@ from hashlib import sha256
 from tpuplan.model.names import fold
 from tpuplan.model.shape import Wiring
 
+GENERATION = "tpu7x"  # the resource rejects any other type
 NAME_LENGTH = 49
 _VALID_NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
 
 
-def can_express(wiring: Wiring) -> bool:
-    return wiring is Wiring.REGULAR
+def can_express(wiring: Wiring, generation: str) -> bool:
+    return wiring is Wiring.REGULAR and generation == GENERATION
 
 
 def resource_name(slice_name: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tpuplan.model.circuit import SwitchChange
+from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.usage import PodUsage
 
@@ -42,6 +43,7 @@ class Allocation:
     """A proved plan, and the way to it from the plan before."""
 
     plan: Plan
+    fleet: Fleet
     previous: Plan | None
     changes: tuple[SwitchChange, ...]
     restarts: tuple[Restart, ...]

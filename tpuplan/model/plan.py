@@ -8,6 +8,7 @@ from enum import StrEnum
 from tpuplan.model.circuit import Programs
 from tpuplan.model.fleet import Fibre
 from tpuplan.model.geometry import WHOLE_CUBE, Point, block_mask, chip_number
+from tpuplan.model.gke import own_names
 from tpuplan.model.request import Request
 from tpuplan.model.shape import NO_TWIST, Shape, Twist, Wiring
 
@@ -42,6 +43,11 @@ class Slice:
     @property
     def held(self) -> list[str]:
         return [cube for cube in self.cubes if cube is not None]
+
+    @property
+    def spot(self) -> tuple[object, ...]:
+        """All that says which job runs on which chips, and how they are joined."""
+        return self.name, self.pod, self.cubes, self.origin, self.shape, self.twist
 
     @property
     def mask(self) -> int:
@@ -90,8 +96,14 @@ class Plan:
     solver: SolverReport = SolverReport()
     digest: str | None = None
     still_unplaced: tuple[Unplaced, ...] = ()  # from earlier runs, and not asked for in this one
+    lingering: tuple[str, ...] = ()  # freed slices that the fleet still shows as holding cubes
     # Of the file that it was read from: saving over another run's newer plan is refused.
     fingerprint: str | None = field(default=None, compare=False)
+
+    @property
+    def holders(self) -> set[str]:
+        """Every name by which a cube's `held_by` means one of this plan's own slices."""
+        return own_names([*(placed.name for placed in self.slices), *self.lingering])
 
 
 def by_pod(slices: Iterable[Slice]) -> defaultdict[str, list[Slice]]:
@@ -99,3 +111,9 @@ def by_pod(slices: Iterable[Slice]) -> defaultdict[str, list[Slice]]:
     for placed in slices:
         groups[placed.pod].append(placed)
     return groups
+
+
+def stopped_slices(old: Plan, new: Plan) -> tuple[str, ...]:
+    """The old plan's slices that are gone from the new one, or are elsewhere in it."""
+    spots = {placed.spot for placed in new.slices}
+    return tuple(placed.name for placed in old.slices if placed.spot not in spots)

@@ -48,7 +48,9 @@ def _annealed(grid: Grid) -> tuple[int, Ints]:
     colours = [np.flatnonzero(grid.points.sum(axis=0) % 2 == colour) for colour in (0, 1)]
     for heat in np.linspace(3, 0.1, _SWEEPS):
         for colour in colours:
-            pull = inside[around[:, colour]].sum(axis=0) + heat * random.random((len(colour), tries))
+            pull = inside[around[:, colour]].sum(axis=0) + heat * random.random(
+                (len(colour), tries)
+            )
             middle = np.partition(pull, len(colour) // 2, axis=0)[len(colour) // 2]
             inside[colour] = pull >= middle
     links = (inside[grid.links[0]] != inside[grid.links[1]]).sum(axis=0)

@@ -14,7 +14,7 @@ class Bar(Enum):
 
     NOT_LISTED = "not among the request's pods"
     GENERATION = "of another generation"
-    MANAGED = "managed by GKE, which builds only regular tori of whole cubes"
+    MANAGED = "managed by GKE, which builds only regular tpu7x tori of whole cubes"
     NO_TWIST = "offers no twist"
     STRICT = "a switch is down, and the slice is not resilient"
     SWITCHES = "two or more switches are down"
@@ -26,7 +26,7 @@ def standing_bar(request: Request, pod: Pod) -> Bar | None:
         return Bar.NOT_LISTED
     if request.generation not in (None, pod.generation.name):
         return Bar.GENERATION
-    if pod.managed and not can_express(request.wiring):
+    if pod.managed and not can_express(request.wiring, pod.generation.name):
         return Bar.MANAGED
     if request.wiring in (Wiring.TWISTED, Wiring.BEST) and pod.generation.twist_offered is False:
         return Bar.NO_TWIST

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from tpuplan.model.condition import assessed
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.geometry import CUBE_CHIPS, LEVELS
-from tpuplan.model.gke import own_names
 from tpuplan.model.plan import Plan, Slice, SliceState, by_pod
 from tpuplan.model.request import Request
 from tpuplan.model.shape import Shape, settle_wiring, shapes_of
@@ -26,7 +25,7 @@ COMMON_SIZES = (4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 
 def status_of(fleet: Fleet, plan: Plan | None) -> Status:
     slices = inherit(fleet, plan.slices, plan.pods).slices if plan else []
-    site = Occupancy(fleet, own_names(placed.name for placed in slices))
+    site = Occupancy(fleet, plan.holders if plan else ())
     for placed in slices:
         site.add(assessed(placed, site.spaces[placed.pod].pod))
     slices = list(site.slices.values())

@@ -42,7 +42,7 @@ def place(
     old = previous.slices if previous else ()
     wishes = reconcile(fleet, () if options.fresh else old, requests, options)
     heritage = inherit(fleet, wishes.kept, previous.pods if previous else ())
-    site = Occupancy(fleet, own_names(placed.name for placed in old), twist_of)
+    site = Occupancy(fleet, previous.holders if previous else (), twist_of)
     for placed in heritage.slices:
         site.add(placed)
     heal = {s.name for name in options.heal for s in slices_named(name, heritage.slices, "--heal")}
@@ -118,11 +118,8 @@ def _unplaced(
 
 
 def _fresh_causes(old: Sequence[Slice], new: Sequence[Slice]) -> dict[str, str]:
-    def spot(placed: Slice) -> tuple[object, ...]:
-        return placed.name, placed.pod, placed.cubes, placed.origin, placed.shape, placed.twist
-
-    spots = set(map(spot, new))
-    return {placed.name: "--fresh starts over" for placed in old if spot(placed) not in spots}
+    spots = {placed.spot for placed in new}
+    return {placed.name: "--fresh starts over" for placed in old if placed.spot not in spots}
 
 
 def _restarts(

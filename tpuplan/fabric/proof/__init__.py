@@ -36,7 +36,7 @@ def prove(fleet: Fleet, plan: Plan) -> list[Problem]:
             message = f"pod {name} has circuits, but the fleet has no such pod to program"
             problems.append(Problem("stray-circuit", message, pod=name))
     in_pod = by_pod(known)
-    ours = own_names(placed.name for placed in plan.slices)
+    ours = plan.holders
     for pod in fleet.pods:
         problems += check_chips(pod, in_pod[pod.name], ours)
         problems += PodProof(pod, in_pod[pod.name]).check(tables.get(pod.name))

@@ -25,7 +25,7 @@ def _faults(
 ) -> Iterator[tuple[str, str]]:
     if placed.request.generation not in (None, pod.generation.name):
         yield "wrong-pod", f"needs {placed.request.generation}; {pod.name} is {pod.generation.name}"
-    if pod.managed and not can_express(placed.wiring):
+    if pod.managed and not can_express(placed.wiring, pod.generation.name):
         yield "wrong-pod", f"is {placed.wiring}, which the managed pod {pod.name} cannot build"
     for name in placed.held:
         cube, address = pod.cube(name), f"{pod.name}/{name}"

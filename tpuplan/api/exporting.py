@@ -1,0 +1,186 @@
+"""A proved plan in another system's format, and what the switches say back."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from tpuplan.api.loading import load_plan
+from tpuplan.api.verifying import proved_folder
+from tpuplan.fabric import drift
+from tpuplan.formats.changes_file import changes_data
+from tpuplan.formats.export_folder import write_export
+from tpuplan.formats.outside import gke, graphml, hosts, polatis, sonic
+from tpuplan.formats.outside.read_back import read_back
+from tpuplan.model.address import find_pod
+from tpuplan.model.circuit import Changes
+from tpuplan.model.drift import Drift, Export, LiveTable, SwitchKey
+from tpuplan.model.fleet import Fibre, Fleet, Pod
+from tpuplan.model.geometry import PORT_LETTER, SIDES, SWITCHES
+from tpuplan.model.gke import own_names
+from tpuplan.model.names import fold
+from tpuplan.model.plan import Plan, Slice, SliceState, stopped_slices
+from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.model.words import listed
+from tpuplan.placement.reconciling import slices_named
+
+_FOR_SWITCHES = {"sonic": sonic, "polatis": polatis}
+_FOR_SLICES = {"gke": gke, "hosts": hosts, "graphml": graphml}
+
+
+def export(
+    target: str, fleet: Fleet, folder: Path, out: Path, start: Path | None, only: Sequence[str]
+) -> Export:
+    plan, changes = proved_folder(folder, fleet)
+    if target in _FOR_SWITCHES:
+        result = _for_switches(target, fleet, plan, _assumed(fleet, plan, changes, start))
+    else:
+        result = _for_slices(target, fleet, plan, only, _stopped(plan, changes, start))
+    write_export(out, result.files)
+    return result
+
+
+def find_drift(fleet: Fleet, folder: Path, live: Path) -> tuple[Drift, dict[str, Any]]:
+    """The drift, and its mend with the keys of changes.yaml."""
+    plan = load_plan(folder)
+    found = drift.compare(fleet, plan, read_back(live, _programmed(fleet, plan)))
+    return found, changes_data(Changes(None, plan.digest, found.changes))
+
+
+def fibres(fleet: Fleet) -> Iterator[dict[str, object]]:
+    """Every fibre of the pods that tpuplan programs, in the order of the racks."""
+    if all(pod.managed for pod in fleet.pods):
+        raise refusal(
+            "unsupported", "every pod is managed, so no port is known; there is no cabling to list"
+        )
+    for pod in (pod for pod in fleet.pods if not pod.managed):
+        for fibre in (
+            Fibre(c.name, s, side) for c in pod.cubes for s in SWITCHES for side in SIDES
+        ):
+            yield {
+                "pod": pod.name,
+                "cube": fibre.cube,
+                "face": fibre.switch[0] + fibre.side,
+                "position": f"({fibre.switch[1]} {fibre.switch[2]})",
+                "switch": fibre.switch,
+                "port": f"{PORT_LETTER[fibre.side]}{pod.port_of(fibre)}",
+                "patched": fibre in pod.patched,
+            }
+
+
+def _programmed(fleet: Fleet, plan: Plan) -> dict[str, Pod]:
+    if not plan.programs:
+        names = listed(pod.name for pod in fleet.pods)
+        raise refusal("unsupported", f"{names}: managed, with no switch programs; use `export gke`")
+    return {name: find_pod(fleet, name) for name in plan.programs}
+
+
+def _assumed(
+    fleet: Fleet, plan: Plan, changes: Changes | None, start: Path | None
+) -> tuple[dict[SwitchKey, LiveTable], str]:
+    pods = _programmed(fleet, plan)
+    if start:
+        if not (tables := read_back(start, pods)):
+            raise refusal(
+                "unreadable", "found no switch table here; lay them out as POD/SWITCH.json", start
+            )
+        return tables, "the tables given with --from"
+    if changes is None:
+        raise refusal(
+            "no-plan",
+            "the plan has no changes.yaml, so the old tables are unknown; give --from DIR",
+        )
+    return drift.before(plan.programs, changes), "the plan before this one"
+
+
+def _for_switches(
+    target: str, fleet: Fleet, plan: Plan, assumed: tuple[dict[SwitchKey, LiveTable], str]
+) -> Export:
+    writer, (tables, source) = _FOR_SWITCHES[target], assumed
+    ports = {name: pod.generation.ports for name, pod in _programmed(fleet, plan).items()}
+    found = drift.compare(fleet, plan, tables)
+    files = {
+        f"{pod}/{switch}.json": writer.table_text(table, ports[pod])
+        for pod, programs in plan.programs.items()
+        for switch, table in programs.items()
+    }
+    for change in found.changes:
+        text = writer.commands_text(
+            change, tables[change.pod, change.switch], source, ports[change.pod]
+        )
+        files[f"{change.pod}/{change.switch}.sh"] = text
+    notes = [f"Switches with commands: {len(found.changes):,}. They assume {source}."]
+    for keys, why in ((found.failed, "failed"), (found.unknown, "not in --from, and so unknown")):
+        if keys:
+            notes.append(f"No commands for {listed(map('/'.join, keys))}: {why}.")
+    if managed := [pod.name for pod in fleet.pods if pod.managed]:
+        notes.append(f"No tables for {listed(managed)}: managed.")
+    return Export(files, tuple(notes))
+
+
+def _stopped(plan: Plan, changes: Changes | None, start: Path | None) -> tuple[str, ...]:
+    if start:
+        return stopped_slices(load_plan(start), plan)
+    return changes.stopped if changes else ()
+
+
+def _for_slices(
+    target: str, fleet: Fleet, plan: Plan, only: Sequence[str], stopped: Sequence[str]
+) -> Export:
+    writer = _FOR_SLICES[target]
+    chosen = [s for name in only for s in slices_named(name, plan.slices, "--slice")] or list(
+        plan.slices
+    )
+    skipped = {"broken": [s for s in chosen if s.state is SliceState.BROKEN]}
+    if target == "gke" and not only and any(pod.managed for pod in fleet.pods):
+        skipped["in a pod that GKE does not manage"] = [
+            s for s in chosen if not find_pod(fleet, s.pod).managed
+        ]
+    left_out = {placed.name for slices in skipped.values() for placed in slices}
+    pods = {placed: find_pod(fleet, placed.pod) for placed in chosen if placed.name not in left_out}
+    if problems := [
+        Problem(
+            "unsupported",
+            f"slice {placed.name} {why}; choose the others with --slice",
+            slice=placed.name,
+        )
+        for placed, pod in pods.items()
+        if (why := writer.cannot_express(placed, pod))
+    ]:
+        raise TpuplanError(problems)
+    files = {
+        name: text
+        for placed, pod in pods.items()
+        for name, text in writer.files(placed, pod).items()
+    }
+    notes = [
+        f"Left out, as {why}: {listed(s.name for s in slices)}."
+        for why, slices in skipped.items()
+        if slices
+    ]
+    if target == "gke":
+        gone = {fold(name) for name in (*stopped, *plan.lingering)} - {
+            fold(placed.name) for placed in plan.slices
+        }
+        delete = [*gone, *_out_of_date(fleet, list(pods), stopped)]
+        files[gke.SCRIPT] = gke.steps(delete, [placed.name for placed in pods])
+        notes.append(
+            f"Run {gke.SCRIPT}. It deletes {listed(sorted(delete)) or 'nothing'}, "
+            "and then applies each Slice."
+        )
+    return Export(files, tuple(notes))
+
+
+def _out_of_date(fleet: Fleet, slices: Sequence[Slice], stopped: Sequence[str]) -> Iterator[str]:
+    """Slices whose resource has other cubes. What the last import saw outranks the last plan."""
+    holdings = defaultdict(set)
+    for pod in fleet.pods:
+        for cube in pod.cubes:
+            if cube.held_by:
+                holdings[fold(cube.held_by)].add((fold(pod.name), fold(cube.name)))
+    for placed in slices:
+        held = set().union(*(holdings[name] for name in own_names([placed.name])))
+        planned = {(fold(placed.pod), fold(cube)) for cube in placed.held}
+        # A cube whose nodes are all gone shows no holder, so only a foreign cube is proof.
+        if held - planned or (placed.name in stopped and held != planned):
+            yield placed.name

@@ -1,0 +1,26 @@
+"""All that the HTML report shows."""
+
+from pathlib import Path
+
+from tpuplan.api.estimating import plan_figures
+from tpuplan.api.loading import load_plan
+from tpuplan.fabric.proof import prove
+from tpuplan.formats.changes_file import load_changes
+from tpuplan.formats.plan_folder import CHANGES
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.problem import errors_in
+from tpuplan.model.report import Report
+from tpuplan.placement.outlook import status_of
+
+
+def report(fleet: Fleet, folder: Path, host_availability: float) -> Report:
+    plan = load_plan(folder)
+    status = status_of(fleet, plan)
+    return Report(
+        fleet,
+        plan,
+        status,
+        plan_figures(status.slices, fleet, status.pods, host_availability),
+        load_changes(folder / CHANGES).switches if (folder / CHANGES).exists() else (),
+        tuple(errors_in(prove(fleet, plan))),
+    )

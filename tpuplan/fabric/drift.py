@@ -1,0 +1,113 @@
+"""Read-back tables against a plan's programs, and the least change that mends them."""
+
+from collections.abc import Iterator, Mapping
+
+from tpuplan.model.circuit import Changes, Circuit, Programs, SwitchChange, Table
+from tpuplan.model.drift import Drift, Finding, Flaw, LiveTable, Pair, SwitchKey
+from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.geometry import SIDES, SWITCHES
+from tpuplan.model.names import fold
+from tpuplan.model.plan import Plan, by_pod
+
+NO_SLICE = "(none)"
+_UNDER_WAY = "tuning"
+
+
+def compare(fleet: Fleet, plan: Plan, live: Mapping[SwitchKey, LiveTable]) -> Drift:
+    findings: list[Finding] = []
+    changes, unknown, failed, compared = [], [], [], 0
+    in_pod = by_pod(placed for placed in plan.slices if placed.shape.is_torus)
+    for name, tables in plan.programs.items():
+        pod = fleet.pod(name)
+        owners = {fold(cube): placed.name for placed in in_pod[name] for cube in placed.held}
+        for switch in SWITCHES:
+            if pod and switch in pod.switches_down:
+                failed.append((name, switch))
+            elif (table := live.get((name, switch))) is None:
+                unknown.append((name, switch))
+            else:
+                compared += 1
+                found = [
+                    Finding(
+                        name,
+                        switch,
+                        kind,
+                        *pair,
+                        harmed or _on_ports(pod, switch, pair, owners),
+                        table.untuned.get(pair),
+                    )
+                    for kind, pair, harmed in _flaws(tables[switch], table)
+                ]
+                findings += found
+                changes.append(_mend(name, switch, found))
+    mends = tuple(change for change in changes if change.remove or change.add)
+    return Drift(tuple(findings), mends, compared, tuple(unknown), tuple(failed))
+
+
+def as_live(programs: Programs) -> dict[SwitchKey, LiveTable]:
+    return {
+        (pod, s): LiveTable(_pairs(table))
+        for pod, tables in programs.items()
+        for s, table in tables.items()
+    }
+
+
+def before(programs: Programs, changes: Changes) -> dict[SwitchKey, LiveTable]:
+    """The tables from which these changes lead to these programs."""
+    tables = as_live(programs)
+    for pod, switch, remove, add in changes.switches:
+        if (pod, switch) in tables:
+            tables[pod, switch] = LiveTable(
+                tables[pod, switch].pairs - _pairs(add) | _pairs(remove)
+            )
+    return tables
+
+
+def _pairs(table: Table) -> frozenset[Pair]:
+    return frozenset((north, south) for north, south, _ in table)
+
+
+def _flaws(wanted: Table, live: LiveTable) -> Iterator[tuple[Flaw, Pair, tuple[str, ...]]]:
+    names = {(north, south): name for north, south, name in wanted}
+    by_north, by_south = ({pair[end]: name for pair, name in names.items()} for end in (0, 1))
+    for pair in sorted(live.pairs | names.keys()):
+        if pair not in names:
+            needed_by = tuple(
+                sorted(set(filter(None, (by_north.get(pair[0]), by_south.get(pair[1])))))
+            )
+            yield Flaw.CONFLICTING if needed_by else Flaw.STALE, pair, needed_by
+        elif pair not in live.pairs:
+            yield Flaw.MISSING, pair, (names[pair],)
+        elif pair in live.untuned:
+            yield Flaw.UNTUNED, pair, (names[pair],)
+
+
+def _on_ports(
+    pod: Pod | None, switch: str, pair: Pair, owners: Mapping[str, str]
+) -> tuple[str, ...]:
+    """The tori that a stale circuit reaches, through a fibre that they leave unused."""
+    fibres = (
+        [pod.fibre_on(switch, side, port) for side, port in zip(SIDES, pair, strict=True)]
+        if pod
+        else []
+    )
+    return tuple(sorted({owners[fold(f.cube)] for f in fibres if f and fold(f.cube) in owners}))
+
+
+def _mend(pod: str, switch: str, findings: list[Finding]) -> SwitchChange:
+    remove, add = [], []
+    contested = [f for f in findings if f.kind is Flaw.CONFLICTING]
+    for found in findings:
+        if found.kind in (Flaw.STALE, Flaw.CONFLICTING):
+            remove.append(Circuit(found.north, found.south, NO_SLICE))
+            continue
+        circuit = Circuit(found.north, found.south, found.slices[0])
+        if found.kind is Flaw.UNTUNED:
+            # One that is still tuning, or that a stale circuit blocks, is given its chance first.
+            if found.state == _UNDER_WAY or any(
+                f.north == found.north or f.south == found.south for f in contested
+            ):
+                continue
+            remove.append(circuit)
+        add.append(circuit)
+    return SwitchChange(pod, switch, tuple(remove), tuple(add))

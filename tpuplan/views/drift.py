@@ -1,0 +1,71 @@
+"""Drift, as a summary and as JSON."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Group
+
+from tpuplan.model.circuit import Table
+from tpuplan.model.drift import Drift, Flaw
+from tpuplan.model.words import counted, listed
+from tpuplan.views.layout import bullets, more, page, section, table
+
+MOST_ROWS = 20
+
+
+def drift_data(drift: Drift) -> dict[str, Any]:
+    """What the JSON holds beside the keys of changes.yaml."""
+    return {
+        "ok": drift.ok,
+        "findings": [asdict(finding) for finding in drift.findings],
+        "unknown": ["/".join(key) for key in drift.unknown],
+        "failed": ["/".join(key) for key in drift.failed],
+    }
+
+
+def drift_view(drift: Drift, *, everything: bool) -> Group:
+    most = None if everything else MOST_ROWS
+    rows = [
+        [
+            f"{f.pod}/{f.switch}",
+            f"N{f.north}-S{f.south}",
+            f.kind + (f" ({f.state})" if f.state else ""),
+            listed(f.slices) or "-",
+        ]
+        for f in drift.findings[:most]
+    ]
+    mends = [
+        f"{c.pod}/{c.switch}: "
+        + ", then ".join(
+            f"{verb} {_circuits(t)}" for verb, t in (("remove", c.remove), ("add", c.add)) if t
+        )
+        for c in drift.changes
+    ]
+    kinds = Counter(finding.kind for finding in drift.findings)
+    tally = listed(f"{kinds[kind]:,} {kind}" for kind in Flaw if kinds[kind])
+    lines = [
+        f"Compared {counted(drift.compared, 'switch', 'switches')}: "
+        f"{tally or 'no circuit differs'}."
+    ]
+    if harmed := sorted({name for finding in drift.findings for name in finding.slices}):
+        lines.append(f"Slices harmed: {listed(harmed, 12)}.")
+    for keys, why in (
+        (drift.unknown, "Unknown, with no read-back"),
+        (drift.failed, "Not compared, as failed"),
+    ):
+        if keys:
+            lines.append(f"{why}: {listed(map('/'.join, keys))}.")
+    if mends:
+        lines.append("`tpuplan export --from` with this read-back writes the commands.")
+    hidden = len(drift.findings) - len(rows)
+    return page(
+        table(["switch", "circuit", "fault", "harms"], rows) if rows else None,
+        more(hidden) if hidden else None,
+        section("The least change", bullets(mends, most)) if mends else None,
+        "\n".join(lines),
+    )
+
+
+def _circuits(circuits: Table) -> str:
+    return listed(f"N{north}-S{south}" for north, south, _ in circuits)
