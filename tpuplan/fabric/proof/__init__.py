@@ -10,7 +10,6 @@ from tpuplan.fabric.proof.chips import check_chips, check_gangs
 from tpuplan.fabric.proof.circuits import PodProof
 from tpuplan.fabric.proof.records import check_cabling, check_digests
 from tpuplan.model.fleet import Fleet, Pod
-from tpuplan.model.gke import own_names
 from tpuplan.model.plan import Plan, Slice, by_pod
 from tpuplan.model.problem import Problem, errors_in
 

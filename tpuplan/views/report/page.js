@@ -14,7 +14,7 @@ const GROUPS = {
 };
 
 function make(tag, attributes = {}, ...children) {
-  const isSvg = ["svg", "path", "rect", "text", "title"].includes(tag);
+  const isSvg = ["svg", "g", "path", "rect", "text", "title"].includes(tag);
   const node = isSvg ? document.createElementNS(SVG, tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name === "click") node.addEventListener("click", value);
@@ -25,6 +25,8 @@ function make(tag, attributes = {}, ...children) {
 }
 
 const colour = (name) => (slices.has(name) ? `hsl(${(slices.get(name).index * 137.5 + 205) % 360} 65% 84%)` : "white");
+
+const short = (cube) => (cube === null ? "lost" : cube.length > 8 ? `…${cube.slice(-7)}` : cube);
 
 function tile(lines, names, classes, title) {
   const attributes = { class: `tile ${classes}`, title, "data-slices": JSON.stringify(names) };
@@ -122,14 +124,15 @@ function axisFigure(slice, axis) {
     twisted ||= y !== endY;
     const d = `M${x} ${y}h8v${STEP_Y / 2 - 1}H${endX - (y === endY ? 8 : lane)}V${endY}H${endX}`;
     const title = make("title", {}, `${slice.cubes[from]} to ${slice.cubes[to]}`);
-    return make("path", { d, class: (y === endY ? "wrap" : "twist") + gone }, title);
+    const label = y === endY ? [] : [make("text", { x: x + 12, y, class: "to" }, `to ${short(slice.cubes[to])}`)];
+    return make("g", {}, make("path", { d, class: (y === endY ? "wrap" : "twist") + gone }, title), ...label);
   });
   const cubes = slice.cubes.flatMap((name, at) => [
     make("rect", { x: left(at), y: middle(at) - HEIGHT / 2, width: WIDTH, height: HEIGHT, rx: 3, fill: colour(slice.name), class: name === null ? "lost" : "" }),
     make("text", { x: left(at) + WIDTH / 2, y: middle(at) + 1 },
-      name === null ? "lost" : name.length > 8 ? `…${name.slice(-7)}` : name, make("title", {}, `${name} at (${place[at].point})`)),
+      short(name), make("title", {}, `${name} at (${place[at].point})`)),
   ]);
-  const size = { width: MARGIN + slice.grid[axis] * STEP_X, height: (slice.cubes.length / slice.grid[axis]) * STEP_Y + 4 };
+  const size = { width: MARGIN + slice.grid[axis] * STEP_X + (twisted ? 64 : 0), height: (slice.cubes.length / slice.grid[axis]) * STEP_Y + 4 };
   const caption = make("figcaption", {}, `Along ${"xyz"[axis]}${twisted ? ", twisted" : ""}`);
   return make("figure", {}, caption, make("svg", size, ...links, ...cubes));
 }
@@ -156,7 +159,10 @@ function highlight() {
 function pickPod(pod, slice = null) {
   const moved = pod !== state.pod;
   Object.assign(state, { pod, slice });
-  if (moved) [drawPod, drawSlices].forEach((draw) => draw());
+  if (moved) {
+    [drawPod, drawSlices].forEach((draw) => draw());
+    find("#pod").scrollIntoView({ block: "nearest" });
+  }
   drawSlice();
   highlight();
 }
