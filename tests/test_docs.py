@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import tpuplan
-from tests.support import ROOT, TOPOLOGIES, write
+from tests.support import ROOT, TOPOLOGIES, run, write
 from tpuplan.model.codes import CODES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -48,3 +48,29 @@ def test_every_code_is_listed_and_none_is_invented():
     assert set(re.findall(r"`([a-z-]+)`", table)) == set(CODES)
     source = "".join(p.read_text(encoding="utf-8") for p in ROOT.glob("tpuplan/**/*.py"))
     assert set(re.findall(r'(?:BadValue|refusal|Problem)\(\s*"([a-z-]+)"', source)) <= set(CODES)
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8")):
+        name, _, anchor = target.partition("#")
+        linked = page.parent / name if name else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_python_example_runs_and_every_export_is_described():
+    page = ROOT / "docs/python-api.md"
+    shutil.copytree(TOPOLOGIES, "topologies")
+    subprocess.run([sys.executable, "-c", *blocks(page, "python")], check=True)
+    assert all(
+        re.search(f"`{name}[`(]", page.read_text(encoding="utf-8")) for name in tpuplan.__all__
+    )
+
+
+def test_the_readme_shows_real_output():
+    printed = run("allocate", TOPOLOGIES / "v4-pod.yaml", TOPOLOGIES / "production-mix.yaml").stdout
+    shown = set(blocks(ROOT / "README.md", "text")[0].splitlines()) - {"..."}
+    assert shown <= set(printed.splitlines())

@@ -123,6 +123,13 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         ("a: !!python/name:os.getcwd x\n", "syntax", 1),
         ("[" * 100_000, "limit", 1),
         (BOMB, "limit", 19),
+        ("".join(f"k{n}: 1\n" for n in range(2000)), "limit", 1001),
+        ("format: tpuplan/fleet/v1\npods:\n" + "- {cubes: 1024}\n" * 70, "limit", 67),
+        (
+            f"format: tpuplan/fleet/v1\npods: [&p {{cubes: [{'{}, ' * 1000}]}}{', *p' * 60}]",
+            "limit",
+            1,
+        ),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -4,13 +4,11 @@ from typing import Any
 
 import click
 
-from tpuplan.api.files import write_file
 from tpuplan.api.goodput import goodput, planned_fleet, with_job
-from tpuplan.cli import output, values
+from tpuplan.cli import figures, output, values
 from tpuplan.cli.frame import PATH, framed
-from tpuplan.model.reliability import DEFAULT_CONFIDENCE, Availability
+from tpuplan.model.reliability import Availability
 from tpuplan.views.goodput import goodput_data, goodput_view
-from tpuplan.views.sheets import csv_text
 
 
 @click.command("goodput")
@@ -31,13 +29,7 @@ from tpuplan.views.sheets import csv_text
 )
 @values.optics_options
 @values.lifetime_options
-@click.option(
-    "--confidence",
-    default=str(DEFAULT_CONFIDENCE),
-    show_default=True,
-    metavar="C",
-    help="How sure the slices must be to run.",
-)
+@figures.confidence_option
 @click.option("--repaired", is_flag=True, help="Take today's failures as mended.")
 @click.option("--requests", type=PATH, metavar="FILE", help="Give the chance that these can run.")
 @click.option(
@@ -46,16 +38,12 @@ from tpuplan.views.sheets import csv_text
     metavar="N",
     help="States to sample where no closed form exists.",
 )
-@click.option(
-    "--seed", type=click.IntRange(min=0), default=0, metavar="S", help="The seed of that sampling."
-)
+@figures.seed_option
 @values.cost_options
 @click.option(
     "--arrivals", type=PATH, metavar="FILE", help="A CSV of the dates on which cubes arrive."
 )
-@click.option(
-    "--plot", type=PATH, metavar="FILE", help="Draw goodput against slice size, as .png or .svg."
-)
+@figures.plot_option
 @click.option(
     "--all", "everything", is_flag=True, help="List every request, however many there are."
 )
@@ -71,11 +59,7 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
       tpuplan goodput fleet.yaml --host-mtbf 1250d --host-mttr 2d
       tpuplan goodput --slice-chips 2048 --checkpoint-time 5m --restart-time 10m
     """
-    kind, costs, (link, switch) = (
-        values.plot_kind(plot),
-        values.job_costs(given),
-        values.optics(given),
-    )
+    costs, (link, switch) = values.job_costs(given), values.optics(given)
     inventory = requests = None
     if fleet or given["requests"]:
         from tpuplan.api.loading import load_fleet, load_requests
@@ -115,12 +99,10 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
     if plot:
         from tpuplan.views.plots import goodput_plot
 
-        write_file(plot, goodput_plot(result, kind))
-        output.tell(f"Wrote {plot}")
+        figures.save_plot(plot, goodput_plot(result, figures.plot_kind(plot)))
     if form == "json":
         output.show_json(goodput_data(result))
     elif form == "csv":
-        output.write(csv_text(goodput_data(result)["rows"]))
-        output.tell("\n".join(result.assumptions))
+        figures.show_sheet(goodput_data(result)["rows"], result.assumptions)
     else:
         output.show(goodput_view(result, everything=given["everything"]))

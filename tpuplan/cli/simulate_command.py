@@ -4,17 +4,15 @@ from typing import Any
 
 import click
 
-from tpuplan.api.files import write_file
 from tpuplan.api.loading import load_fleet
 from tpuplan.api.simulating import full_queue, load_faults, load_jobs, simulate
-from tpuplan.cli import output, values
+from tpuplan.cli import figures, output, values
 from tpuplan.cli.frame import PATH, framed
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal
 from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
 from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Policy, Scenario
 from tpuplan.model.units import DAY, HOUR
-from tpuplan.views.sheets import csv_text
 from tpuplan.views.simulation import simulation_data, simulation_records, simulation_view
 
 
@@ -72,18 +70,14 @@ from tpuplan.views.simulation import simulation_data, simulation_records, simula
     metavar="N",
     help="Independent runs, for the intervals.",
 )
-@click.option(
-    "--seed", type=click.IntRange(min=0), default=0, metavar="S", help="The seed of all randomness."
-)
+@figures.seed_option
 @click.option(
     "--workers",
     type=click.IntRange(1, 1024),
     metavar="N",
     help="Processes to use.  [default: one a core]",
 )
-@click.option(
-    "--plot", type=PATH, metavar="FILE", help="Draw the fleet over time, as .png or .svg."
-)
+@figures.plot_option
 @framed("csv")
 def command(fleet: Path, plot: Path | None, form: str, **given: Any) -> None:
     """Simulate a fleet over time, with optical switches beside static wiring.
@@ -92,10 +86,10 @@ def command(fleet: Path, plot: Path | None, form: str, **given: Any) -> None:
 
     \b
     Examples:
-      tpuplan simulate fleet.yaml --slice-chips 1024 --host-mtbf 99d --host-mttr 1d
+      tpuplan simulate fleet.yaml --slice-chips 64 --host-mtbf 99d --host-mttr 1d
       tpuplan simulate fleet.yaml --published-rates 2d --load 80% --compare
     """
-    kind, lifetimes = values.plot_kind(plot), _lifetimes(given)
+    lifetimes = _lifetimes(given)
     inventory = load_fleet(fleet, warn=output.warn)
     scenario = Scenario(
         inventory,
@@ -124,13 +118,11 @@ def command(fleet: Path, plot: Path | None, form: str, **given: Any) -> None:
     if plot:
         from tpuplan.views.plots import simulation_plot
 
-        write_file(plot, simulation_plot(result, kind))
-        output.tell(f"Wrote {plot}")
+        figures.save_plot(plot, simulation_plot(result, figures.plot_kind(plot)))
     if form == "json":
         output.show_json(simulation_data(result))
     elif form == "csv":
-        output.write(csv_text(simulation_records(result)))
-        output.tell("\n".join(result.assumptions))
+        figures.show_sheet(simulation_records(result), result.assumptions)
     else:
         output.show(simulation_view(result))
 

@@ -6,14 +6,13 @@ import click
 
 from tpuplan.api.loading import load_fleet, load_requests
 from tpuplan.api.sizing import size
-from tpuplan.cli import output, values
+from tpuplan.cli import figures, output, values
 from tpuplan.cli.frame import PATH, framed
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.problem import refusal
-from tpuplan.model.reliability import DEFAULT_CONFIDENCE, DEFAULT_HOST_AVAILABILITY, Availability
+from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY, Availability
 from tpuplan.model.sizing import Economics
 from tpuplan.model.units import YEAR
-from tpuplan.views.sheets import csv_text
 from tpuplan.views.sizing import sizing_data, sizing_view
 
 _BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
@@ -29,13 +28,7 @@ _BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
     metavar="G",
     help="For requests that name none.",
 )
-@click.option(
-    "--confidence",
-    default=str(DEFAULT_CONFIDENCE),
-    show_default=True,
-    metavar="C",
-    help="How sure all slices must be to run.",
-)
+@figures.confidence_option
 @click.option(
     "--growth", default="1", metavar="X", help="The yearly factor in slice count, such as 1.5."
 )
@@ -111,8 +104,7 @@ def command(requests: Path, fleet: Path | None, form: str, **given: Any) -> None
     if form == "json":
         output.show_json(sizing_data(result))
     elif form == "csv":
-        output.write(csv_text(sizing_data(result)["rows"]))
-        output.tell("\n".join(result.assumptions))
+        figures.show_sheet(sizing_data(result)["rows"], result.assumptions)
     else:
         output.show(sizing_view(result))
 

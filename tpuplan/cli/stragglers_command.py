@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from tpuplan.api.stragglers import advise
-from tpuplan.cli import output, values
+from tpuplan.cli import figures, output, values
 from tpuplan.cli.frame import PATH, framed
 from tpuplan.views.stragglers import advice_view
 
@@ -57,9 +57,7 @@ from tpuplan.views.stragglers import advice_view
     metavar="N",
     help="Jobs to sample.",
 )
-@click.option(
-    "--seed", type=click.IntRange(min=0), default=0, metavar="S", help="The seed of all randomness."
-)
+@figures.seed_option
 @framed()
 def command(workers: int, times: Path | None, form: str, **given: Any) -> None:
     """Compare waiting, speculative reruns and a product code for slow workers.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from math import isfinite
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -129,10 +128,3 @@ def job_costs(given: Given) -> JobCosts | None:
     if costs.get("checkpoint_interval") == 0:
         raise refusal("bad-value", "--checkpoint-interval must be more than 0; write one like 2h")
     return JobCosts(**costs) if costs else None
-
-
-def plot_kind(path: Path | None) -> str:
-    kind = path.suffix.lower().lstrip(".") if path else "png"
-    if kind not in ("png", "svg"):
-        raise refusal("usage", f"--plot writes a .png or an .svg file; rename {path}")
-    return kind

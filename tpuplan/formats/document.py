@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from tpuplan.formats.fields import SALVAGE, Spec
+from tpuplan.formats.fields import SALVAGE, FaultCount, Spec, TooManyFaults
 from tpuplan.formats.messages import explain
 from tpuplan.formats.source import Source
 from tpuplan.formats.text import read_text
@@ -64,11 +64,11 @@ class Document(Source):
     def parse(self, model: type[SpecT]) -> SpecT:
         """The content. If its shape is faulty, that is reported, and what is sound is returned."""
         try:
-            return model.model_validate(self.tree.data)
+            return model.model_validate(self.tree.data, context=FaultCount())
+        except TooManyFaults:
+            message = f"the file has over {limits.PROBLEMS_A_FILE:,} faults; is it the right file?"
+            raise self._refusal("limit", message) from None
         except ValidationError as error:
-            if error.error_count() > 10 * limits.PROBLEMS_A_FILE:
-                message = f"the file has {error.error_count():,} faults; is it the right file?"
-                raise self._refusal("limit", message) from None
             for path, is_key, code, message in explain(model, error):
                 self.faulty.add(path)
                 self._faulty_parents.update(path[:depth] for depth in range(len(path) + 1))

@@ -18,11 +18,6 @@ _COMMENT = re.compile(r"(?:^|(?<=[ \t]))#.*", re.MULTILINE)
 class _Verbatim(VersionedResolver):
     """Leaves every scalar as text, so that `010` and `2026-13-45` are written as they were read."""
 
-    def add_version_implicit_resolver(
-        self, version: Any, tag: Any, regexp: Any, first: Any
-    ) -> None:
-        pass
-
     @property
     def versioned_resolver(self) -> dict[Any, Any]:
         return {}

@@ -26,7 +26,23 @@ from tpuplan.model.shape import Wiring
 from tpuplan.model.shape_names import WrittenShape, parse_shape
 from tpuplan.model.units import parse_share
 
-SALVAGE = {"salvage": True}
+SALVAGE = object()
+
+
+class TooManyFaults(Exception):
+    pass
+
+
+class FaultCount:
+    """A context that stops validation before its errors alone would fill the memory."""
+
+    def __init__(self) -> None:
+        self.faults = 0
+
+    def add(self, count: int) -> None:
+        self.faults += count
+        if self.faults > 10 * limits.PROBLEMS_A_FILE:
+            raise TooManyFaults
 
 
 class Spec(BaseModel):
@@ -43,14 +59,23 @@ class Spec(BaseModel):
         allow_inf_nan=False,
     )
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _drop_empty_values(cls, data: Any, info: ValidationInfo) -> Any:
-        if not info.context and not (isinstance(data, dict) and None in data.values()):
+    def _read(cls, data: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+        try:
+            return handler(cls._without_empty_values(data, salvage=info.context is SALVAGE))
+        except ValidationError as error:
+            if isinstance(info.context, FaultCount):
+                info.context.add(error.error_count())
+            raise
+
+    @classmethod
+    def _without_empty_values(cls, data: Any, *, salvage: bool) -> Any:
+        if not salvage and not (isinstance(data, dict) and None in data.values()):
             return data
         given = data if isinstance(data, dict) else {}
         fields = {field.alias or name: field for name, field in cls.model_fields.items()}
-        if info.context:
+        if salvage:
             return {
                 key: given.get(key)
                 for key, field in fields.items()
@@ -65,7 +90,7 @@ class Spec(BaseModel):
     def _salvage(
         cls, value: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo
     ) -> Any:
-        if not info.context:
+        if info.context is not SALVAGE:
             return handler(value)
         try:
             return handler(value)

@@ -1,6 +1,7 @@
 """A fleet file, checked for meaning and turned into a `Fleet`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import fields, replace
 
 from tpuplan.formats.document import Document, Seen
@@ -29,15 +30,29 @@ class _Reader:
         self.document = document
         self.pod_names = Seen(document, "duplicate-name")
         self.host_names = Seen(document, "duplicate-host")
-        self.cube_count = 0
         # Pods whose parts could not all be read: an address in one is not judged.
         self.doubtful: set[str] = set()
 
     def fleet(self) -> Fleet:
+        self._check_total()
         spec = self.document.parse(FleetSpec)
         pods = [self._pod(pod, ("pods", index)) for index, pod in enumerate(spec.pods or ())]
         fleet = Fleet(tuple(sorted(filter(None, pods), key=lambda pod: natural(pod.name))))
         return fleet.with_failures(self._failures(fleet, spec.failures) if fleet.pods else ())
+
+    def _check_total(self) -> None:
+        """On the raw data, before any count or range of hosts is expanded."""
+        pods, total = self.document.tree.data.get("pods"), 0
+        for index, pod in enumerate(pods if isinstance(pods, list) else ()):
+            cubes = pod.get("cubes") if isinstance(pod, dict) else None
+            with suppress(ValueError, OverflowError):
+                count = len(cubes) if isinstance(cubes, list) else int(float(str(cubes)))
+                total += count if 0 < count <= limits.CUBES_A_POD else 0
+            if total > limits.CUBES:
+                message = f"the fleet is over the limit of {limits.CUBES:,} cubes; split it"
+                raise self.document.fatal(
+                    *self.document.tree.locate(("pods", index)), "limit", message
+                )
 
     def _pod(self, spec: PodSpec, path: KeyPath) -> Pod | None:
         overrides = {
@@ -67,10 +82,6 @@ class _Reader:
     def _check_size(self, pod: Pod, spec: PodSpec, path: KeyPath) -> None:
         count = spec.cubes if isinstance(spec.cubes, int) else len(spec.cubes or ())
         generation, where = pod.generation, (*path, "cubes")
-        self.cube_count += count
-        if self.cube_count > limits.CUBES:
-            message = f"the fleet is over the limit of {limits.CUBES:,} cubes; split it"
-            raise self.document.fatal(*self.document.tree.locate(where), "limit", message)
         if count > generation.max_cubes:
             message = (
                 f"pod {pod.name} has {count} cubes and a {generation.name} pod holds "

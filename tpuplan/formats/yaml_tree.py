@@ -92,7 +92,7 @@ class _Builder:
         self.tree = Tree()
         self.stack: list[_Open] = []
         self.anchors: dict[str, tuple[Any, int]] = {}
-        self.values = 0
+        self.values = self.mappings = 0
 
     def take(self, event: Any) -> None:
         kind = type(event)
@@ -108,6 +108,8 @@ class _Builder:
                 self.anchors[event.anchor] = value, 1
             self._attach(value, place, 1)
         elif kind is yaml.MappingStartEvent:
+            self.mappings += 1
+            self._check(self.mappings, limits.MAPPINGS, "mappings", place)
             self._open(_Open({}, {}, place, event.anchor, self.values))
         elif kind is yaml.SequenceStartEvent:
             self._open(_Open([], [], place, event.anchor, self.values))
@@ -149,6 +151,7 @@ class _Builder:
         elif isinstance(parent.value, list):
             parent.value.append(value)
             parent.places.append(place)
+            self._check(len(parent.places), limits.ITEMS, "items in one list", place)
         elif parent.key is None:
             if isinstance(value, dict | list):
                 raise self._fatal(place, "syntax", "a key must be plain text; check the brackets")
@@ -158,12 +161,13 @@ class _Builder:
             self._set(parent, parent.key, value, place)
             parent.key = None
         self.values += size
-        if self.values > limits.VALUES:
-            message = (
-                "the file, with its aliases expanded, "
-                f"is over the limit of {limits.VALUES:,} values"
+        self._check(self.values, limits.VALUES, "values, with its aliases expanded", place)
+
+    def _check(self, count: int, limit: int, what: str, place: int) -> None:
+        if count > limit:
+            raise self._fatal(
+                place, "limit", f"the file is over the limit of {limit:,} {what}; split it"
             )
-            raise self._fatal(place, "limit", f"{message}; split it")
 
     def _set(self, parent: _Open, key: str, value: Any, place: int) -> None:
         if key == "<<":
@@ -176,6 +180,7 @@ class _Builder:
         else:
             parent.value[key] = value
             parent.places[key] = parent.key_place, place
+            self._check(len(parent.places), limits.KEYS, "keys in one mapping", place)
 
     def _finish_document(self, value: Any, place: int) -> None:
         if self.tree.data is None:

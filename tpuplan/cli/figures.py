@@ -1,0 +1,57 @@
+"""What the estimating commands share: their seed, confidence and plot, and their sheet."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tpuplan.api.files import write_file
+from tpuplan.cli import output
+from tpuplan.model.reliability import DEFAULT_CONFIDENCE
+from tpuplan.views.sheets import csv_text
+
+
+def _check_plot(
+    context: click.Context, parameter: click.Parameter, path: Path | None
+) -> Path | None:
+    if path and plot_kind(path) not in ("png", "svg"):
+        raise click.BadParameter("name a .png or an .svg file.")
+    return path
+
+
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="S",
+    help="The seed of all randomness.  [default: 0]",
+)
+confidence_option = click.option(
+    "--confidence",
+    default=str(DEFAULT_CONFIDENCE),
+    show_default=True,
+    metavar="C",
+    help="How sure the slices must be to run.",
+)
+plot_option = click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    callback=_check_plot,
+    metavar="FILE",
+    help="Also draw the result, as .png or .svg.",
+)
+
+
+def plot_kind(path: Path) -> str:
+    return path.suffix.lower().lstrip(".")
+
+
+def save_plot(path: Path, picture: bytes) -> None:
+    write_file(path, picture)
+    output.tell(f"Wrote {path}")
+
+
+def show_sheet(records: Sequence[Mapping[str, Any]], assumptions: Sequence[str]) -> None:
+    output.write_data(csv_text(records))
+    output.tell("\n".join(assumptions))
