@@ -13,7 +13,7 @@ GROUPS = ("planning", "quality", "network", "capacity", "imports")
 
 
 def main() -> int:
-    unit = median_run(UNIT, 7, lambda: None).seconds
+    unit = median_run(UNIT, 3, lambda: None).seconds
     print(
         f"F = {unit:.2f} s; {os.cpu_count()} cores, {platform.machine()}, "
         f"Python {platform.python_version()}.\n"
@@ -22,7 +22,7 @@ def main() -> int:
     missed = False
     for group in sys.argv[1:] or GROUPS:
         with tempfile.TemporaryDirectory() as folder:
-            for row in import_module(f"benchmarks.{group}").rows(Bench(Path(folder), unit)):
+            for row in import_module(f"benchmarks.{group}").rows(Bench(Path(folder))):
                 met = {True: "yes", False: "NO", None: ""}[row.met]
                 print(f"| {row.case} | {row.measured} | {row.target} | {met} |", flush=True)
                 missed |= row.met is False

@@ -22,7 +22,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         for days in (365, 1460)
     )
     yield bench.row("the same, one run in one process", one)
-    time, memory = four.seconds / one.seconds, four.mib / one.mib
+    time, memory = four.units / one.units, four.mib / one.mib
     yield Row(
         "four years against one",
         f"{time:.1f}x the time, {memory:.2f}x the memory",

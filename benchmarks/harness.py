@@ -26,6 +26,7 @@ class Run(NamedTuple):
     seconds: float
     mib: float
     stdout: str
+    units: float = 0  # the time in F
 
 
 def run_once(command: tuple[object, ...]) -> Run:
@@ -43,11 +44,14 @@ def run_once(command: tuple[object, ...]) -> Run:
 
 
 def median_run(command: tuple[object, ...], repeats: int, before: Callable[[], object]) -> Run:
-    runs = []
+    """F is timed before and after each run, because a shared machine's speed drifts."""
+    runs, units = [], [run_once(UNIT).seconds]
     for _ in range(repeats):
         before()
         runs.append(run_once(command))
-    return runs[-1]._replace(seconds=statistics.median(run.seconds for run in runs))
+        units.append(run_once(UNIT).seconds)
+    seconds = statistics.median(run.seconds for run in runs)
+    return runs[-1]._replace(seconds=seconds, units=seconds / statistics.median(units))
 
 
 def in_process(work: Callable[[], object], repeats: int = 1) -> float:
@@ -62,7 +66,6 @@ def in_process(work: Callable[[], object], repeats: int = 1) -> float:
 @dataclass
 class Bench:
     folder: Path
-    unit: float  # F, in seconds
 
     def run(
         self, *words: object, repeats: int = 5, before: Callable[[], object] = lambda: None
@@ -70,7 +73,7 @@ class Bench:
         return median_run((TPUPLAN, *words), repeats, before)
 
     def row(self, case: str, run: Run, target: float | None = None) -> Row:
-        ratio = run.seconds / self.unit
+        ratio = run.units
         measured = f"{ratio:.2f} F, {run.mib:.0f} MiB"
         return (
             Row(case, measured, f"{target:g} F", ratio <= target) if target else Row(case, measured)

@@ -26,7 +26,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     large = _first_plan(bench, fleet, 3)
     yield bench.row("`allocate`, 256 busy pods", large, 30)
     yield Row("its peak memory", f"{large.mib:.0f} MiB", "1 GiB", large.mib <= 1024)
-    growth = large.seconds / small.seconds
+    growth = large.units / small.units
     yield Row("its time against 25 pods", f"{growth:.1f}x", "12x", growth <= 12)
     verified = bench.run("verify", fleet[0], fleet[0].with_name("plan"), repeats=3)
     yield bench.row("the same fleet, `verify` from disk", verified, 30)

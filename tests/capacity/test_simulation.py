@@ -221,3 +221,38 @@ def test_straggler_policies_against_closed_forms():
     assert (found["for_linear_work"], found["for_other_work"]) == (code, speculate)
     even = run_json("stragglers --workers 100 --times", write("times.txt", "30\n30.0\n0.5m\n"))
     assert even["for_linear_work"]["name"] == "wait"
+
+
+def test_a_part_filled_pod_is_racked_as_a_box_and_installing_cubes_ask_for_nothing():
+    write_fleet(pod(cubes=8), pod("later", 64, state="installing"))
+    write("jobs.csv", "arrival,duration,shape\n0,1d,8x8x8\n")
+    assert simulate(NO_FAULTS, "--jobs jobs.csv --days 1")["static"]["mean_goodput"] == 1
+    assert simulate(NO_FAULTS, "--days 5")["ocs"]["counts"]["jobs_turned_away"]["mean"] == 0
+
+
+def test_backfill_counts_rewiring_and_never_delays_the_first_in_line():
+    write_fleet(pod(cubes=2))
+    write("jobs.csv", "arrival,duration,shape\n0,10h,4x4x4\n1h,1h,4x4x8\n2h,8.5h,4x4x4\n")
+    waits = simulate(NO_FAULTS, "--jobs jobs.csv --days 2 --reconfigure-time 1h")["ocs"]["waits"]
+    assert waits[1]["mean_seconds"] == 10 * 3600
+
+
+def test_strict_jobs_agree_with_goodput_when_links_and_switches_fail():
+    write_fleet(pod(cubes=6))
+    flags = (
+        "--slice-chips 128 --host-mtbf 999d --host-mttr 1d --link-mtbf 500d --link-mttr 1d "
+        "--switch-mtbf 300d --switch-mttr 1d"
+    )
+    exact = run_json("goodput fleet.yaml", flags)["rows"][0]["ocs_strict"]["expected"]
+    low, high = simulate(flags, "--not-resilient --days 400", runs=8)["ocs"]["interval"]
+    assert low < exact < high < low + 0.08
+
+
+def test_ambiguous_numbers_are_refused_and_a_headings_unit_is_used():
+    write_fleet(pod())
+    write("jobs.csv", "arrival (s);duration (s);shape\n0;43.200,5;4x4x4\n0;3.600;4x4x4\n")
+    assert [p["line"] for p in simulate(NO_FAULTS, "--jobs jobs.csv", code=1)["problems"]] == [3]
+    even = run_json(
+        "stragglers --workers 9 --times", write("t.csv", "time (ms)\n1000\n1s\n0:00:01\n")
+    )
+    assert even["policies"][0]["mean"] == 1

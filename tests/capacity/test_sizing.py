@@ -71,3 +71,15 @@ def test_cost_by_hand_and_nothing_invented():
     assert (found["cubes"], found["power_kw"]) == (2, pytest.approx(64 * 0.26))
     yearly = 128_500 * 0.3 + 64 * 0.26 * 8760 * 0.1
     assert found["cost"]["per_pflop_hour"] == pytest.approx(yearly / (64 * 8760 * 0.275))
+
+
+def test_the_fleet_gives_the_generation_and_the_size_of_a_pod():
+    write_requests(ask("a", "8x8x8", count=4))
+    write_fleet(pod(cubes=32, generation="v5p", max_cubes=32))
+    found = rows("--fleet fleet.yaml")[0]
+    assert (found["generation"], found["ocs"]["pods_to_buy"]) == ("v5p", 1)
+
+
+def test_many_small_pods_when_switches_fail_often():
+    write_requests(ask("a", "8x8x8", count=4))
+    assert run_json("size requests.yaml --switch-availability 99%")["rows"][0]["ocs"]["cubes"] <= 54

@@ -31,6 +31,8 @@ _FOR_SLICES = {"gke": gke, "hosts": hosts, "graphml": graphml}
 def export(
     target: str, fleet: Fleet, folder: Path, out: Path, start: Path | None, only: Sequence[str]
 ) -> Export:
+    if start and start.resolve() == out.resolve():
+        raise refusal("usage", "--out would overwrite the tables in --from; name another folder")
     plan, changes = proved_folder(folder, fleet)
     if target in _FOR_SWITCHES:
         result = _for_switches(target, fleet, plan, _assumed(fleet, plan, changes, start))
@@ -159,10 +161,7 @@ def _for_slices(
         if slices
     ]
     if target == "gke":
-        gone = {fold(name) for name in (*stopped, *plan.lingering)} - {
-            fold(placed.name) for placed in plan.slices
-        }
-        delete = [*gone, *_out_of_date(fleet, list(pods), stopped)]
+        delete = list(_to_delete(fleet, plan, list(pods), stopped))
         files[gke.SCRIPT] = gke.steps(delete, [placed.name for placed in pods])
         notes.append(
             f"Run {gke.SCRIPT}. It deletes {listed(sorted(delete)) or 'nothing'}, "
@@ -171,16 +170,24 @@ def _for_slices(
     return Export(files, tuple(notes))
 
 
-def _out_of_date(fleet: Fleet, slices: Sequence[Slice], stopped: Sequence[str]) -> Iterator[str]:
-    """Slices whose resource has other cubes. What the last import saw outranks the last plan."""
+def _to_delete(
+    fleet: Fleet, plan: Plan, slices: Sequence[Slice], stopped: Sequence[str]
+) -> Iterator[str]:
+    """Slices that were freed, or that have other cubes. The last import outranks the last plan."""
     holdings = defaultdict(set)
     for pod in fleet.pods:
         for cube in pod.cubes:
             if cube.held_by:
                 holdings[fold(cube.held_by)].add((fold(pod.name), fold(cube.name)))
+
+    def held_by(name: str) -> set[tuple[str, str]]:
+        return set().union(*(holdings[form] for form in own_names([name])))
+
+    yield from plan.lingering
+    # A freed name that holds cubes and does not linger has since been taken by somebody else.
+    yield from (name for name in stopped if fold(name) not in plan.holders and not held_by(name))
     for placed in slices:
-        held = set().union(*(holdings[name] for name in own_names([placed.name])))
-        planned = {(fold(placed.pod), fold(cube)) for cube in placed.held}
+        held, planned = held_by(placed.name), {(fold(placed.pod), fold(c)) for c in placed.held}
         # A cube whose nodes are all gone shows no holder, so only a foreign cube is proof.
         if held - planned or (placed.name in stopped and held != planned):
             yield placed.name

@@ -111,7 +111,17 @@ def planned_fleet(fleet: Fleet | None, generation: str | None, *, repaired: bool
     pods = tuple(
         replace(
             pod,
-            cubes=tuple(Cube(cube.name, cube.port, (), state(cube.state)) for cube in pod.cubes),
+            cubes=tuple(
+                Cube(
+                    cube.name,
+                    cube.port,
+                    (),
+                    state(cube.state),
+                    None,
+                    cube.degraded and not repaired,
+                )
+                for cube in pod.cubes
+            ),
             spares=0,
             state=state(pod.state),
             failures=() if repaired else pod.failures,

@@ -101,6 +101,16 @@ def _check_length(scenario: Scenario) -> None:
         rate += len(trace.outages) / trace.length * cubes * CUBE_HOSTS / trace.servers
     if isinstance(scenario.demand, Mix):
         rate += arrival_rate(scenario.fleet, scenario.demand)
+    if (
+        isinstance(scenario.demand, JobTrace)
+        and scenario.demand.orders[0].arrival >= scenario.horizon
+    ):
+        first = duration_text(scenario.demand.orders[0].arrival)
+        raise refusal(
+            "bad-value",
+            f"the first job arrives at {first}, after the run has ended; "
+            "count arrivals from its start, or raise --days",
+        )
     if rate * scenario.horizon > _MOST_EVENTS:
         raise refusal(
             "limit",
@@ -157,6 +167,11 @@ def _faults(scenario: Scenario, repaired: bool) -> Iterator[str]:
         yield (
             f"Each {kind} works for {duration_text(life.mtbf)} and is mended in "
             f"{duration_text(life.mttr)}, on average and independently."
+        )
+    if scenario.resilient and scenario.lifetimes.keys() - {"host"}:
+        yield (
+            "A running job bears any number of lost links and switches. "
+            "`goodput` counts only slices that could be placed anew, and so is lower."
         )
     if any(pod.failures for pod in scenario.fleet.pods) and not repaired:
         yield "Today's failures are held down (--repaired mends them)."

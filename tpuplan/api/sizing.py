@@ -9,7 +9,7 @@ from tpuplan.capacity.footprint import purchase, watts_of
 from tpuplan.capacity.layouts import Sizer, cubes_in, demand_of
 from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.generation import GENERATIONS, parse_generation
+from tpuplan.model.generation import GENERATIONS, Generation, parse_generation
 from tpuplan.model.problem import BadValue, refusing
 from tpuplan.model.progress import Progress
 from tpuplan.model.reliability import Availability
@@ -22,7 +22,7 @@ from tpuplan.model.units import given_share_text
 def size(
     requests: Sequence[Request],
     *,
-    generation: str,
+    default: str,
     parts: Availability,
     confidence: float,
     growth: float,
@@ -34,13 +34,15 @@ def size(
     demands: defaultdict[str, Counter[Request]] = defaultdict(Counter)
     with refusing():
         check_confidence(confidence)
-        default = parse_generation(generation).name
         if not requests:
             raise BadValue("missing-key", "the requests file asks for no slice; add some")
     for request in requests:
-        name = request.generation or default
+        homes = (
+            [pod.generation.name for pod in map(fleet.pod, request.pods) if pod] if fleet else []
+        )
+        name = request.generation or (default if default in homes or not homes else homes[0])
         with refusing(request.name):
-            check_fits_a_pod(request.shape.chips, GENERATIONS[name].max_cubes)
+            check_fits_a_pod(request.shape.chips, _chip(name, fleet).max_cubes)
         demands[name][Request("", request.shape, resilient=request.resilient)] += request.count
     each = confidence ** (1 / len(demands))
     rows = []
@@ -56,6 +58,18 @@ def size(
     )
 
 
+def default_generation(stated: str | None, fleet: Fleet | None) -> str:
+    """For requests that name none: the stated one, or the fleet's only one, or v4."""
+    owned = {pod.generation.name for pod in fleet.pods} if fleet else set()
+    return parse_generation(stated or (owned.pop() if len(owned) == 1 else "v4")).name
+
+
+def _chip(name: str, fleet: Fleet | None) -> Generation:
+    """New pods are taken to be like the fleet's largest."""
+    owned = [pod.generation for pod in fleet.pods if pod.generation.name == name] if fleet else []
+    return max(owned, key=lambda chip: chip.max_cubes, default=GENERATIONS[name])
+
+
 def _row(
     year: int,
     generation: str,
@@ -65,7 +79,7 @@ def _row(
     economics: Economics,
     fleet: Fleet | None,
 ) -> SizingRow:
-    chip, demand = GENERATIONS[generation], demand_of(slices.items())
+    chip, demand = _chip(generation, fleet), demand_of(slices.items())
     with refusing():
         if cubes_in(demand) > limits.CUBES:
             message = (
@@ -135,6 +149,8 @@ def _assumptions(
         f"PUE {economics.pue:g}, and {economics.grid_kg_per_kwh:g} kg CO2e a kWh. "
         "Every requested chip works all year; PFLOP-hours are at peak bf16."
     )
+    if economics.chip_price and not economics.pod_price:
+        yield "The switches are priced at nothing, which favours OCS: give --pod-price."
     if economics.chip_price:
         yield (
             f"Cost: the price over {economics.lifetime_years:g} years, "

@@ -20,6 +20,7 @@ from tpuplan.model.sizing import Layout
 
 _MOST_CUBES = limits.CUBES
 _POD_SIZES_TRIED = 12
+_SMALL_DEMAND = 512  # cubes; up to here every size of pod is tried
 Demand = Mapping[int, int]  # how many slices of each number of cubes
 
 
@@ -126,7 +127,8 @@ class Sizer:
             )
 
         by_yield = sorted(range(size, self.max_cubes + 1), key=lambda n: -slices_in(n).mean / n)
-        return _smallest(map(layout_with, {*by_yield[:_POD_SIZES_TRIED], self.max_cubes}))
+        tried = by_yield if size * count <= _SMALL_DEMAND else by_yield[:_POD_SIZES_TRIED]
+        return _smallest(map(layout_with, {*tried, self.max_cubes}))
 
     def _shared(self, demand: Demand, confidence: float) -> Layout | None:
         """Each slice has its own pod, and each pod its own spares."""

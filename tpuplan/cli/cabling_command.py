@@ -24,6 +24,8 @@ def command(fleet: Path, out: Path | None, form: str) -> None:
     Example:
       tpuplan cabling fleet.yaml --out fibres.csv
     """
+    if out and out.suffix.lower() != ".csv":
+        raise click.UsageError("--out names a .csv file, such as fibres.csv.")
     inventory = load_fleet(fleet, warn=output.warn)
     if out or form != "json":
         sheet = csv_rows(

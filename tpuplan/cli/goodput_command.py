@@ -8,7 +8,7 @@ from tpuplan.api.goodput import goodput, planned_fleet, with_job
 from tpuplan.cli import figures, output, values
 from tpuplan.cli.frame import PATH, framed
 from tpuplan.model.reliability import Availability
-from tpuplan.views.goodput import goodput_data, goodput_view
+from tpuplan.views.goodput import goodput_data, goodput_records, goodput_view
 
 
 @click.command("goodput")
@@ -103,6 +103,6 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
     if form == "json":
         output.show_json(goodput_data(result))
     elif form == "csv":
-        figures.show_sheet(goodput_data(result)["rows"], result.assumptions)
+        figures.show_sheet(goodput_records(result), result.assumptions)
     else:
         output.show(goodput_view(result, everything=given["everything"]))

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from tpuplan.api.loading import load_fleet, load_requests
-from tpuplan.api.sizing import size
+from tpuplan.api.sizing import default_generation, size
 from tpuplan.cli import figures, output, values
 from tpuplan.cli.frame import PATH, framed
 from tpuplan.model.generation import parse_generation
@@ -22,11 +22,7 @@ _BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
 @click.argument("requests", type=PATH)
 @click.option("--fleet", type=PATH, metavar="FILE", help="Also say how much is still to buy.")
 @click.option(
-    "--generation",
-    default="v4",
-    show_default=True,
-    metavar="G",
-    help="For requests that name none.",
+    "--generation", metavar="G", help="For requests that name none.  [default: the fleet's, or v4]"
 )
 @figures.confidence_option
 @click.option(
@@ -80,24 +76,26 @@ _BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
 )
 @framed("csv")
 def command(requests: Path, fleet: Path | None, form: str, **given: Any) -> None:
-    """Give the fewest cubes and pods that serve REQUESTS, with energy, carbon and cost.
+    """Give the fewest cubes and pods found to serve REQUESTS, with their costs.
 
     \b
     Example:
       tpuplan size requests.yaml --growth 1.5 --years 4 --fleet fleet.yaml
     """
+    inventory = load_fleet(fleet, warn=output.warn) if fleet else None
+    generation = default_generation(given["generation"], inventory)
     growth = values.number(given["growth"], "growth", 0.01)
     host = (values.availabilities(given, "host") or [DEFAULT_HOST_AVAILABILITY])[0]
     with output.progress("Sizing") as progress:
         result = size(
             load_requests(requests),
-            generation=given["generation"],
+            default=generation,
             parts=Availability(host, *values.optics(given)),
             confidence=values.share(given["confidence"], "confidence"),
             growth=growth,
             years=given["years"] or (1 if growth == 1 else 5),
-            economics=_economics(given),
-            fleet=load_fleet(fleet, warn=output.warn) if fleet else None,
+            economics=_economics(given, generation),
+            fleet=inventory,
             progress=progress,
         )
     result = replace(result, assumptions=(*result.assumptions, *values.published_rates_used(given)))
@@ -109,20 +107,24 @@ def command(requests: Path, fleet: Path | None, form: str, **given: Any) -> None
         output.show(sizing_view(result))
 
 
-def _economics(given: values.Given) -> Economics:
+def _economics(given: values.Given, generation: str) -> Economics:
     def by_generation(name: str) -> dict[str, float]:
         entries = (text.rpartition("=") for text in given[name])
         return {
-            parse_generation(chip or given["generation"]).name: values.number(text, name)
+            parse_generation(chip or generation).name: values.number(text, name)
             for chip, _, text in entries
         }
 
     if not (lifetime := values.duration(given, "lifetime")):
         raise refusal("bad-value", "--lifetime must be more than 0; write one like 5y")
+    if (grid := values.number(given["grid_intensity"], "grid_intensity")) > 3:
+        raise refusal(
+            "bad-value", f"--grid-intensity is in kg a kWh; did you mean {grid / 1000:g}?"
+        )
     chip_watts, idle_watts, chip_price, pod_price = map(by_generation, _BY_GENERATION)
     return Economics(
         values.number(given["pue"], "pue", 1),
-        values.number(given["grid_intensity"], "grid_intensity"),
+        grid,
         chip_watts,
         idle_watts,
         chip_price,

@@ -7,7 +7,12 @@ from tpuplan.formats.sheet import Sheet
 from tpuplan.model import limits
 from tpuplan.model.goodput import Arrival
 
-_COLUMNS = {"date": "arrival arrives day arrivaldate", "cubes": "count quantity", "pod": ""}
+_COLUMNS = {
+    "date": "arrival arrives day arrivaldate",
+    "cubes": "count quantity qty racks number",
+    "cube": "rack name",
+    "pod": "",
+}
 
 
 def read_arrivals(path: Path) -> list[Arrival]:
@@ -27,5 +32,14 @@ def read_arrivals(path: Path) -> list[Arrival]:
             arrivals.append(Arrival(moment.date(), cubes, pod))
     if not arrivals and not sheet.problems:
         raise sheet.fatal(sheet.header_line, 1, "missing-key", "the sheet lists no cube; add rows")
+    if (
+        "cubes" not in sheet.columns
+        and "cube" not in sheet.columns
+        and sheet.width > len(sheet.columns)
+    ):
+        message = (
+            "is a row one cube or several? Name a column `cube` (its name) or `cubes` (a count)"
+        )
+        sheet.add(sheet.problem_at(sheet.header_line, 1, "missing-key", message))
     sheet.raise_errors()
     return arrivals

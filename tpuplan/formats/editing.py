@@ -12,7 +12,8 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from tpuplan.formats import yaml_out
 
-_COMMENT = re.compile(r"(?:^|(?<=[ \t]))#.*", re.MULTILINE)
+# Quoted text is matched too, so that a # inside it starts no comment.
+_COMMENT = re.compile(r"""(?<![^\s\[{,])(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')|(?<!\S)(#.*)""")
 
 
 class _Verbatim(VersionedResolver):

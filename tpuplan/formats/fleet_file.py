@@ -119,7 +119,14 @@ class _Reader:
                     break
             cause = f"the cube name `{spec.name}` is already used in pod {pod.name}"
             if spec.name and names.is_new(fold(spec.name), (*path, "name"), cause, "rename one"):
-                yield Cube(spec.name, spec.port, spec.hosts or (), spec.state, spec.held_by or None)
+                yield Cube(
+                    spec.name,
+                    spec.port,
+                    spec.hosts or (),
+                    spec.state,
+                    spec.held_by or None,
+                    spec.degraded,
+                )
 
     def _patches(
         self, pod: Pod, specs: list[PatchSpec], pod_path: KeyPath

@@ -95,18 +95,39 @@ class _Refresh:
             )
         if len(seen.hosts) == CUBE_HOSTS and not cube.hosts:
             updates["hosts"] = [name for _, name in sorted(seen.hosts.items())]
+        return updates | self._health_updates(cube, seen, pod)
+
+    def _health_updates(self, cube: CubeSpec, seen: SeenCube, pod: str) -> dict[str, Any]:
         before = cube.sources.model_dump(exclude_none=True) if cube.sources else {}
-        sources = dict(before)
-        owns_state = before.get("state") == self.source and cube.state in self.seen.states
-        if (owns_state or cube.state is State.READY) and seen.state is not cube.state:
-            updates["state"] = None if seen.state is State.READY else seen.state.value
-        if (seen.held_by or before.get("held_by") == self.source) and seen.held_by != cube.held_by:
-            updates["held_by"] = seen.held_by
-        for key in ("state", "held_by"):
-            if updates.get(key):
-                sources[key] = self.source
-            elif key in updates:
-                sources.pop(key, None)
+        ours = {key for key, source in before.items() if source == self.source}
+        if cube.state not in self.seen.states:  # the operator has written over ours
+            ours.discard("state")
+        old = {
+            "state": _unless_ready(cube.state),
+            "degraded": cube.degraded or None,
+            "held_by": cube.held_by,
+        }
+        new = {
+            "state": _unless_ready(seen.state),
+            "degraded": seen.degraded or None,
+            "held_by": seen.held_by,
+        }
+        if (
+            seen.degraded
+            and not new["state"]
+            and ("state" in ours or old["state"] in (None, State.DEGRADED))
+        ):
+            new |= {"state": State.DEGRADED.value, "degraded": None}
+        updates: dict[str, Any] = {}
+        for key, value in new.items():
+            if value != old[key] and (key in ours or not old[key]):
+                updates[key] = value
+            elif value and value != old[key]:
+                self.seen.notes.append(
+                    f"Cube {pod}/{cube.name} keeps your {key} {old[key]}; the import says {value}."
+                )
+        sources = {key: source for key, source in before.items() if key not in updates}
+        sources |= {key: self.source for key, value in updates.items() if value}
         return updates | ({"sources": sources or None} if sources != before else {})
 
     def _refresh_failures(self) -> None:
@@ -119,8 +140,14 @@ class _Refresh:
             if spec.source == self.source:
                 part = "host" if spec.host else "cube"
                 address = spec.host or spec.cube or ""
-                if wanted.pop((part, fold(address)), None) is None and self._is_covered(spec):
+                still = wanted.pop((part, fold(address)), None)
+                if still is None and self._is_covered(spec):
                     stale.append(index)
+                elif still and still[1] not in ("", spec.note):
+                    self.edits += 1
+                    self.file.set(
+                        self.file.own_list(self.file.root, "failures")[index], "note", still[1]
+                    )
         if stale or wanted:
             self.edits += 1
             nodes = self.file.own_list(self.file.root, "failures")
@@ -142,6 +169,10 @@ class _Refresh:
                 for host, notes in cube.faults.items():
                     address = f"{pod.name}/{cube.name}" + (f"/h{host}" if host else "")
                     yield "host" if host else "cube", address, listed(filter(None, notes), 3)
+
+
+def _unless_ready(state: State) -> str | None:
+    return None if state is State.READY else state.value
 
 
 def _listed(spec: PodSpec) -> list[CubeSpec]:

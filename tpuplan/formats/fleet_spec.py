@@ -59,6 +59,7 @@ class SourcesSpec(Spec):
 
     state: Text | None = Field(None, description="The import that wrote `state`.")
     held_by: Text | None = Field(None, description="The import that wrote `held_by`.")
+    degraded: Text | None = Field(None, description="The import that wrote `degraded`.")
 
 
 class CubeSpec(Spec):
@@ -80,6 +81,7 @@ class CubeSpec(Spec):
         None, description="Another system's slice has this cube. Ignored if it names one of ours."
     )
     note: Text | None = Field(None, description="Free text for people.")
+    degraded: bool = Field(False, description="As `state: degraded`, for a cube in another state.")
     sources: SourcesSpec | None = Field(
         None, description="Which import wrote which key. A refresh changes only its own."
     )

@@ -52,6 +52,7 @@ class Sheet(Source):
         else:
             self.separator, self.header_line, headings = self._find_header(needed)
         self.width = len(headings)
+        self._has_decimal_commas = self.separator != "," and bool(re.search(r"\d,\d", self.text))
         self.columns: dict[str, int] = {}
         for index, heading in enumerate(headings):
             name, unit = self._column(heading)
@@ -121,6 +122,11 @@ class Sheet(Source):
             raise BadValue(
                 "bad-value",
                 f"the comma in {quoted(text)} is ambiguous; write it with a point or with none",
+            )
+        if re.match(r"[-+]?[1-9]\d{0,2}\.\d{3}(?![\d,])", text) and self._has_decimal_commas:
+            raise BadValue(
+                "bad-value",
+                f"the point in {quoted(text)} is ambiguous beside decimal commas; drop it",
             )
         if re.match(r"[-+]?[1-9]\d{0,2}(,\d{3})+(?![\d,])", text):
             return text.replace(",", "")

@@ -1,22 +1,20 @@
 """Measured task times: one a line, or a CSV with a `time` column."""
 
-import re
 from pathlib import Path
 
 from tpuplan.formats.sheet import Sheet
 from tpuplan.model.problem import BadValue
-from tpuplan.model.units import parse_duration
 
 _COLUMNS = {"time": "times duration seconds runtime elapsed latency"}
 
 
 def read_times(path: Path) -> list[float]:
     sheet = Sheet(path, _COLUMNS, [["time"]], bare_column="time")
+    # Only ratios matter, so plain numbers need no unit.
+    sheet.units["time"] = sheet.units["time"] or "s"
 
     def parse(text: str) -> float:
-        # Only ratios matter, so plain numbers need no unit.
-        plain = sheet.number_text(text)
-        if not (time := parse_duration(plain if re.search("[a-zA-Z]$", plain) else f"{plain}s")):
+        if not (time := sheet.seconds("time", text)):
             raise BadValue("bad-value", "a task takes some time; delete the row")
         return time
 

@@ -59,6 +59,7 @@ class Cube:
     hosts: tuple[str, ...] = ()
     state: State = State.READY
     held_by: str | None = None
+    degraded: bool = False  # beside another state
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,12 @@ class Pod:
         return mask
 
     def bad_links(self, cube: Cube) -> int:
-        """A cube marked degraded has one that nobody has found, beside any that are listed."""
         known = {failure.fibre for failure in self.failures_of(cube.name) if failure.fibre}
-        return len(known) + (State.DEGRADED in (cube.state, self.state))
+        return len(known) + self.has_unknown_link(cube)
+
+    def has_unknown_link(self, cube: Cube) -> bool:
+        """A cube marked degraded has a bad link that nobody has found, beside any listed."""
+        return cube.degraded or State.DEGRADED in (cube.state, self.state)
 
     @cached_property
     def ports(self) -> dict[str, int | None]:

@@ -12,7 +12,8 @@ class SeenCube:
     name: str
     port: int | None = None
     hosts: dict[int, str] = field(default_factory=dict)  # by number
-    state: State = State.READY
+    state: State = State.READY  # never DEGRADED, which can go with any other
+    degraded: bool = False
     held_by: str | None = None
     faults: dict[int | None, list[str]] = field(default_factory=dict)  # notes, by host or for all
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tpuplan.model.fleet import Cube, State
+from tpuplan.model.fleet import Cube
 from tpuplan.model.geometry import WHOLE_CUBE
 from tpuplan.model.request import Request
 from tpuplan.placement.eligibility import switches_tolerated
@@ -30,7 +30,7 @@ def cube_mending(space: PodSpace, cube: Cube, *, links: bool) -> Mending:
     """What it takes to have a cube whole and free, with or without its links."""
     pod, address = space.pod, f"{space.pod.name}/{cube.name}"
     parts = [f.address for f in pod.failures_of(cube.name) if f.chips or links]
-    if links and State.DEGRADED in (cube.state, pod.state):
+    if links and pod.has_unknown_link(cube):
         parts.append(f"the bad link of {address}")
     return Mending(tuple(parts), (address,) if space.taken[cube.name] else ())
 

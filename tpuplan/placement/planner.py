@@ -15,7 +15,7 @@ from tpuplan.placement.census import census
 from tpuplan.placement.inheritance import inherit
 from tpuplan.placement.making_room import RoomMaker
 from tpuplan.placement.occupancy import Occupancy, TwistFinder
-from tpuplan.placement.pinning import adopt
+from tpuplan.placement.pinning import adopt, names_in_use
 from tpuplan.placement.reasons import Explainer
 from tpuplan.placement.reconciling import reconcile, slices_named
 from tpuplan.placement.recovery import Recovery
@@ -54,7 +54,9 @@ def place(
     if refused:  # a repair may have moved what was in the way
         refused = _adopt_all(site, _waiting(site, wishes.new))
         recovery.run()
-    solver = room_maker.place([request for request in wishes.new if not request.cubes])
+    if not options.fresh:
+        refused |= names_in_use(fleet, _waiting(site, wishes.new))
+    solver = room_maker.place([r for r in wishes.new if not r.cubes and r.name not in refused])
     room_maker.reprieve()
     evicted = list({s.request.name: s.request for s in room_maker.evicted}.values())
     if room_maker.causes:

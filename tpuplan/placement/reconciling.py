@@ -1,5 +1,6 @@
 """Requests against running slices: what is new, what is kept, and what was asked to go."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -65,7 +66,9 @@ def slices_named(name: str, running: Iterable[Slice], flag: str) -> list[Slice]:
 def _to_release(name: str, running: Sequence[Slice], asked: dict[str, Request]) -> str:
     gang = slices_named(name, running, "--release")[0].request.name
     if fold(name) != fold(gang):
-        raise refusal("usage", f"{name} is one of a gang, which goes whole; use --release {gang}")
+        raise refusal(
+            "usage", f"{name} is one of a gang, which goes whole; use --release {shlex.quote(gang)}"
+        )
     if fold(gang) in asked and not asked[fold(gang)].ad_hoc:
         raise refusal(
             "still-requested",
@@ -93,7 +96,7 @@ def _updated(fleet: Fleet, members: Sequence[Slice], now: Request, notes: list[N
         Note(
             "changed",
             f"{was.name} {change}; it stays as it is. To change it, run `tpuplan allocate FLEET "
-            f"--release {was.name}`, then allocate with the request again",
+            f"--release {shlex.quote(was.name)}`, then allocate with the request again",
             was.name,
         )
     )

@@ -37,6 +37,20 @@ def goodput_data(result: Goodput) -> dict[str, Any]:
     }
 
 
+def goodput_records(result: Goodput) -> list[dict[str, Any]]:
+    """The rows, each with the figures for all the requests and for all the deployment."""
+    together = {
+        parts.host: {"probability": c.probability, "spare_cubes": c.spare_cubes}
+        | dict(zip(("low", "high"), c.interval or (), strict=False))
+        for parts, _, c in result.requests
+    }
+    gained = sum(pod.chip_days_gained for pod in result.deployment) if result.deployment else None
+    return [
+        asdict(row) | {"requests": together.get(row.host_availability), "chip_days_gained": gained}
+        for row in result.rows
+    ]
+
+
 def goodput_view(result: Goodput, *, everything: bool) -> Group:
     rows = result.rows
     strict = [

@@ -82,7 +82,10 @@ _ROWS: dict[str, Callable[[Network], str]] = {
 def analysis_view(analysis: Analysis) -> Group:
     network = analysis.network
     columns = [network, *analysis.others]
-    headers = [n.wiring + (f", {n.missing_links} down" if n.missing_links else "") for n in columns]
+    headers = [
+        n.wiring + (f",\n{counted(n.missing_links, 'link')} down" if n.missing_links else "")
+        for n in columns
+    ]
     rows = [[label, *map(cell, columns)] for label, cell in _ROWS.items()]
     title = (
         f"{network.shape} {network.wiring}: {counted(network.shape.chips, 'chip')} of "

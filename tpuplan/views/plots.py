@@ -71,7 +71,7 @@ def goodput_plot(result: Goodput, kind: str) -> bytes:
 def simulation_plot(simulation: Simulation, kind: str) -> bytes:
     with rc_context(_STYLE):
         figure = _figure(
-            f"{counted(simulation.chips, 'chip')} over {simulation.days:g} days, "
+            f"{counted(simulation.chips, 'chip')} over {simulation.days:g}d, "
             f"mean of {counted(simulation.runs, 'run')}"
         )
         over_time, shares = figure.subplots(1, 2, sharey=True, width_ratios=(5, 3))

@@ -112,7 +112,7 @@ def simulation_view(simulation: Simulation) -> Group:
         len(results) > 2
     )
     return page(
-        f"{counted(simulation.chips, 'chip')} over {simulation.days:g} days: "
+        f"{counted(simulation.chips, 'chip')} over {simulation.days:g}d: "
         f"the mean of {counted(simulation.runs, 'run')}, seed {simulation.seed}",
         section("Where the chip-hours went", _columns(results, fates)),
         section("Events a run", _columns(results, counts)) if counts else None,

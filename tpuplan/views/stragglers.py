@@ -13,7 +13,7 @@ def advice_view(advice: StragglerAdvice) -> Group:
         for p in advice.policies
     ]
     return page(
-        f"Time until all of {counted(advice.workers, 'worker')} are done, with a typical one as 1",
+        f"Time to finish on {counted(advice.workers, 'worker')}, with a typical one as 1",
         table(["policy", "mean", "p99", "extra capacity"], rows, right=[1, 2, 3]),
         pairs(
             [

@@ -5,7 +5,7 @@ import pytest
 
 import tpuplan
 from tests.nodes import cluster, label, save
-from tests.support import by_name, codes, read, run, run_json, write
+from tests.support import by_name, codes, cubes, pod, read, run, run_json, write, write_fleet
 
 OPERATORS_FILE = """\
 # Hall 2. Ask before recabling.
@@ -176,3 +176,26 @@ def test_bad_imports_are_located_and_write_nothing():
     ):
         assert codes(run_json("import kubernetes", write("bad.json", text), code=1)) == [code]
     assert not Path("fleet.yaml").exists()
+
+
+def test_the_operators_holder_stays_and_the_imports_note_follows():
+    write_fleet(pod(cubes=cubes(2, c1={"held_by": "mine"})))
+    assert (
+        "keeps your held_by mine"
+        in import_sheet("cube,state,held by,note\nc1,ok,x,\nc2,down,,see #12\n")["notes"][0]
+    )
+    import_sheet("cube,state,note\nc2,down,see #13\n")
+    assert read("fleet.yaml")["failures"][0]["note"] == "see #13"
+    import_sheet("cube,state\nc2,ok\n")
+    assert "#" not in Path("fleet.yaml").read_text()
+    assert tpuplan.load_fleet("fleet.yaml").pods[0].cubes[0].held_by == "mine"
+
+
+def test_a_cordoned_cube_is_still_degraded():
+    nodes = cluster("a")
+    label(nodes["a"], "gke-tpu-partition-4x4x4-state", "DEGRADED")
+    for cordoned, state in ((True, "cordoned"), (False, "degraded")):
+        nodes["a"][0]["spec"]["unschedulable"] = cordoned
+        run("import kubernetes", save(nodes), "--out fleet.yaml")
+        block = tpuplan.load_fleet("fleet.yaml").pods[0]
+        assert (block.cubes[0].state, block.bad_links(block.cubes[0])) == (state, 1)

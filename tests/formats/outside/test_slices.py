@@ -162,3 +162,18 @@ def test_graphml_is_the_torus_less_its_missing_link():
     expected.remove_edge((1, 2, 7), (1, 2, 0))  # the degraded cube comes last
     assert set(map(frozenset, graph.edges)) == set(map(frozenset, expected.edges))
     assert graph.graph["slice"] == "<b>"
+
+
+def test_somebody_elses_slice_is_never_deleted_for_its_name():
+    nodes = cluster("p1", "p2")
+    run("import kubernetes", save(nodes), "--out fleet.yaml")
+    allocate(ask("a", "4x4x4"))
+    allocate(flags="--release a")
+    label(nodes["p2"], "gke-tpu-slice", "a")
+    run("import kubernetes", save(nodes), "--out fleet.yaml")
+    assert (
+        "still has a Slice named a" in allocate(ask("a", "4x4x4"), code=3)["unplaced"][0]["reason"]
+    )
+    assert kubectl_steps() == []
+    assert allocate(ask("a", "4x4x4", cubes=["p2"]))["slices"][0]["cubes"] == ["p2"]
+    assert kubectl_steps() == [("apply", "a.yaml")]

@@ -168,3 +168,14 @@ def test_the_cabling_sheet_has_every_fibre_as_text():
     assert [list(row.values()) for row in rows if row["patched"] == "True"] == [
         ["east", "c2", "y-", "(0 3)", "y03", "S130", "True"]
     ]
+
+
+def test_no_output_can_overwrite_an_input(planned):
+    export("sonic")
+    for line in (
+        "export sonic fleet.yaml plan --from out --out out",
+        "export sonic fleet.yaml plan --out plan",
+        "cabling fleet.yaml --out fleet.yaml",
+    ):
+        assert run(line).exit_code in (1, 2)
+    run_json("verify fleet.yaml plan")

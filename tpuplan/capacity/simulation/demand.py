@@ -1,5 +1,6 @@
 """Streams of jobs in order of arrival. A seed gives the same stream whatever the policy."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
@@ -28,7 +29,7 @@ def orders(scenario: Scenario, seed: str) -> Iterator[JobOrder]:
 
 def mix_for(fleet: Fleet) -> dict[Request, float]:
     """The production mix, less the shapes that are larger than every pod."""
-    largest = max(len(pod.cubes) for pod in fleet.pods)
+    largest = max(Counter(pod for pod, _ in cubes_in_service(fleet)).values())
     return {r: weight for r, weight in mix_requests().items() if r.shape.cubes <= largest}
 
 

@@ -117,12 +117,15 @@ class _Run:
         hosts, costs = request.shape.hosts, self.scenario.costs
         if hosts not in self.intervals:
             self.intervals[hosts] = interval_for(hosts * host_fault_rate(self.scenario), costs)
+        rewiring = costs.reconfigure_time if self.policy.switched and request.shape.is_torus else 0
         return Job(
             next(self.numbers),
             request,
             work,
             self.intervals[hosts],
             costs.checkpoint_time,
+            costs.restart_time,
+            rewiring,
             self.ledger.now,
         )
 
@@ -138,10 +141,7 @@ class _Run:
         self.ledger.waited(job.request.chips, job.queued_at, is_first=is_first)
 
     def _begin(self, job: Job) -> None:
-        costs, rewires = self.scenario.costs, self.policy.switched and job.request.shape.is_torus
-        job.begin(
-            self.ledger.now, rewires * costs.reconfigure_time + job.has_run * costs.restart_time
-        )
+        job.begin(self.ledger.now)
         if job.ends_at < inf:
             self._at(job.ends_at, partial(self._complete, job, job.ends_at))
 

@@ -14,6 +14,8 @@ class Job:
     work_left: float
     interval: float  # of work between checkpoints: 0 if they are free, inf if there are none
     checkpoint_time: float
+    restart_time: float
+    rewiring_time: float
     queued_at: float
     started_at: float = 0
     overhead: float = 0
@@ -27,16 +29,21 @@ class Job:
     def rank(self) -> tuple[int, int]:
         return -self.request.priority, self.number
 
-    def time_needed(self) -> float:
-        if self.work_left == inf or self.interval in (0, inf):
-            return self.work_left
-        return (
-            self.work_left + max(0, ceil(self.work_left / self.interval) - 1) * self.checkpoint_time
-        )
+    @property
+    def next_overhead(self) -> float:
+        return self.rewiring_time + self.has_run * self.restart_time
 
-    def begin(self, now: float, overhead: float) -> None:
-        self.started_at, self.overhead, self.has_run = now, overhead, True
-        self.ends_at = now + overhead + self.time_needed()
+    def time_needed(self) -> float:
+        """From its next start to its end, if nothing interrupts it."""
+        saves = 0
+        if self.work_left < inf and 0 < self.interval < inf:
+            saves = max(0, ceil(self.work_left / self.interval) - 1)
+        return self.next_overhead + self.work_left + saves * self.checkpoint_time
+
+    def begin(self, now: float) -> None:
+        self.started_at, self.overhead = now, self.next_overhead
+        self.ends_at = now + self.time_needed()
+        self.has_run = True
 
     def end(self, now: float, ledger: defaultdict[str, float], *, interrupted: bool) -> None:
         """Book the chip-seconds since it began. An interruption loses what was not saved."""

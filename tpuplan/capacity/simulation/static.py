@@ -2,15 +2,14 @@
 
 from functools import lru_cache
 from itertools import permutations, product
-from math import prod
+from math import ceil, isqrt, prod
 
 from tpuplan.capacity.simulation.faults import Component
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.geometry import CUBE_CHIPS, Point
+from tpuplan.model.geometry import Point
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
-from tpuplan.model.shape import shapes_of
 from tpuplan.placement.eligibility import standing_bar
 
 
@@ -36,7 +35,7 @@ class StaticMachine(Machine):
             if self.fixed_blocks:
                 boxes = _runs(len(cubes), size)
             else:
-                boxes = _boxes(space.pod.generation.max_cubes, request.shape.grid)
+                boxes = _boxes(len(cubes), request.shape.grid)
             for box in boxes:
                 if box & free == box:
                     names = tuple(cube.name for index, cube in enumerate(cubes) if box >> index & 1)
@@ -68,7 +67,9 @@ def _boxes(pod_cubes: int, grid: Point) -> tuple[int, ...]:
 
     A shape that is too long for the pod is folded into the least box that holds its cubes.
     """
-    pod = shapes_of(pod_cubes * CUBE_CHIPS)[0].grid
+    lengths = range(1, isqrt(pod_cubes) + 1)
+    racks = [sorted((a, b, ceil(pod_cubes / (a * b)))) for a in lengths for b in lengths]
+    pod = min(racks, key=lambda rack: (sum(rack), prod(rack)))
     if any(side > length for side, length in zip(grid, pod, strict=True)):
         large_enough = [
             box for box in product(*(range(1, n + 1) for n in pod)) if prod(box) >= prod(grid)

@@ -32,7 +32,7 @@ _WORDS = {
     ),
     **{state.value: state.value for state in State},
 }
-_STRICTNESS = [State.READY, State.DEGRADED, State.CORDONED, State.DRAINING, State.INSTALLING]
+_STRICTNESS = [State.READY, State.CORDONED, State.DRAINING, State.INSTALLING]
 
 
 def read_inventory(path: Path, fleet: Fleet | None, defaults: SeenPod) -> Observation:
@@ -103,6 +103,8 @@ class _Reader:
                 number,
                 ": ".join(filter(None, (unplaced, " ".join(row.cells.get("note", "").split())))),
             )
+        elif _WORDS[word] == State.DEGRADED:
+            cube.degraded = True
         else:
             cube.state = max(cube.state, State(_WORDS[word]), key=_STRICTNESS.index)
 

@@ -148,8 +148,7 @@ def _cube(nodes: list[_Node], fleet: Fleet | None) -> SeenCube:
         cube.fault(None, f"the partition is {listed(bad)}")
     if any(node.is_cordoned for node in nodes):
         cube.state = State.CORDONED
-    elif "DEGRADED" in states:
-        cube.state = State.DEGRADED
+    cube.degraded = "DEGRADED" in states
     return cube
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
 from tpuplan.model.geometry import CUBE_CHIPS, LEVELS
+from tpuplan.placement.room import Room
 from tpuplan.placement.solver.lifting import Amount, Lifting, Supply
 from tpuplan.placement.solver.packing import Packing
 from tpuplan.placement.solver.task import Kind, Slot
@@ -14,6 +15,7 @@ from tpuplan.placement.solver.task import Kind, Slot
 @dataclass
 class PodTerms:
     supply: Supply
+    today: Room
     given: dict[Slot, IntVar] = field(default_factory=dict)
     degraded_cubes: Amount = 0
     healthy_left: Amount = 0
@@ -29,7 +31,9 @@ class Rules:
         self.model = CpModel()
         self.kinds = [kind for kind in self.task.kinds if kind.priority >= priority]
         self.lifting = Lifting(self.model, start, priority if may_lift else None)
-        self.pods = {pod: PodTerms(self.lifting.supply(pod)) for pod in start.rooms}
+        self.pods = {
+            pod: PodTerms(self.lifting.supply(pod), self.task.rooms[pod]) for pod in start.rooms
+        }
         self.admitted: dict[tuple[Kind, Slot], IntVar] = {}
         self._admit_no_more_than_was_asked()
         self._give_each_admitted_slice_a_pod()
@@ -77,6 +81,16 @@ class Rules:
         self.model.add(terms.healthy_left >= 0)
         self.model.add(terms.degraded_left >= 0)
         self._nest_the_sub_cube_slices(terms, healthy_opened + degraded_opened)
+        if not self.lifting.is_settled:
+            self._free_each_shortfall_in_its_own_pod(terms)
+
+    def _free_each_shortfall_in_its_own_pod(self, terms: PodTerms) -> None:
+        """Implied for whole counts. It stops the bound from spreading a slice over all pods."""
+        free = terms.today.healthy + terms.today.degraded
+        freed = terms.supply.healthy + terms.supply.degraded - free
+        for slot, count in terms.given.items():
+            if slot.need.cubes > free:
+                self.model.add(freed >= (slot.need.cubes - free) * count)
 
     def _nest_the_sub_cube_slices(self, terms: PodTerms, opened: Amount) -> None:
         """At each level, the slices of that size or more fit in the blocks of that size or more."""

@@ -6,12 +6,12 @@ from math import floor
 from tpuplan.model.plan import SolverReport
 from tpuplan.placement.solver.goals import TIDINESS, Goal, least_disturbance, most_chips
 from tpuplan.placement.solver.packing import Packing
-from tpuplan.placement.solver.seeds import best_seed, fill, repacked
+from tpuplan.placement.solver.seeds import best_seed, fill, repacked, spared
 from tpuplan.placement.solver.task import Task
 
 # Shares of the effort. Nothing is promised of tidiness, and on large fleets it is never proved.
 _TIDY_SHARE = 0.02
-_DISTURBANCE_SHARE = 0.5
+_DISTURBANCE_SHARES = (0.5, 0.5, 0.05, 0.05)  # the last two goals only break ties
 # Building a model is work that the solver's own clock does not count.
 _COST_OF_A_VARIABLE = 1e-5
 
@@ -30,11 +30,13 @@ def best_packing(task: Task, effort: float) -> tuple[Packing, SolverReport]:
         budget -= spent
         held.append(goal)
         if (search.best.evicted, search.best.moved) != lifts_before:
-            limit = effort * _DISTURBANCE_SHARE
-            search.improve_all(least_disturbance(task), held, priority, limit, may_lift=True)
+            limits = [effort * share for share in _DISTURBANCE_SHARES]
+            search.improve_all(least_disturbance(task), held, priority, limits, may_lift=True)
     if task.priorities:
         lowest = task.priorities[-1]
-        search.improve_all(TIDINESS, held, lowest, effort * _TIDY_SHARE, may_lift=False)
+        search.improve_all(
+            TIDINESS, held, lowest, [effort * _TIDY_SHARE] * len(TIDINESS), may_lift=False
+        )
     return search.best, _report(search.best, bounds)
 
 
@@ -66,11 +68,11 @@ class _Search:
         goals: Sequence[Goal],
         held: Sequence[Goal],
         priority: int,
-        limit: float,
+        limits: Sequence[float],
         *,
         may_lift: bool,
     ) -> None:
-        for index, goal in enumerate(goals):
+        for index, (goal, limit) in enumerate(zip(goals, limits, strict=True)):
             self.improve(goal, [*held, *goals[:index]], priority, limit, may_lift=may_lift)
 
     def improve(
@@ -97,6 +99,8 @@ class _Search:
         solver.parameters.random_seed = 0
         solver.parameters.max_deterministic_time = limit
         solver.parameters.catch_sigint_signal = False
+        if not rules.lifting.is_settled:  # the bound on evictions needs the Boolean rules too
+            solver.parameters.linearization_level = 2
         status = solver.solve(rules.model)
         spent = solver.deterministic_time + _COST_OF_A_VARIABLE * len(rules.model.proto.variables)
         if status == cp_model.MODEL_INVALID:
@@ -104,7 +108,7 @@ class _Search:
         if status == cp_model.INFEASIBLE:
             return value, spent
         if status != cp_model.UNKNOWN:
-            self.best = repacked(fill(rules.solution(solver), tidy=True))
+            self.best = repacked(fill(spared(rules.solution(solver)), tidy=True))
         # A solver that was stopped before its first bound reports one that is not above the value.
         bound = floor(solver.best_objective_bound + 1e-6)
         return (min(bound, ceiling) if bound > value else ceiling), spent

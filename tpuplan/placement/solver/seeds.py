@@ -38,6 +38,19 @@ def repacked(packing: Packing) -> Packing:
     return max(packing, fill(again, tidy=True), key=Packing.rank)
 
 
+def spared(packing: Packing) -> Packing:
+    """The same, without evicting what stands only in pods that take nothing."""
+    slices, busy = packing.task.liftable, {pod for _, pod in packing.given}
+    gangs = {slices[name].request.name for name in packing.evicted if slices[name].pod in busy}
+    evicted = frozenset(name for name in packing.evicted if slices[name].request.name in gangs)
+    again = Packing(packing.task, evicted, packing.moved)
+    for (kind, slot), count in packing.admitted.items():
+        again.admit(kind, slot, count)
+    for (slot, pod), count in packing.given.items():
+        again.give(slot, pod, count)
+    return again
+
+
 def _room_for(packing: Packing, slot: Slot) -> int:
     return sum(packing.loads[pod].capacity(slot.need) for pod in slot.pods)
 
