@@ -1,5 +1,6 @@
 """Print the table of docs/performance.md. Arguments name the groups to run; the default is all."""
 
+import compileall
 import os
 import platform
 import sys
@@ -7,12 +8,15 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+import tpuplan
 from benchmarks.harness import UNIT, Bench, median_run
 
 GROUPS = ("planning", "quality", "network", "capacity", "imports")
 
 
 def main() -> int:
+    # As installing a wheel does; a checkout may be barred from keeping its bytecode.
+    compileall.compile_dir(Path(tpuplan.__file__).parent, quiet=1)
     unit = median_run(UNIT, 3, lambda: None).seconds
     print(
         f"F = {unit:.2f} s; {os.cpu_count()} cores, {platform.machine()}, "

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -36,9 +37,15 @@ def rows(bench: Bench) -> Iterator[Row]:
         yield bench.row(f"`validate`, every host named, pods: {pods}", run)
 
 
+def _set_aside(folder: Path) -> None:
+    """Deleting thousands of files just before a run would be charged to that run by the disk."""
+    if folder.exists():
+        folder.rename(Path(tempfile.mkdtemp(dir=folder.parent), "old"))
+
+
 def _first_plan(bench: Bench, inputs: tuple[Path, Path], repeats: int) -> Run:
     out = inputs[0].with_name("plan")
-    clear = partial(shutil.rmtree, out, ignore_errors=True)
+    clear = partial(_set_aside, out)
     return bench.run("allocate", *inputs, "--out", out, repeats=repeats, before=clear)
 
 
@@ -51,7 +58,7 @@ def _replan(bench: Bench, inputs: tuple[Path, Path], repeats: int) -> Run:
     fleet.write_text(f"{inputs[0].read_text()}  - {{host: {pod}/{cube}/h1}}\n")
 
     def restore() -> None:
-        shutil.rmtree(work, ignore_errors=True)
+        _set_aside(work)
         shutil.copytree(plan, work)
 
     return bench.run("allocate", fleet, inputs[1], "--out", work, repeats=repeats, before=restore)

@@ -24,7 +24,9 @@ def test_a_folder_passes_over_other_tools_files_but_not_ours():
     write("k8s.yaml", "kind: Quota\nspec:\n  pods: 3\n---\nformat: json\n")
     assert codes(run_json("validate .", code=1)) == ["nothing-to-check"]
     write_fleet(pod())
-    assert "Passed over 2 files" in run("validate .").stdout
+    write("fleet.schema.json", run("schema fleet").stdout)
+    write("helm.yaml", "pods: [{name: web}]\noutput: {format: tpu-v4}\ncubes: 3\n")
+    assert "Passed over 4 files" in run("validate .").stdout
     write("nameless.yaml", "slices:\n  - {name: a, shape: 4x4x4}\n")
     write("torn.yaml", "format: tpuplan/fleet/v1\npods: [\n")
     assert codes(run_json("validate . gone.yaml", code=1)) == [

@@ -1,5 +1,6 @@
 """The `tpuplan` command. A subcommand's module is loaded only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -75,4 +76,6 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Several threads make sums differ in their last digits, and cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading libraries and large files makes many objects and little garbage.
+    gc.set_threshold(100_000)
     cli(prog_name="tpuplan")

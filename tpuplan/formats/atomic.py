@@ -10,7 +10,8 @@ import os
 import shutil
 import signal
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from tpuplan.model.problem import TpuplanError, refusal
 
 WORK = ".tpuplan"
 LOCK_SECONDS = 600
+_MANY_FILES = 200
+_SYNC_THREADS = 16
 
 Content = str | bytes | Iterable[str]
 
@@ -52,7 +55,7 @@ def commit(folder: Path, files: Iterable[tuple[Path, Content]], remove: Iterable
     shutil.rmtree(staged, ignore_errors=True)
     try:
         staged.mkdir()
-        folders = {staged}
+        folders, written = {staged}, [staged / "remove.json"]
         for path, content in files:
             target = staged / "files" / path
             if target.parent not in folders:
@@ -64,16 +67,16 @@ def commit(folder: Path, files: Iterable[tuple[Path, Content]], remove: Iterable
                     "unwritable", "a folder is where a file must go; move it", folder / path
                 )
             _write(target, content)
+            written.append(target)
         removals = [_check_inside(folder, path).as_posix() for path in remove]
         _write(staged / "remove.json", json.dumps(removals))
-        for written in folders:
-            _sync_folder(written)
+        _sync_all([*written, *folders])
     except BaseException:
         shutil.rmtree(staged, ignore_errors=True)
         raise
     with _interrupts_ignored():
         staged.replace(folder / WORK / "committed")
-        _sync_folder(folder / WORK)
+        _sync(folder / WORK)
         _finish(folder)
 
 
@@ -88,6 +91,7 @@ def write_file(path: Path, content: Content) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         _write(aside, content)
+        _sync(aside)
         if path.is_file():
             shutil.copymode(path, aside)
         aside.replace(path)
@@ -116,7 +120,7 @@ def _finish(folder: Path) -> None:
         target.mkdir(parents=True, exist_ok=True)
         for name in sorted(names):
             Path(place, name).replace(target / name)
-        _sync_folder(target)
+        _sync(target)
     shutil.rmtree(committed)
 
 
@@ -139,17 +143,26 @@ def _chunks(content: Content) -> Iterable[bytes]:
 def _write(path: Path, content: Content) -> None:
     with path.open("wb") as stream:
         stream.writelines(_chunks(content))
-        stream.flush()
-        os.fsync(stream.fileno())
 
 
-def _sync_folder(path: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
+def _sync(path: Path) -> None:
+    if os.name == "posix" or path.is_file():  # Windows cannot open a folder
+        descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _sync_all(paths: Sequence[Path]) -> None:
+    if len(paths) < _MANY_FILES:
+        for path in paths:
+            _sync(path)
+        return
+    # A file system serves requests that wait together with one flush.
+    with ThreadPoolExecutor(_SYNC_THREADS) as pool:
+        shares = [paths[start::_SYNC_THREADS] for start in range(_SYNC_THREADS)]
+        list(pool.map(lambda share: list(map(_sync, share)), shares))
 
 
 @contextmanager

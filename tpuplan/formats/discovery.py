@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tpuplan.formats import atomic
+from tpuplan.formats.document import Document
 from tpuplan.formats.plan_folder import CHANGES, PLAN, PROGRAMS
 from tpuplan.formats.text import decode
 from tpuplan.model.geometry import SWITCHES
@@ -16,14 +17,10 @@ from tpuplan.model.problem import TpuplanError
 _SUFFIXES = (".yaml", ".yml", ".json")
 _NOT_SEARCHED = {".git", ".hg", ".tox", "node_modules", "site-packages", atomic.WORK}
 _SNIFFED_BYTES = 2**22
-_FORMAT = re.compile(r"""(?:^|[{,]\s*)["']?format["']?\s*:\s*["']?\s*([^\s"',}]*)""", re.I | re.M)
+_FORMAT = re.compile(r"""(?:^|[{,]\s*)["']?format["']?\s*:\s*["']?\s*tpuplan""", re.I | re.M)
 _KEYS = "|".join(sorted(set().union(*KINDS.values())))
-_TOP_KEY = re.compile(
-    rf"""(?:^|\A\s*\{{\s*|^(?:  |    |\t)(?="))["']?({_KEYS})["']?\s*:""", re.I | re.M
-)
-_INNER_KEY = re.compile(
-    r"""\b(generation|cubes|shape|north|remove|add|d_ff|embedding_width)["']?\s*:""", re.I
-)
+_TOP_KEY = re.compile(rf"""\b({_KEYS})["']?\s*:""", re.I)
+_INNER_KEYS = {"generation", "cubes", "shape", "north", "switch", "d_ff", "embedding_width"}
 
 
 @dataclass
@@ -86,17 +83,30 @@ def _search(root: Path, found: Found) -> None:
             if here in plan_folders and name in (PLAN.name, CHANGES.name):
                 continue
             if path.suffix.lower() in _SUFFIXES and path.is_file():
-                if _looks_like_ours(_head(path, _SNIFFED_BYTES)):
+                if _looks_like_ours(path):
                     found.files.append(path)
                 else:
                     found.passed_over += 1
 
 
-def _looks_like_ours(text: str) -> bool:
-    """Judged on the text, because a file of ours that does not parse must still be reported."""
-    if any(stated.lower().startswith("tpu") for stated in _FORMAT.findall(text)):
+def _looks_like_ours(path: Path) -> bool:
+    """A file of ours that does not parse, or has lost its `format`, must still be reported."""
+    text = _head(path, _SNIFFED_BYTES)
+    if _FORMAT.search(text):
         return True
-    return bool(_TOP_KEY.search(text) and _INNER_KEY.search(text))
+    if not _TOP_KEY.search(text):
+        return False
+    try:
+        data = Document(path).tree.data
+    except TpuplanError:
+        return False
+    values = (
+        [data.get(key) for keys in KINDS.values() for key in keys] if isinstance(data, dict) else []
+    )
+    entries = [
+        entry for value in values for entry in (value if isinstance(value, list) else [value])
+    ]
+    return any(isinstance(entry, dict) and _INNER_KEYS & entry.keys() for entry in entries)
 
 
 def _head(path: Path, size: int) -> str:

@@ -77,9 +77,10 @@ def write_folder(path: Path, allocation: Allocation) -> None:
 def _files(allocation: Allocation, old: Programs) -> Iterator[tuple[Path, atomic.Content]]:
     plan, previous = allocation.plan, allocation.previous
     for pod, tables in plan.programs.items():
+        folder = _pod_folder(pod)
         for switch, table in tables.items():
             if old.get(pod, {}).get(switch) != table:
-                yield program_path(pod, switch), program_text(Program(pod, switch, table))
+                yield folder / f"{switch}.yaml", program_text(Program(pod, switch, table))
     start = previous.digest if previous else None
     # If only terms or refusals differ it is the same plan, and the way to it still stands.
     if start != plan.digest or allocation.changes:
@@ -89,7 +90,8 @@ def _files(allocation: Allocation, old: Programs) -> Iterator[tuple[Path, atomic
 
 
 def _check_nothing_is_overwritten(path: Path, programs: Programs) -> None:
-    for name in (CHANGES, *(program_path(pod, switch) for pod in programs for switch in SWITCHES)):
+    pods = [pod for pod in programs if (path / _pod_folder(pod)).exists()]
+    for name in (CHANGES, *(program_path(pod, switch) for pod in pods for switch in SWITCHES)):
         if (path / name).exists():
             message = (
                 "this file is part of no plan and would be overwritten; move it, "

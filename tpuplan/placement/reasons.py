@@ -99,7 +99,10 @@ class Explainer:
         else:
             has = {s.pod.name: s.room().chips for s in spaces}
             size, unit = need.chips, "chip"
-        pod = max(has, key=lambda pod: has[pod] % size if request.count > 1 else has[pod])
+        large_enough = [s.pod.name for s in spaces if _usable(s.pod) >= need.cubes]
+        pod = max(
+            large_enough or has, key=lambda pod: has[pod] % size if request.count > 1 else has[pod]
+        )
         tally = Counter(self._obstacle(request, cube) for cube in self.usage[pod].cubes)
         in_the_way = ", ".join(f"{count} {what}" for what, count in tally.most_common() if what)
         total = counted(len(self.usage[pod].cubes), "cube")

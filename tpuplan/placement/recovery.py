@@ -52,7 +52,9 @@ class Recovery:
         for placed in sorted(slices, key=lambda placed: placed.state is not SliceState.BROKEN):
             if placed.state is SliceState.BROKEN:
                 yield Note("broken", f"{placed.name} is broken{self._plight(placed)}", placed.name)
-            elif placed.name in self.unsettled and (causes := self._reasons_to_leave(placed)):
+            elif placed.name in self.unsettled and (
+                causes := self._reasons_to_leave(placed, heal=placed.name in self.heal)
+            ):
                 message = f"{placed.name} runs on, with nowhere better to go: {listed(causes, 3)}"
                 yield Note("stays", message, placed.name)
 
@@ -111,29 +113,30 @@ class Recovery:
 
     def _relocate_one(self) -> bool:
         for placed in self._waiting(broken=False):
-            name, heal = placed.name, placed.name in self.heal
-            if not (causes := self._reasons_to_leave(placed)):
-                self.unsettled.discard(name)
-                continue
-            leaving = damage_to(self.site, placed, heal=heal).leaving
-            must_leave_pod = len(causes) > len(leaving)
-            swapped = not must_leave_pod and repair_in_place(
-                self.site, name, leaving, healthy_only=heal
-            )
-            if swapped or move_whole(self.site, name, healthy_only=heal):
-                self._record(placed, listed(causes, 3))
+            if not self._reasons_to_leave(placed, heal=placed.name in self.heal):
+                self.unsettled.discard(placed.name)
+            # A slice that cannot be healed may still be able to leave a draining cube.
+            elif (placed.name in self.heal and self._relocate(placed, heal=True)) or self._relocate(
+                placed, heal=False
+            ):
                 return True
-        if self.heal:  # a slice that cannot be healed may still be able to leave a draining cube
-            healing, self.heal = self.heal, ()
-            unsettled = set(self.unsettled)
-            moved = self._relocate_one()
-            self.heal, self.unsettled = healing, unsettled
-            return moved
         return False
 
-    def _reasons_to_leave(self, placed: Slice) -> list[str]:
-        heal = placed.name in self.heal and placed.shape.is_torus
-        down = self.site.spaces[placed.pod].pod.switches_down if heal else ()
+    def _relocate(self, placed: Slice, *, heal: bool) -> bool:
+        if not (causes := self._reasons_to_leave(placed, heal=heal)):
+            return False
+        leaving = damage_to(self.site, placed, heal=heal).leaving
+        may_stay_in_pod = len(causes) == len(leaving)
+        swapped = may_stay_in_pod and repair_in_place(
+            self.site, placed.name, leaving, healthy_only=heal
+        )
+        if moved := swapped or move_whole(self.site, placed.name, healthy_only=heal):
+            self._record(placed, listed(causes, 3))
+        return moved
+
+    def _reasons_to_leave(self, placed: Slice, *, heal: bool) -> list[str]:
+        pod = self.site.spaces[placed.pod].pod
+        down = pod.switches_down if heal and placed.shape.is_torus else ()
         causes = damage_to(self.site, placed, heal=heal).leaving.values()
         return [*causes, *(f"switch {placed.pod}/{switch} is down" for switch in down)]
 

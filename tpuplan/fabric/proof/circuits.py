@@ -34,13 +34,20 @@ class PodProof:
         self.live: set[tuple[str, str]] = set()
 
     def check(self, tables: PodTables | None) -> Iterator[Problem]:
+        patched = {fibre.switch for fibre in self.pod.patched}
+        proved = None
         for switch in SWITCHES:
             wanted = self._wanted_links(switch)
             self.live.update(wanted.items())
             if self.pod.managed:
                 continue
             if tables and switch in tables:
-                yield from self._check_switch(switch, tables[switch], wanted)
+                # The table, cabling and wanted links of the switch before need no second proof.
+                case = tables[switch], wanted, switch in patched and switch
+                if case != proved:
+                    faults = list(self._check_switch(switch, tables[switch], wanted))
+                    proved = None if faults else case
+                    yield from faults
             elif tables is not None or self.tori:
                 fault = "its program is missing; restore the file"
                 yield self._problem("missing-program", switch, None, None, fault)
