@@ -1,10 +1,8 @@
 """Timing whole processes, and the rows of the table."""
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +11,14 @@ from typing import NamedTuple
 
 TPUPLAN = str(Path(sys.executable).with_name("tpuplan"))
 UNIT = (sys.executable, "-c", "from ortools.sat.python import cp_model")
+# A child's peak memory starts from its parent's, so a small process of its own starts each run.
+_STOPWATCH = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+code = os.waitstatus_to_exitcode(status)
+print(time.perf_counter() - start, usage.ru_maxrss, code, file=sys.stderr)
+"""
 
 
 class Row(NamedTuple):
@@ -30,17 +36,16 @@ class Run(NamedTuple):
 
 
 def run_once(command: tuple[object, ...]) -> Run:
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdout=out, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        errors.seek(0)
-        if process.returncode not in (0, 3, 4):
-            raise RuntimeError(f"{command} failed: {errors.read()}{out.read(2000)}")
-        return Run(seconds, usage.ru_maxrss / 1024, out.read())
+    ran = subprocess.run(
+        [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    seconds, kib, code = ran.stderr.splitlines()[-1].split()
+    if int(code) not in (0, 3, 4):
+        raise RuntimeError(f"{command} failed: {ran.stderr}{ran.stdout[:2000]}")
+    return Run(float(seconds), int(kib) / 1024, ran.stdout)
 
 
 def median_run(command: tuple[object, ...], repeats: int, before: Callable[[], object]) -> Run:

@@ -84,12 +84,19 @@ class PodSpace:
     def take(self, cubes: Iterable[str], mask: int) -> None:
         for cube in cubes:
             self.taken[cube] |= mask
-            self._classify(cube)
+            if mask == WHOLE_CUBE and cube in self.healthy:  # by far the commonest case
+                self.healthy.remove(cube)
+            else:
+                self._classify(cube)
 
     def give_back(self, cubes: Iterable[str], mask: int) -> None:
         for cube in cubes:
             self.taken[cube] &= ~mask
-            self._classify(cube)
+            is_sound = not (self.dead[cube] or self.bad_links[cube] or cube in self.closed)
+            if mask == WHOLE_CUBE and is_sound and cube not in self.partial:
+                self.healthy.add(cube)
+            else:
+                self._classify(cube)
 
     def set_health(self, cube: str, dead: int, bad_links: int) -> None:
         self.dead[cube], self.bad_links[cube] = dead, bad_links

@@ -23,7 +23,7 @@ class Machine:
         self.faults: Counter[Component] = Counter()  # they can overlap
         self.tenants: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self.used = self.failed = self.stranded = self.circuits_changed = 0
-        self._idle_in_broken: dict[tuple[str, str], int] = {}
+        self._idle_in_broken: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for space in self.spaces:
             in_service = [cube for cube in space.order if cube not in space.closed]
             self.failed += sum(space.dead[cube].bit_count() for cube in in_service)
@@ -104,18 +104,20 @@ class Machine:
         self._count_stranded(part.pod, [part.cube])
 
     def _book(self, placed: Slice, change: int) -> None:
+        cubes = placed.held
         self.used += change * placed.shape.chips
-        for cube in placed.held:
+        for cube in cubes:
             if change > 0:
                 self.tenants[placed.pod, cube][placed.name] = None
             else:
                 del self.tenants[placed.pod, cube][placed.name]
-        self._count_stranded(placed.pod, placed.held)
+        self._count_stranded(placed.pod, cubes)
 
     def _count_stranded(self, pod: str, cubes: Iterable[str]) -> None:
-        space = self.site.spaces[pod]
+        space, idle = self.site.spaces[pod], self._idle_in_broken[pod]
         for cube in cubes:
-            self.stranded -= self._idle_in_broken.pop((pod, cube), 0)
+            if cube in idle:
+                self.stranded -= idle.pop(cube)
             if space.dead[cube] or space.bad_links[cube] > 1:
-                idle = self._idle_in_broken[pod, cube] = space.free_chips(cube).bit_count()
-                self.stranded += idle
+                idle[cube] = space.free_chips(cube).bit_count()
+                self.stranded += idle[cube]
