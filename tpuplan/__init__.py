@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from tpuplan.api.allocating import allocate, save_plan
     from tpuplan.api.analyzing import analyze
     from tpuplan.api.goodput import goodput
-    from tpuplan.api.loading import load_fleet, load_plan, load_requests, make_request
+    from tpuplan.api.loading import load_fleet, load_requests, make_request
+    from tpuplan.api.plans import load_plan
     from tpuplan.api.validating import validate
     from tpuplan.api.verifying import verify
     from tpuplan.model.fleet import Fleet
@@ -47,7 +48,8 @@ _HOMES = {
     "api.allocating": ("allocate", "save_plan"),
     "api.analyzing": ("analyze",),
     "api.goodput": ("goodput",),
-    "api.loading": ("load_fleet", "load_plan", "load_requests", "make_request"),
+    "api.loading": ("load_fleet", "load_requests", "make_request"),
+    "api.plans": ("load_plan",),
     "api.validating": ("validate",),
     "api.verifying": ("verify",),
     "model.fleet": ("Fleet",),

@@ -23,8 +23,12 @@ from tests.support import (
     write,
     write_fleet,
 )
+from tpuplan.formats import atomic
 
-STEPS = ("fsync", "replace", "mkdir", "unlink", "rmdir")
+STEPS = [
+    (atomic, "_write"),
+    *((os, name) for name in ("fsync", "replace", "mkdir", "unlink", "rmdir")),
+]
 
 
 @pytest.fixture
@@ -42,14 +46,14 @@ def change():
 
 
 def before_each_step(patch, action):
-    for name in STEPS:
-        original = getattr(os, name)
+    for module, name in STEPS:
+        original = getattr(module, name)
 
         def stepped(*arguments, real=original, **keywords):
             action()
             return real(*arguments, **keywords)
 
-        patch.setattr(os, name, stepped)
+        patch.setattr(module, name, stepped)
 
 
 def test_killed_at_every_step(change):

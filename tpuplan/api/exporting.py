@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from tpuplan.api.loading import load_plan
+from tpuplan.api.plans import load_plan
 from tpuplan.api.verifying import proved_folder
 from tpuplan.fabric import drift
 from tpuplan.formats.changes_file import changes_data

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tpuplan.api.estimating import plan_figures
-from tpuplan.api.loading import load_plan
+from tpuplan.api.plans import load_plan
 from tpuplan.fabric.proof import prove
 from tpuplan.formats.changes_file import load_changes
 from tpuplan.formats.plan_folder import CHANGES

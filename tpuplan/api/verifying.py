@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.api.loading import folder_problems, plan_in
+from tpuplan.api.plans import folder_problems, plan_in
 from tpuplan.fabric.proof import prove
 from tpuplan.fabric.proof.records import check_changes, check_digests
 from tpuplan.formats.plan_folder import CHANGES, Folder, read_folder

@@ -7,7 +7,8 @@ import click
 
 from tpuplan.api.allocating import allocate, plan_document, save_plan
 from tpuplan.api.estimating import plan_figures
-from tpuplan.api.loading import load_inputs, load_running_state, make_request, with_failed
+from tpuplan.api.loading import load_inputs, make_request, with_failed
+from tpuplan.api.plans import load_running_state
 from tpuplan.cli import output, values
 from tpuplan.cli.frame import PATH, Exit, framed
 from tpuplan.model.outcome import DEFAULT_EFFORT, Allocation, Options

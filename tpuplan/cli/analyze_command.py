@@ -38,7 +38,7 @@ def command(
                 shape, wiring=wiring, generation=generation, failed_switches=fail, progress=progress
             )
         elif plan and name and not (shape or wiring or generation):
-            from tpuplan.api.loading import load_plan
+            from tpuplan.api.plans import load_plan
 
             analysis = analyze_planned(load_plan(plan), name, fail, progress)
         else:
