@@ -256,3 +256,10 @@ def test_ambiguous_numbers_are_refused_and_a_headings_unit_is_used():
         "stragglers --workers 9 --times", write("t.csv", "time (ms)\n1000\n1s\n0:00:01\n")
     )
     assert even["policies"][0]["mean"] == 1
+
+
+def test_a_total_row_is_not_taken_for_a_slow_task():
+    times = write("t.csv", "task,time\na,30\ntask,time\nb,31\nTotal,61\n")
+    assert [
+        p["line"] for p in run_json("stragglers --workers 9 --times", times, code=1)["problems"]
+    ] == [5]

@@ -20,6 +20,7 @@ from tpuplan.model.words import listed, quoted
 Value = TypeVar("Value")
 
 _HEADER_ROWS = 30
+_TOTALS = ("total", "totals", "grand total", "sum")
 _HEADING = re.compile(r"(.*?)(?:[(\[](.*)[)\]])?", re.DOTALL)
 
 
@@ -70,30 +71,29 @@ class Sheet(Source):
         for line, cells in self._records(self.separator):
             if line <= self.header_line or not any(cells) or cells[0].startswith("# "):
                 continue
-            if all(
-                self._column(cells[i])[0] == name
-                for name, i in self.columns.items()
-                if i < len(cells)
-            ) and len(cells) > max(self.columns.values()):
-                continue  # the header again, where two sheets were joined
             if (count := count + 1) > limits.SHEET_ROWS:
-                raise self.fatal(
-                    line,
-                    1,
-                    "limit",
-                    f"the sheet is over the limit of {limits.SHEET_ROWS:,} rows; split it",
-                )
-            if any(cells[self.width :]):
-                message = (
-                    "this row has more cells than the header; "
-                    f"put quotes around any value with {quoted(self.separator)}"
-                )
-                self.add(self.problem_at(line, 1, "syntax", message))
-                continue
-            yield Row(
-                line,
-                {name: cells[i] for name, i in self.columns.items() if i < len(cells) and cells[i]},
+                message = f"the sheet is over the limit of {limits.SHEET_ROWS:,} rows; split it"
+                raise self.fatal(line, 1, "limit", message)
+            named = {
+                name: cells[i] for name, i in self.columns.items() if i < len(cells) and cells[i]
+            }
+            if fault := self._row_fault(cells):
+                self.add(self.problem_at(line, 1, "syntax", fault))
+            elif not self._is_header(named):  # it comes again where two sheets were joined
+                yield Row(line, named)
+
+    def _is_header(self, cells: Mapping[str, str]) -> bool:
+        return all(self._column(cells.get(name, ""))[0] == name for name in self.columns)
+
+    def _row_fault(self, cells: Sequence[str]) -> str | None:
+        if any(cells[self.width :]):
+            return (
+                "this row is longer than the header; "
+                f"quote any value that holds {quoted(self.separator)}"
             )
+        if 0 not in self.columns.values() and cells[0].lower().rstrip(":") in _TOTALS:
+            return "this row looks like a total, not an entry; delete it, or rename it"
+        return None
 
     def value(
         self, row: Row, name: str, parse: Callable[[str], Value], default: Value | None = None
