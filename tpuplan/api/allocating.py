@@ -87,8 +87,7 @@ def _check_names(requests: Sequence[Request]) -> None:
 
 
 def _lingering(fleet: Fleet, old: Plan, new: Plan) -> tuple[str, ...]:
-    holders = {fold(cube.held_by) for pod in fleet.pods for cube in pod.cubes if cube.held_by}
-    holders -= new.holders
+    holders = {name for pod in fleet.pods for name in pod.holders} - new.holders
     names = {*old.lingering, *(placed.name for placed in old.slices)}
     return tuple(sorted(name for name in names if own_names([name]) & holders))
 

@@ -15,8 +15,7 @@ from tpuplan.formats.outside.read_back import read_back
 from tpuplan.model.address import find_pod
 from tpuplan.model.circuit import Changes
 from tpuplan.model.drift import Drift, Export, LiveTable, SwitchKey
-from tpuplan.model.fleet import Fibre, Fleet, Pod
-from tpuplan.model.geometry import PORT_LETTER, SIDES, SWITCHES
+from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.gke import own_names
 from tpuplan.model.names import fold
 from tpuplan.model.plan import Plan, Slice, SliceState, stopped_slices
@@ -47,27 +46,6 @@ def find_drift(fleet: Fleet, folder: Path, live: Path) -> tuple[Drift, dict[str,
     plan = load_plan(folder)
     found = drift.compare(fleet, plan, read_back(live, _programmed(fleet, plan)))
     return found, changes_data(Changes(None, plan.digest, found.changes))
-
-
-def fibres(fleet: Fleet) -> Iterator[dict[str, object]]:
-    """Every fibre of the pods that tpuplan programs, in the order of the racks."""
-    if all(pod.managed for pod in fleet.pods):
-        raise refusal(
-            "unsupported", "every pod is managed, so no port is known; there is no cabling to list"
-        )
-    for pod in (pod for pod in fleet.pods if not pod.managed):
-        for fibre in (
-            Fibre(c.name, s, side) for c in pod.cubes for s in SWITCHES for side in SIDES
-        ):
-            yield {
-                "pod": pod.name,
-                "cube": fibre.cube,
-                "face": fibre.switch[0] + fibre.side,
-                "position": f"({fibre.switch[1]} {fibre.switch[2]})",
-                "switch": fibre.switch,
-                "port": f"{PORT_LETTER[fibre.side]}{pod.port_of(fibre)}",
-                "patched": fibre in pod.patched,
-            }
 
 
 def _programmed(fleet: Fleet, plan: Plan) -> dict[str, Pod]:
@@ -122,7 +100,7 @@ def _for_switches(
 
 def _stopped(plan: Plan, changes: Changes | None, start: Path | None) -> tuple[str, ...]:
     if start:
-        return stopped_slices(load_plan(start), plan)
+        return stopped_slices(load_plan(start).slices, plan.slices)
     return changes.stopped if changes else ()
 
 

@@ -13,7 +13,7 @@ from tpuplan.formats.fault_trace import read_fault_trace
 from tpuplan.formats.job_trace import read_job_trace
 from tpuplan.model.address import resolve
 from tpuplan.model.fleet import Fleet, Part
-from tpuplan.model.geometry import CUBE_CHIPS, CUBE_HOSTS
+from tpuplan.model.geometry import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS
 from tpuplan.model.history import Simulation
 from tpuplan.model.problem import BadValue, refusal, refusing
 from tpuplan.model.progress import Progress
@@ -53,7 +53,8 @@ def load_faults(path: Path, fleet: Fleet, servers: int | None) -> FaultTrace:
             ) from None
         return replace(trace, servers=watched)
     hosts = {
-        node: (f.pod, f.cube or "", f.chips.bit_length() // 4 - 1) for node, f in failures.items()
+        node: (f.pod, f.cube or "", f.chips.bit_length() // HOST_CHIPS - 1)
+        for node, f in failures.items()
     }
     return replace(trace, servers=CUBE_HOSTS * len(cubes_in_service(fleet)), hosts=hosts)
 

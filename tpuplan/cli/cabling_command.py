@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.exporting import fibres
+from tpuplan.api.cabling import fibres
 from tpuplan.api.files import write_file
 from tpuplan.api.loading import load_fleet
 from tpuplan.cli import output

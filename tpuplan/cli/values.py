@@ -8,7 +8,7 @@ import click
 
 from tpuplan.model.problem import BadValue, refusal, refusing
 from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY, PUBLISHED_MTBF, JobCosts, Lifetime
-from tpuplan.model.units import parse_duration, parse_share
+from tpuplan.model.units import DAY, parse_duration, parse_share
 from tpuplan.model.words import quoted
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -118,7 +118,7 @@ def optics(given: Given) -> tuple[float, float]:
 def published_rates_used(given: Given) -> list[str]:
     parts = [part for part in PARTS if given[f"{part}_mttr"] and not given[f"{part}_mtbf"]]
     return [
-        f"A {part} fails at the published rate, {86400 / PUBLISHED_MTBF[part]:.3%} a day."
+        f"A {part} fails at the published rate, {DAY / PUBLISHED_MTBF[part]:.3%} a day."
         for part in parts
     ]
 

@@ -84,7 +84,7 @@ def _files(allocation: Allocation, old: Programs) -> Iterator[tuple[Path, atomic
     start = previous.digest if previous else None
     # If only terms or refusals differ it is the same plan, and the way to it still stands.
     if start != plan.digest or allocation.changes:
-        stopped = stopped_slices(previous, plan) if previous else ()
+        stopped = stopped_slices(previous.slices, plan.slices) if previous else ()
         yield CHANGES, changes_text(Changes(start, plan.digest, allocation.changes, stopped))
     yield PLAN, plan_text(plan)
 

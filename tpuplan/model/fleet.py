@@ -119,6 +119,11 @@ class Pod:
     def cubes_by_port(self) -> dict[int, Cube]:
         return {cube.port: cube for cube in self.cubes if cube.port}
 
+    @property
+    def holders(self) -> set[str]:
+        """The folded names that its cubes are `held_by`."""
+        return {fold(cube.held_by) for cube in self.cubes if cube.held_by}
+
     @cached_property
     def patched(self) -> dict[Fibre, int]:
         return dict(self.patches)

@@ -9,6 +9,7 @@ from tpuplan.model.circuit import Programs
 from tpuplan.model.fleet import Fibre
 from tpuplan.model.geometry import WHOLE_CUBE, Point, block_mask, chip_number
 from tpuplan.model.gke import own_names
+from tpuplan.model.names import fold
 from tpuplan.model.request import Request
 from tpuplan.model.shape import NO_TWIST, Shape, Twist, Wiring
 
@@ -113,7 +114,15 @@ def by_pod(slices: Iterable[Slice]) -> defaultdict[str, list[Slice]]:
     return groups
 
 
-def stopped_slices(old: Plan, new: Plan) -> tuple[str, ...]:
-    """The old plan's slices that are gone from the new one, or are elsewhere in it."""
-    spots = {placed.spot for placed in new.slices}
-    return tuple(placed.name for placed in old.slices if placed.spot not in spots)
+def by_request(slices: Iterable[Slice]) -> dict[str, list[Slice]]:
+    """Each gang's members, or a lone slice, by the folded name of the request."""
+    groups = defaultdict(list)
+    for placed in slices:
+        groups[fold(placed.request.name)].append(placed)
+    return dict(groups)
+
+
+def stopped_slices(old: Iterable[Slice], new: Iterable[Slice]) -> tuple[str, ...]:
+    """The old slices that are gone from the new ones, or are elsewhere among them."""
+    spots = {placed.spot for placed in new}
+    return tuple(placed.name for placed in old if placed.spot not in spots)

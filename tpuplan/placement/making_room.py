@@ -1,6 +1,5 @@
 """Placing requests and repairs with the solver, disturbing running slices only by leave."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ from tpuplan.model.fleet import State
 from tpuplan.model.geometry import EDGE
 from tpuplan.model.names import natural
 from tpuplan.model.outcome import Options
-from tpuplan.model.plan import Slice, SolverReport
+from tpuplan.model.plan import Slice, SolverReport, by_request
 from tpuplan.model.request import Request
 from tpuplan.model.shape import Shape, Wiring
 from tpuplan.placement.occupancy import Occupancy
@@ -41,11 +40,8 @@ class RoomMaker:
 
     def reprieve(self) -> None:
         """Put back each evicted slice or gang whose cubes nobody took after all."""
-        gangs = defaultdict(list)
-        for placed in self.evicted:
-            gangs[placed.request.name].append(placed)
-        for members in gangs.values():
-            spaces = self.site.spaces
+        spaces = self.site.spaces
+        for members in by_request(self.evicted).values():
             if not any(None in s.cubes for s in members) and not any(
                 spaces[s.pod].taken[cube] & s.mask for s in members for cube in s.held
             ):

@@ -6,7 +6,6 @@ from tpuplan.model.address import find_cube, find_pod
 from tpuplan.model.fleet import Cube, Fleet, Pod, State
 from tpuplan.model.geometry import WHOLE_CUBE, block_mask, chip_number
 from tpuplan.model.gke import own_names
-from tpuplan.model.names import fold
 from tpuplan.model.plan import Slice
 from tpuplan.model.problem import BadValue
 from tpuplan.model.request import Request
@@ -48,7 +47,7 @@ def adopt(site: Occupancy, request: Request) -> str | None:
 
 def names_in_use(fleet: Fleet, requests: Iterable[Request]) -> dict[str, str]:
     """Why each new request whose name a cluster's Slice already has cannot be placed."""
-    holders = {fold(c.held_by) for pod in fleet.pods if pod.managed for c in pod.cubes if c.held_by}
+    holders = {name for pod in fleet.pods if pod.managed for name in pod.holders}
     return {
         request.name: f"the cluster still has a Slice named {min(clash)}; adopt it with `cubes`, "
         "choose another name, or import again once it is deleted"

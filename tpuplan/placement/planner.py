@@ -8,7 +8,7 @@ from tpuplan.model.fleet import Fleet
 from tpuplan.model.gke import own_names
 from tpuplan.model.names import natural
 from tpuplan.model.outcome import Note, Options, Restart
-from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced
+from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced, stopped_slices
 from tpuplan.model.request import Request
 from tpuplan.model.usage import PodUsage
 from tpuplan.placement.census import census
@@ -73,7 +73,7 @@ def place(
     unplaced = _unplaced(site, usage, [*wishes.new, *evicted], refused, room_maker.causes)
     causes = heritage.recabled | recovery.causes | room_maker.causes
     if options.fresh:
-        causes = _fresh_causes(old, slices)
+        causes = dict.fromkeys(stopped_slices(old, slices), "--fresh starts over")
     return Placement(
         slices,
         unplaced,
@@ -117,11 +117,6 @@ def _unplaced(
         cause = causes.get(request.members[0])
         unplaced.append(Unplaced(request.name, f"{cause}; {reason}" if cause else reason))
     return tuple(unplaced)
-
-
-def _fresh_causes(old: Sequence[Slice], new: Sequence[Slice]) -> dict[str, str]:
-    spots = {placed.spot for placed in new}
-    return {placed.name: "--fresh starts over" for placed in old if placed.spot not in spots}
 
 
 def _restarts(

@@ -1,14 +1,13 @@
 """Requests against running slices: what is new, what is kept, and what was asked to go."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.names import fold
 from tpuplan.model.outcome import Note, Options
-from tpuplan.model.plan import Slice
+from tpuplan.model.plan import Slice, by_request
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request, is_whole_list
 from tpuplan.model.words import quoted, suggestion
@@ -27,15 +26,12 @@ def reconcile(
     fleet: Fleet, running: Sequence[Slice], requests: Sequence[Request] | None, options: Options
 ) -> Reconciled:
     asked = {fold(request.name): request for request in requests or ()}
-    gangs = defaultdict(list)
-    for placed in running:
-        gangs[fold(placed.request.name)].append(placed)
     if options.prune and requests is None:
         raise refusal("usage", "--prune needs a requests file, which says what to keep")
     release = {_to_release(name, running, asked) for name in options.release}
     has_file = is_whole_list(requests)
     result = Reconciled()
-    for key, members in gangs.items():
+    for key, members in by_request(running).items():
         was = members[0].request
         unlisted = key not in asked and not was.ad_hoc
         if key in release or (unlisted and options.prune):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tpuplan.model.fleet import Fleet, Pod, State
 from tpuplan.model.gke import can_express
 from tpuplan.model.names import fold
-from tpuplan.model.plan import Slice
+from tpuplan.model.plan import Slice, by_request
 from tpuplan.model.problem import Problem
 from tpuplan.model.words import listed
 
@@ -45,10 +45,7 @@ def _faults(
 
 
 def check_gangs(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Problem]:
-    gangs = defaultdict(list)
-    for placed in slices:
-        gangs[fold(placed.request.name)].append(placed)
-    for members in gangs.values():
+    for members in by_request(slices).values():
         first = members[0]
         generations = {pod.generation.name for s in members if (pod := fleet.pod(s.pod))}
         if len(generations) > 1:

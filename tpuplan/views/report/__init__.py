@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment
 
 from tpuplan.model.circuit import Table
-from tpuplan.model.geometry import SWITCHES
+from tpuplan.model.geometry import CUBE_CHIPS, SWITCHES
 from tpuplan.model.names import fold
 from tpuplan.model.plan import Slice
 from tpuplan.model.report import Report
@@ -24,7 +24,10 @@ def report_html(report: Report) -> str:
     )
     plan, pods = report.plan, report.status.pods
     unplaced = [*plan.unplaced, *plan.still_unplaced]
-    used, chips = sum(pod.used_chips for pod in pods), 64 * sum(len(pod.cubes) for pod in pods)
+    used, chips = (
+        sum(pod.used_chips for pod in pods),
+        CUBE_CHIPS * sum(len(pod.cubes) for pod in pods),
+    )
     summary = [
         counted(len(pods), "pod"),
         f"{counted(len(plan.slices), 'slice')} on {used:,} of {chips:,} chips",
