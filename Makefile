@@ -21,7 +21,7 @@ bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
 schemas: $(VENV)/.run
-	for kind in $$($(BIN)/python -c 'from tpuplan.model.kinds import KINDS; print(*KINDS)'); do \
+	for kind in $$($(BIN)/python -c 'from tpuplan.api.schemas import KINDS; print(*KINDS)'); do \
 	    $(BIN)/tpuplan schema $$kind > schemas/$$kind.schema.json; done
 
 pins:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from random import Random
 
-from tpuplan.model.mix import draw, mix_requests
+from tpuplan.capacity.workloads.production_mix import draw, mix_requests
 
 
 def busy_fleet(folder: Path, pods: int, seed: int = 0, load: float = 1.1) -> tuple[Path, Path]:

@@ -7,21 +7,21 @@ import pymetis
 
 from benchmarks.harness import Bench, Row, in_process
 from tests.oracles import full_lp_load, torus_graph
-from tpuplan.model.shape import Shape, Twist, Wiring, shapes_of
-from tpuplan.network import intact
 from tpuplan.network.analysis import network_of
 from tpuplan.network.cuts import best_cut
 from tpuplan.network.grid import Grid, switches_lost
-from tpuplan.network.twists import twist_of
+from tpuplan.network.torus import loads
+from tpuplan.network.torus.best_twist import twist_of
+from tpuplan.topology.shape import Shape, Twist, Wiring, shapes_of
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     pod, graph = Shape(16, 16, 16), torus_graph((16, 16, 16))
-    ours = in_process(lambda: intact.distances(Grid(pod, Twist())), 5)
+    ours = in_process(lambda: loads.distances(Grid(pod, Twist())), 5)
     theirs = in_process(lambda: nx.average_shortest_path_length(graph))
     yield _faster("hops of 16x16x16, against networkx", ours, theirs, 100)
     small, twist = Shape(4, 4, 8), Twist(0, 4, 4)
-    ours = in_process(lambda: intact.link_load(Grid(small, twist)), 5)
+    ours = in_process(lambda: loads.link_load(Grid(small, twist)), 5)
     theirs = in_process(lambda: full_lp_load(torus_graph(small, twist)))
     yield _faster("link load of twisted 4x4x8, against the full LP", ours, theirs, 1000)
     yield _cuts()

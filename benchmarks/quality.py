@@ -7,7 +7,7 @@ from random import Random
 import tpuplan
 from benchmarks.harness import Bench, Row
 from benchmarks.inputs import busy_fleet
-from tpuplan.model.geometry import free_blocks
+from tpuplan.topology.cube import free_blocks
 
 TIGHT_CASES = 30
 

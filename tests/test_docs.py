@@ -11,7 +11,7 @@ import pytest
 
 import tpuplan
 from tests.support import ROOT, TOPOLOGIES, run, write
-from tpuplan.model.codes import CODES
+from tpuplan.model.problem_codes import CODES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

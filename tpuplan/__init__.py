@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from tpuplan.api.validating import validate
     from tpuplan.api.verifying import verify
     from tpuplan.model.fleet import Fleet
-    from tpuplan.model.outcome import Allocation, Options
+    from tpuplan.model.options import Options
     from tpuplan.model.plan import Plan, Slice
-    from tpuplan.model.problem import Problem, TpuplanError, Verdict
+    from tpuplan.model.problem import Problem, TpuplanError
     from tpuplan.model.request import Request
+    from tpuplan.results.allocation import Allocation
+    from tpuplan.results.verdict import Verdict
 
 __version__ = "1.0.0"
 __all__ = [
@@ -53,9 +55,11 @@ _HOMES = {
     "api.validating": ("validate",),
     "api.verifying": ("verify",),
     "model.fleet": ("Fleet",),
-    "model.outcome": ("Allocation", "Options"),
+    "model.options": ("Options",),
+    "results.allocation": ("Allocation",),
+    "results.verdict": ("Verdict",),
     "model.plan": ("Plan", "Slice"),
-    "model.problem": ("Problem", "TpuplanError", "Verdict"),
+    "model.problem": ("Problem", "TpuplanError"),
     "model.request": ("Request",),
 }
 

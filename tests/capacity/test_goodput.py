@@ -22,11 +22,11 @@ from tests.support import (
     write_fleet,
     write_requests,
 )
-from tpuplan.capacity.checkpoints import best_interval, job_time
-from tpuplan.capacity.counts import binomial
-from tpuplan.model.problem import BadValue
+from tpuplan.capacity.availability.distribution import binomial
+from tpuplan.capacity.goodput.checkpoints import best_interval, job_time
 from tpuplan.model.reliability import JobCosts
-from tpuplan.model.units import parse_duration, parse_share
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.units import parse_duration, parse_share
 
 # Goodput (OCS, static) for 256, 1024 and 2048 chips, and expected goodput for 1024.
 REFERENCE = {

@@ -22,7 +22,7 @@ from tests.support import (
 )
 from tpuplan.fabric.proof.lattice import residue
 from tpuplan.model.circuit import Circuit
-from tpuplan.model.shape import Shape, Twist
+from tpuplan.topology.shape import Shape, Twist
 
 PUBLISHED = {
     "4x4x4": (6, 3.0476),

@@ -23,7 +23,7 @@ from tests.support import (
     write,
     write_fleet,
 )
-from tpuplan.formats import atomic
+from tpuplan.files.writing import atomic
 
 STEPS = [
     (atomic, "_write"),
@@ -126,8 +126,8 @@ def test_runs_at_once_each_build_on_the_other():
 def test_a_dead_runs_lock_blocks_nobody():
     write_fleet(pod())
     dying = (
-        "import os, pathlib, tpuplan.formats.atomic as a\nwith a.locked(pathlib.Path('plan')): "
-        "os._exit(9)"
+        "import os, pathlib, tpuplan.files.writing.atomic as a\n"
+        "with a.locked(pathlib.Path('plan')): os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", dying]).returncode == 9
     assert allocate(ask("a", "4x4x4"))["written"]

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 import tpuplan
 from tests.support import TOPOLOGIES, allocate, ask, codes, pod, read, run_json, write, write_fleet
-from tpuplan.formats import yaml_out
-from tpuplan.formats.changes_file import exact_changes, read_changes
-from tpuplan.formats.document import Document
-from tpuplan.formats.switch_file import exact_program, read_program
-from tpuplan.model.codes import CODES
+from tpuplan.files.plan.changes_file import exact_changes, read_changes
+from tpuplan.files.plan.switch_file import exact_program, read_program
+from tpuplan.files.reading.document import Document
+from tpuplan.files.writing import yaml_out
+from tpuplan.model.problem_codes import CODES
 
 CLEAN = """\
 format: tpuplan/fleet/v1

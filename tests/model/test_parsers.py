@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 import tpuplan
 from tests.support import fleet, pod
+from tpuplan.files.fleet.host_ranges import expand_hosts
 from tpuplan.model.address import resolve_any
-from tpuplan.model.geometry import chip_number, chip_point, host_number
-from tpuplan.model.host_names import expand_hosts
-from tpuplan.model.problem import BadValue
 from tpuplan.model.shape_names import parse_shape
+from tpuplan.text.bad_value import BadValue
+from tpuplan.topology.cube import chip_number, chip_point, host_number
 
 SIZE_NAMES = {
     8: "2x2x1", 16: "2x2x2", 32: "2x2x4", 64: "2x4x4", 128: "4x4x4", 256: "4x4x8", 512: "4x8x8",

@@ -6,11 +6,11 @@ import pytest
 
 from tests.oracles import full_lp_load, graph_from_programs, one_source_lp_load, torus_graph
 from tests.support import allocate, ask, codes, pod, run_json, tables, write_fleet
-from tpuplan.model.shape import Shape, Twist, Wiring
-from tpuplan.network import intact
 from tpuplan.network.analysis import network_of
 from tpuplan.network.grid import Grid
-from tpuplan.network.twists import best_twist
+from tpuplan.network.torus import loads
+from tpuplan.network.torus.best_twist import best_twist
+from tpuplan.topology.shape import Shape, Twist, Wiring
 
 # Diameter, mean hops, link load, best known bisection, flow bound.
 PUBLISHED = {
@@ -76,7 +76,7 @@ def test_the_best_twists(shape, load, gain):
 def test_pruning_and_mirror_images_lose_no_twist(shape):
     def merit(twist):
         grid = Grid(Shape(*shape), Twist(*twist))
-        return intact.link_load(grid)[0], intact.distances(grid).sum(), twist
+        return loads.link_load(grid)[0], loads.distances(grid).sum(), twist
 
     every = product(range(0, shape[1], 4), range(0, shape[2], 4), range(0, shape[2], 4))
     assert best_twist(Shape(*shape)) == min(every, key=merit)

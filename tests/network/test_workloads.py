@@ -3,11 +3,11 @@
 import pytest
 
 from tests.support import TOPOLOGIES, codes, dump, run_json
+from tpuplan.capacity.workloads.transformer import steps
 from tpuplan.model.generation import GENERATIONS
-from tpuplan.model.shape import Shape, Twist, Wiring
 from tpuplan.model.workload import Transformer, Workload
 from tpuplan.network.analysis import network_of
-from tpuplan.network.transformer import steps
+from tpuplan.topology.shape import Shape, Twist, Wiring
 
 # 8 layers of 12e6 weights, and 4e6 in the embedding: 1e8 parameters. 256,000 tokens a step.
 MODEL = Transformer(8, 1000, 4000, 16, 4000, 1000, 256, recompute=False)

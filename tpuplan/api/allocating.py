@@ -7,24 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from tpuplan.fabric.difference import difference
+from tpuplan.fabric.digests import plan_digest, pod_records
 from tpuplan.fabric.proof import prove
-from tpuplan.fabric.record import plan_digest, pod_records
 from tpuplan.fabric.wiring import wire
-from tpuplan.formats.plan_file import plan_data
-from tpuplan.formats.plan_folder import write_folder
+from tpuplan.files.paths import PathText
+from tpuplan.files.plan.folder import write_folder
+from tpuplan.files.plan.plan_file import plan_data
+from tpuplan.integrations.gke.rules import own_names
 from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.gke import own_names
-from tpuplan.model.names import fold
-from tpuplan.model.outcome import Allocation, Note, Options
-from tpuplan.model.paths import PathText
+from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, Unplaced
 from tpuplan.model.problem import errors_in, refusal
 from tpuplan.model.request import Request, is_whole_list
-from tpuplan.model.shape import NO_TWIST, standard_twist
-from tpuplan.model.words import listed
-from tpuplan.network.twists import twist_of
+from tpuplan.network.torus.best_twist import twist_of
 from tpuplan.placement.planner import place
+from tpuplan.results.allocation import Allocation, Note
+from tpuplan.text.names import fold
+from tpuplan.text.words import listed
+from tpuplan.topology.shape import NO_TWIST, standard_twist
 
 
 def allocate(

@@ -3,24 +3,25 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from tpuplan.capacity.workloads.ranking import rank, usual_wirings
+from tpuplan.files.paths import PathText
 from tpuplan.model.address import parse_switch
-from tpuplan.model.figures import Analysis
 from tpuplan.model.generation import Generation, parse_generation
-from tpuplan.model.names import fold, parse_keyword
-from tpuplan.model.paths import PathText
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import BadValue, refusing
+from tpuplan.model.problem import refusing
 from tpuplan.model.progress import Progress, silent
 from tpuplan.model.request import generation_of, spelling_of, wiring_of
-from tpuplan.model.shape import NO_TWIST, Shape, Twist, Wiring, standard_twist
 from tpuplan.model.shape_names import check_fits_a_pod, parse_shape, shape_of_chips
-from tpuplan.model.words import quoted, suggestion
-from tpuplan.model.workload import Ranking
 from tpuplan.network.analysis import network_of
 from tpuplan.network.grid import LostCircuit, switches_lost
-from tpuplan.network.intact import ring_lengths
-from tpuplan.network.ranking import rank, usual_wirings
-from tpuplan.network.twists import twist_of
+from tpuplan.network.torus.best_twist import twist_of
+from tpuplan.network.torus.loads import ring_lengths
+from tpuplan.results.network import Analysis
+from tpuplan.results.ranking import Ranking
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold, parse_keyword
+from tpuplan.text.words import quoted, suggestion
+from tpuplan.topology.shape import NO_TWIST, Shape, Twist, Wiring, standard_twist
 
 
 def analyze(
@@ -88,8 +89,8 @@ def rank_shapes(
         check_fits_a_pod(shape_of_chips(chips).chips, chip.max_cubes)
     if workload is None:
         return rank(chips, chip, None, progress)
-    from tpuplan.formats.document import open_document
-    from tpuplan.formats.workload_file import read_workload
+    from tpuplan.files.reading.document import open_document
+    from tpuplan.files.workload import read_workload
 
     return rank(chips, chip, read_workload(open_document(Path(workload), "workload")), progress)
 

@@ -5,17 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.capacity.chances import chance_alone, exact_chance, sampled_successes, wilson_interval
-from tpuplan.capacity.deployment import deployments
-from tpuplan.capacity.layouts import Sizer, cubes_in, demand_of
-from tpuplan.formats.arrivals_sheet import read_arrivals
+from tpuplan.capacity.availability.fit_probability import (
+    chance_alone,
+    exact_chance,
+    sampled_successes,
+    wilson_interval,
+)
+from tpuplan.capacity.goodput.deployment import deployments
+from tpuplan.capacity.sizing.layouts import Sizer, cubes_in, demand_of
+from tpuplan.files.traces.arrivals import read_arrivals
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.goodput import Chance, Goodput
-from tpuplan.model.names import natural
 from tpuplan.model.progress import Progress
 from tpuplan.model.reliability import Availability
 from tpuplan.model.request import Request
-from tpuplan.placement.eligibility import standing_bar
+from tpuplan.placement.inventory.eligibility import standing_exclusion
+from tpuplan.results.goodput import Chance, Goodput
+from tpuplan.text.names import natural
 
 
 def with_requests(
@@ -77,7 +82,7 @@ def _spares(
 ) -> int | None:
     groups = defaultdict(list)
     for request in requests:
-        chips = [pod.generation for pod in fleet.pods if not standing_bar(request, pod)]
+        chips = [pod.generation for pod in fleet.pods if not standing_exclusion(request, pod)]
         if not chips or request.shape.cubes > max(chip.max_cubes for chip in chips):
             return None
         groups[max(chips, key=lambda chip: chip.max_cubes)].append(request)

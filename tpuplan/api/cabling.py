@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tpuplan.model.fleet import Fibre, Fleet
-from tpuplan.model.geometry import PORT_LETTER, SIDES, SWITCHES
 from tpuplan.model.problem import refusal
+from tpuplan.topology.cube import PORT_LETTER, SIDES, SWITCHES
 
 
 def fibres(fleet: Fleet) -> Iterator[dict[str, object]]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from tpuplan.capacity.standby import slice_availability
-from tpuplan.model.figures import PlanFigures, SliceFigures
+from tpuplan.capacity.availability.placed_slice import slice_availability
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Slice
-from tpuplan.model.usage import PodUsage
 from tpuplan.network.analysis import network_of
+from tpuplan.results.slice_figures import PlanFigures, SliceFigures
+from tpuplan.results.usage import PodUsage
 
 
 def plan_figures(

@@ -8,20 +8,25 @@ from typing import Any
 from tpuplan.api.plans import load_plan
 from tpuplan.api.verifying import proved_folder
 from tpuplan.fabric import drift
-from tpuplan.formats.changes_file import changes_data
-from tpuplan.formats.export_folder import write_export
-from tpuplan.formats.outside import gke, graphml, hosts, polatis, sonic
-from tpuplan.formats.outside.read_back import read_back
+from tpuplan.files.export_folder import write_export
+from tpuplan.files.plan.changes_file import changes_data
+from tpuplan.files.read_back import read_back
+from tpuplan.integrations.gke import export as gke
+from tpuplan.integrations.gke.rules import own_names
+from tpuplan.integrations.graphml import export as graphml
+from tpuplan.integrations.launchers import hosts
+from tpuplan.integrations.polatis import tables as polatis
+from tpuplan.integrations.sonic import tables as sonic
 from tpuplan.model.address import find_pod
-from tpuplan.model.circuit import Changes
-from tpuplan.model.drift import Drift, Export, LiveTable, SwitchKey
+from tpuplan.model.circuit import Changes, LiveTable, SwitchKey
 from tpuplan.model.fleet import Fleet, Pod
-from tpuplan.model.gke import own_names
-from tpuplan.model.names import fold
 from tpuplan.model.plan import Plan, Slice, SliceState, stopped_slices
 from tpuplan.model.problem import Problem, TpuplanError, refusal
-from tpuplan.model.words import listed
-from tpuplan.placement.reconciling import slices_named
+from tpuplan.placement.request_edits import slices_named
+from tpuplan.results.drift import Drift
+from tpuplan.results.export import Export
+from tpuplan.text.names import fold
+from tpuplan.text.words import listed
 
 _FOR_SWITCHES = {"sonic": sonic, "polatis": polatis}
 _FOR_SLICES = {"gke": gke, "hosts": hosts, "graphml": graphml}

@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tpuplan.capacity.checkpoints import job_time
-from tpuplan.capacity.goodput import goodput_row
-from tpuplan.capacity.odds import stock_of
+from tpuplan.capacity.availability.slice_counts import stock_of
+from tpuplan.capacity.goodput.checkpoints import job_time
+from tpuplan.capacity.goodput.row import goodput_row
 from tpuplan.model.fleet import Cube, Fleet, Pod, State
 from tpuplan.model.generation import parse_generation
-from tpuplan.model.geometry import CUBE_CHIPS, HOST_CHIPS
-from tpuplan.model.goodput import Goodput, GoodputRow
-from tpuplan.model.problem import BadValue, refusing
+from tpuplan.model.problem import refusing
 from tpuplan.model.reliability import DEFAULT_CONFIDENCE, PUBLISHED_MTBF, Availability, JobCosts
 from tpuplan.model.shape_names import check_fits_a_pod, shape_of_chips
-from tpuplan.model.units import duration_text, given_share_text
-from tpuplan.model.words import counted
+from tpuplan.results.goodput import Goodput, GoodputRow
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.units import duration_text, given_share_text
+from tpuplan.text.words import counted
+from tpuplan.topology.cube import CUBE_CHIPS, HOST_CHIPS
 
 SLICE_CHIPS = (64, 128, 256, 512, 1024, 2048, 3072, 4096, 6144)
 HOST_AVAILABILITIES = (0.99, 0.995, 0.999)

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.formats.document import Document, open_document
-from tpuplan.formats.fleet_file import read_fleet
-from tpuplan.formats.fleet_refresh import refreshed
-from tpuplan.formats.outside.inventory_sheet import read_inventory
-from tpuplan.formats.outside.kubernetes import read_nodes
-from tpuplan.formats.text import read_bytes
+from tpuplan.files.fleet.inventory_sheet import read_inventory
+from tpuplan.files.fleet.reader import read_fleet
+from tpuplan.files.fleet.refresh import refreshed
+from tpuplan.files.reading.document import Document, open_document
+from tpuplan.files.reading.encoding import read_bytes
+from tpuplan.integrations.gke.nodes import read_nodes
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import parse_generation
-from tpuplan.model.names import parse_name
-from tpuplan.model.observation import Imported, Observation, SeenPod
+from tpuplan.model.observation import Observation, SeenPod
 from tpuplan.model.problem import TpuplanError, errors_in, refusing
+from tpuplan.results.imported import Imported
+from tpuplan.text.names import parse_name
 
 
 def import_kubernetes(path: Path, onto: Path | None, source: str) -> Imported:

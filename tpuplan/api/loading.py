@@ -3,22 +3,23 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
-from tpuplan.formats.document import Document, open_document
-from tpuplan.formats.fleet_file import read_fleet
-from tpuplan.formats.requests_file import read_requests
-from tpuplan.formats.yaml_tree import KeyPath
+from tpuplan.files.fleet.reader import read_fleet
+from tpuplan.files.paths import PathText
+from tpuplan.files.reading.document import Document, open_document
+from tpuplan.files.reading.yaml_tree import KeyPath
+from tpuplan.files.requests.reader import read_requests
 from tpuplan.model import limits
 from tpuplan.model.address import find_pod, resolve_any
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import parse_generation
-from tpuplan.model.names import fold, parse_keyword, parse_name
-from tpuplan.model.paths import PathText
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import BadValue, Problem, TpuplanError, refusing
+from tpuplan.model.problem import Problem, TpuplanError, refusing
 from tpuplan.model.request import Request, generation_of, spelling_of, wiring_of
-from tpuplan.model.shape import Wiring
 from tpuplan.model.shape_names import parse_shape
-from tpuplan.placement.pinning import pinned_cubes
+from tpuplan.placement.adoption import pinned_cubes
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold, parse_keyword, parse_name
+from tpuplan.topology.shape import Wiring
 
 Warn = Callable[[Problem], None]
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tpuplan.fabric.proof.records import check_digests
-from tpuplan.formats.locating import locate
-from tpuplan.formats.plan_folder import PLAN, Folder, read_folder
-from tpuplan.model.paths import PathText
+from tpuplan.files.paths import PathText
+from tpuplan.files.plan.folder import PLAN, Folder, read_folder
+from tpuplan.files.plan.locating import locate
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, in_file_order, refusal
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from tpuplan.api.estimating import plan_figures
 from tpuplan.api.plans import load_plan
 from tpuplan.fabric.proof import prove
-from tpuplan.formats.changes_file import load_changes
-from tpuplan.formats.plan_folder import CHANGES
+from tpuplan.files.plan.changes_file import load_changes
+from tpuplan.files.plan.folder import CHANGES
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import errors_in
-from tpuplan.model.report import Report
-from tpuplan.placement.outlook import status_of
+from tpuplan.placement.explain.status import status_of
+from tpuplan.results.report import Report
 
 
 def report(fleet: Fleet, folder: Path, host_availability: float) -> Report:

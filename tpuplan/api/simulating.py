@@ -9,21 +9,22 @@ from tpuplan.capacity.simulation.demand import arrival_rate
 from tpuplan.capacity.simulation.engine import QUEUE_LIMIT_A_POD
 from tpuplan.capacity.simulation.faults import cubes_in_service, trace_availability
 from tpuplan.capacity.simulation.runs import compare
-from tpuplan.formats.fault_trace import read_fault_trace
-from tpuplan.formats.job_trace import read_job_trace
+from tpuplan.files.traces.faults import read_fault_trace
+from tpuplan.files.traces.jobs import read_job_trace
 from tpuplan.model.address import resolve
 from tpuplan.model.fleet import Fleet, Part
-from tpuplan.model.geometry import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS
-from tpuplan.model.history import Simulation
-from tpuplan.model.problem import BadValue, refusal, refusing
+from tpuplan.model.problem import refusal, refusing
 from tpuplan.model.progress import Progress
 from tpuplan.model.reliability import PARTS_A_CUBE
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import FaultTrace, FullQueue, JobTrace, Mix, Policy, Scenario
-from tpuplan.model.shape import settle_wiring
 from tpuplan.model.shape_names import check_fits_a_pod, shape_of_chips
-from tpuplan.model.units import DAY, duration_text, given_share_text
-from tpuplan.model.words import counted, listed
+from tpuplan.results.simulation import Simulation
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.units import DAY, duration_text, given_share_text
+from tpuplan.text.words import counted, listed
+from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS
+from tpuplan.topology.shape import settle_wiring
 
 PUBLIC_TRACE_SERVERS = 400
 _MOST_EVENTS = 10**8

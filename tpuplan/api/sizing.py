@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 from tpuplan.api.goodput import check_confidence
-from tpuplan.capacity.footprint import purchase, watts_of
-from tpuplan.capacity.layouts import Sizer, cubes_in, demand_of
+from tpuplan.capacity.sizing.footprint import purchase, watts_of
+from tpuplan.capacity.sizing.layouts import Sizer, cubes_in, demand_of
 from tpuplan.model import limits
+from tpuplan.model.economics import Economics
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import GENERATIONS, Generation, parse_generation
-from tpuplan.model.problem import BadValue, refusing
+from tpuplan.model.problem import refusing
 from tpuplan.model.progress import Progress
 from tpuplan.model.reliability import Availability
 from tpuplan.model.request import Request
 from tpuplan.model.shape_names import check_fits_a_pod
-from tpuplan.model.sizing import Economics, Layout, Purchase, Sizing, SizingRow
-from tpuplan.model.units import given_share_text
+from tpuplan.results.sizing import Layout, Purchase, Sizing, SizingRow
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.units import given_share_text
 
 
 def size(

@@ -1,5 +1,5 @@
 """The state of a fleet, with or without a plan on it."""
 
-from tpuplan.placement.outlook import status_of
+from tpuplan.placement.explain.status import status_of
 
 __all__ = ["status_of"]

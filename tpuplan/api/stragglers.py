@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tpuplan.capacity import stragglers
-from tpuplan.formats.times_sheet import read_times
-from tpuplan.model.history import StragglerAdvice
-from tpuplan.model.units import given_share_text
-from tpuplan.model.words import counted
+from tpuplan.files.traces.task_times import read_times
+from tpuplan.results.stragglers import StragglerAdvice
+from tpuplan.text.units import given_share_text
+from tpuplan.text.words import counted
 
 GROUP_SIDES = (2, 4, 6, 8, 10, 14, 20)
 

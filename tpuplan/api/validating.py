@@ -6,21 +6,22 @@ from pathlib import Path
 
 from tpuplan.api.loading import check_references, load_fleet
 from tpuplan.api.verifying import check_folder
-from tpuplan.formats.changes_file import exact_changes, read_changes
-from tpuplan.formats.discovery import discover, plan_folder_of
-from tpuplan.formats.document import Document
-from tpuplan.formats.fleet_file import read_fleet
-from tpuplan.formats.plan_file import read_plan
-from tpuplan.formats.requests_file import read_requests
-from tpuplan.formats.switch_file import exact_program, read_program
-from tpuplan.formats.text import read_text
-from tpuplan.formats.workload_file import read_workload
-from tpuplan.model.codes import CODES
+from tpuplan.files.discovery import discover, plan_folder_of
+from tpuplan.files.fleet.reader import read_fleet
+from tpuplan.files.paths import PathText
+from tpuplan.files.plan.changes_file import exact_changes, read_changes
+from tpuplan.files.plan.plan_file import read_plan
+from tpuplan.files.plan.switch_file import exact_program, read_program
+from tpuplan.files.reading.document import Document
+from tpuplan.files.reading.encoding import read_text
+from tpuplan.files.requests.reader import read_requests
+from tpuplan.files.workload import read_workload
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.paths import PathText
-from tpuplan.model.problem import Problem, TpuplanError, Verdict, in_file_order, refusal
-from tpuplan.model.words import listed, quoted, suggestion
-from tpuplan.placement.reasons import never_fits
+from tpuplan.model.problem import Problem, TpuplanError, in_file_order, refusal
+from tpuplan.model.problem_codes import CODES
+from tpuplan.placement.explain.refusals import never_fits
+from tpuplan.results.verdict import Verdict
+from tpuplan.text.words import listed, quoted, suggestion
 
 _READERS: dict[str, Callable[[Document], object]] = {
     "fleet": read_fleet,

@@ -6,12 +6,13 @@ from pathlib import Path
 from tpuplan.api.plans import folder_problems, plan_in
 from tpuplan.fabric.proof import prove
 from tpuplan.fabric.proof.records import check_changes, check_digests
-from tpuplan.formats.plan_folder import CHANGES, Folder, read_folder
+from tpuplan.files.paths import PathText
+from tpuplan.files.plan.folder import CHANGES, Folder, read_folder
 from tpuplan.model.circuit import Changes
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.paths import PathText
 from tpuplan.model.plan import Plan, SliceState
-from tpuplan.model.problem import Problem, TpuplanError, Verdict, errors_in
+from tpuplan.model.problem import Problem, TpuplanError, errors_in
+from tpuplan.results.verdict import Verdict
 
 
 def verify(fleet: Fleet, plan: Plan | PathText) -> Verdict:

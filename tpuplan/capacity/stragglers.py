@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from tpuplan.model.history import StragglerPolicy
+from tpuplan.results.stragglers import StragglerPolicy
 
 Times = NDArray[np.float64]
 Sampler = Callable[[np.random.Generator, tuple[int, ...]], Times]

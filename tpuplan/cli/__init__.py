@@ -1,1 +1,1 @@
-"""One thin module a command: parse, call, show."""
+"""The command line. Nothing else prints."""

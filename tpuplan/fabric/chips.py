@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tpuplan.model.fleet import Pod
-from tpuplan.model.geometry import AXES, EDGE, Point, host_number
 from tpuplan.model.plan import Slice
-from tpuplan.model.torus import points, step
+from tpuplan.topology.cube import AXES, EDGE, Point, host_number
+from tpuplan.topology.torus import points, step
 
 
 class Chip(NamedTuple):

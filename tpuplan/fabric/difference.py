@@ -1,8 +1,8 @@
 """The way from one set of switch tables to another."""
 
 from tpuplan.model.circuit import Programs, SwitchChange, Table
-from tpuplan.model.geometry import SWITCHES
-from tpuplan.model.names import fold, natural
+from tpuplan.text.names import fold, natural
+from tpuplan.topology.cube import SWITCHES
 
 
 def difference(old: Programs, new: Programs) -> tuple[SwitchChange, ...]:

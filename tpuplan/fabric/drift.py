@@ -2,12 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 
-from tpuplan.model.circuit import Changes, Circuit, Programs, SwitchChange, Table
-from tpuplan.model.drift import Drift, Finding, Flaw, LiveTable, Pair, SwitchKey
+from tpuplan.model.circuit import (
+    Changes,
+    Circuit,
+    LiveTable,
+    Pair,
+    Programs,
+    SwitchChange,
+    SwitchKey,
+    Table,
+)
 from tpuplan.model.fleet import Fleet, Pod
-from tpuplan.model.geometry import SIDES, SWITCHES
-from tpuplan.model.names import fold
 from tpuplan.model.plan import Plan, by_pod
+from tpuplan.results.drift import Drift, Finding, Flaw
+from tpuplan.text.names import fold
+from tpuplan.topology.cube import SIDES, SWITCHES
 
 NO_SLICE = "(none)"
 _UNDER_WAY = "tuning"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from tpuplan.model.circuit import Circuit, PodTables, Programs, Table
-from tpuplan.model.condition import joints
 from tpuplan.model.fleet import Fibre, Fleet, Pod
-from tpuplan.model.geometry import SWITCHES, switch_axis
 from tpuplan.model.plan import Slice, by_pod
+from tpuplan.placement.repair.assess import joints
+from tpuplan.topology.cube import SWITCHES, switch_axis
 
 
 def wire(fleet: Fleet, slices: Sequence[Slice]) -> Programs:

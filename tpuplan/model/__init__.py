@@ -1,1 +1,1 @@
-"""Frozen values that every other folder shares."""
+"""What the user states and what is planned, as frozen values."""

@@ -4,17 +4,10 @@ import re
 from itertools import chain
 
 from tpuplan.model.fleet import Cube, Failure, Fibre, Fleet, Part, Pod
-from tpuplan.model.geometry import (
-    CUBE_HOSTS,
-    SWITCHES,
-    WHOLE_CUBE,
-    Side,
-    chip_number,
-    host_mask,
-)
-from tpuplan.model.names import fold
-from tpuplan.model.problem import BadValue
-from tpuplan.model.words import closest, quoted, suggestion
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold
+from tpuplan.text.words import closest, quoted, suggestion
+from tpuplan.topology.cube import CUBE_HOSTS, SWITCHES, WHOLE_CUBE, Side, chip_number, host_mask
 
 EXAMPLES = {
     Part.HOST: "east/c3/h5",

@@ -1,6 +1,7 @@
 """Circuits, and the tables of them that switches hold."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -31,3 +32,14 @@ class Changes(NamedTuple):
     to: str | None
     switches: tuple[SwitchChange, ...]
     stopped: tuple[str, ...] = ()  # slices that were freed or moved
+
+
+Pair = tuple[int, int]  # a north port and a south port
+
+SwitchKey = tuple[str, str]  # a pod and a switch
+
+
+@dataclass(frozen=True)
+class LiveTable:
+    pairs: frozenset[Pair]
+    untuned: dict[Pair, str] = field(default_factory=dict)  # the state of each that has no light

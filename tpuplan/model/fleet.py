@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tpuplan.model.generation import Generation
-from tpuplan.model.geometry import Side
-from tpuplan.model.names import fold
+from tpuplan.text.names import fold
+from tpuplan.topology.cube import Side
 
 
 class State(StrEnum):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from tpuplan.model.names import fold
-from tpuplan.model.problem import BadValue
-from tpuplan.model.words import quoted, suggestion
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold
+from tpuplan.text.words import quoted, suggestion
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ VALUES = 1_500_000  # in one document, with aliases expanded
 KEYS = 1000  # in one mapping
 ITEMS = 200_000  # in one list
 MAPPINGS = 300_000
-NAME_BYTES = 240  # a name becomes a file name, and gains a suffix
 PODS = 4096
 CUBES_A_POD = 1024
 CUBES = 65_536

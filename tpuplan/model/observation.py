@@ -1,4 +1,4 @@
-"""What an import saw of a fleet, and what it did with that."""
+"""What an import saw of a fleet."""
 
 from dataclasses import dataclass, field
 
@@ -35,13 +35,3 @@ class Observation:
     states: frozenset[State] = frozenset(State)  # those that this source can report
     covers_fleet: bool = True  # what it does not mention is well, even in pods that it omits
     notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Imported:
-    text: str
-    pods: int
-    cubes: int
-    failures: int
-    changed: bool
-    notes: tuple[str, ...]

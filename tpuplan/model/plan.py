@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from tpuplan.integrations.gke.rules import own_names
 from tpuplan.model.circuit import Programs
 from tpuplan.model.fleet import Fibre
-from tpuplan.model.geometry import WHOLE_CUBE, Point, block_mask, chip_number
-from tpuplan.model.gke import own_names
-from tpuplan.model.names import fold
 from tpuplan.model.request import Request
-from tpuplan.model.shape import NO_TWIST, Shape, Twist, Wiring
+from tpuplan.text.names import fold
+from tpuplan.topology.cube import WHOLE_CUBE, Point, block_mask, chip_number
+from tpuplan.topology.shape import NO_TWIST, Shape, Twist, Wiring
 
 
 class SliceState(StrEnum):

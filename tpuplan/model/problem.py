@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
+from tpuplan.text.bad_value import BadValue
+
 Severity = Literal["error", "warning"]
 
 
@@ -43,14 +45,6 @@ class TpuplanError(Exception):
         return "\n".join(map(str, self.problems))
 
 
-class BadValue(ValueError):
-    """A value that cannot be used. Whoever knows where it came from adds the place."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
-
-
 def refusal(code: str, message: str, file: object = None) -> TpuplanError:
     return TpuplanError([Problem(code, message, None if file is None else str(file))])
 
@@ -61,18 +55,6 @@ def errors_in(problems: Iterable[Problem]) -> list[Problem]:
 
 def in_file_order(problems: Iterable[Problem]) -> list[Problem]:
     return sorted(dict.fromkeys(problems), key=lambda p: (p.file or "", p.line or 0, p.column or 0))
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """The result of a check. It passes if no problem is an error."""
-
-    problems: tuple[Problem, ...]
-    checked: dict[str, int]  # how many of each thing were looked at
-
-    @property
-    def ok(self) -> bool:
-        return not errors_in(self.problems)
 
 
 @contextmanager

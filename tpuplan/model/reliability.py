@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tpuplan.model.units import DAY
+from tpuplan.text.units import DAY
 
 CUBE_LINKS = 96
 PARTS_A_CUBE = {"host": 16, "link": CUBE_LINKS, "switch": 48}  # at the most

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tpuplan.model.geometry import Point
-from tpuplan.model.problem import BadValue
-from tpuplan.model.shape import Shape, Wiring, settle_wiring
 from tpuplan.model.shape_names import WrittenShape
+from tpuplan.text.bad_value import BadValue
+from tpuplan.topology.cube import Point
+from tpuplan.topology.shape import Shape, Wiring, settle_wiring
 
 
 @dataclass(frozen=True)

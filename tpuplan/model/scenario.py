@@ -1,6 +1,7 @@
 """What is simulated. Times are seconds."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from typing import NamedTuple
 
 from tpuplan.model.fleet import Fleet
@@ -65,3 +66,10 @@ class Policy:
     backfill: bool = True
     preempt: bool = False
     spares: tuple[int, ...] = ()  # for each pod
+
+
+@dataclass(frozen=True)
+class Arrival:
+    day: date
+    cubes: int
+    pod: str

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tpuplan.model import limits
 from tpuplan.model.generation import GENERATIONS, parse_generation
-from tpuplan.model.geometry import BLOCKS, CUBE_CHIPS, EDGE
-from tpuplan.model.problem import BadValue
-from tpuplan.model.shape import Shape, Wiring, shapes_of
-from tpuplan.model.words import listed, quoted
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.words import listed, quoted
+from tpuplan.topology.cube import BLOCKS, CUBE_CHIPS, EDGE
+from tpuplan.topology.shape import Shape, Wiring, shapes_of
 
 _SPELLING = re.compile(
     r"(?:(?P<generation>[a-z][a-z0-9]*) ?- ?)?"

@@ -1,8 +1,6 @@
-"""A model to train, and an estimate of its step on one shape."""
+"""A model to train."""
 
 from dataclasses import dataclass
-
-from tpuplan.model.figures import Network
 
 
 @dataclass(frozen=True)
@@ -39,32 +37,3 @@ class Workload:
     compute_efficiency: float = 0.5
     slices: int = 1
     dcn_gb_per_s_per_chip: float | None = None
-
-
-@dataclass(frozen=True)
-class Step:
-    """Seconds by cause, with no overlap, and the split that gives them."""
-
-    seconds: dict[str, float]
-    hbm_gib: float
-    flags: dict[str, float]  # for MaxText; empty for a recommender
-    axes: tuple[str, ...] = ()  # what x, y and z are used for
-
-    @property
-    def total(self) -> float:
-        return sum(self.seconds.values())
-
-
-@dataclass(frozen=True)
-class Candidate:
-    network: Network
-    step: Step | None = None
-    refusal: str | None = None  # why the workload cannot run on it
-
-
-@dataclass(frozen=True)
-class Ranking:
-    chips: int
-    generation: str
-    workload: Workload | None
-    candidates: tuple[Candidate, ...]

@@ -1,1 +1,1 @@
-"""Hops, bisection, collective rates, the twist search, and step time of a workload."""
+"""Hops, cuts and ideal flows of a slice, and the search for a wiring."""

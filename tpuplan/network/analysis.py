@@ -6,13 +6,13 @@ from math import ceil
 
 import numpy as np
 
-from tpuplan.model.figures import AllToAll, Bisection, Collectives, Network
-from tpuplan.model.problem import BadValue
 from tpuplan.model.progress import Progress, silent
-from tpuplan.model.shape import Shape, Twist, Wiring
-from tpuplan.network import intact
 from tpuplan.network.cuts import best_cut
 from tpuplan.network.grid import Grid, LostCircuit
+from tpuplan.network.torus import loads
+from tpuplan.results.network import AllToAll, Bisection, Collectives, Network
+from tpuplan.text.bad_value import BadValue
+from tpuplan.topology.shape import Shape, Twist, Wiring
 
 _Traffic = tuple[int, float, Fraction | float, Fraction | float]  # diameter, hops, load, bound
 
@@ -42,7 +42,7 @@ def network_of(
         len(lost),
         diameter,
         mean_hops,
-        intact.ring_lengths(shape, twist) if shape.is_torus else None,
+        loads.ring_lengths(shape, twist) if shape.is_torus else None,
         Bisection(
             links,
             ceil(crossing / load - 1e-9) if load else 0,
@@ -56,8 +56,8 @@ def network_of(
 
 
 def _torus(grid: Grid) -> _Traffic:
-    hops = intact.distances(grid)
-    load, _ = intact.link_load(grid)
+    hops = loads.distances(grid)
+    load, _ = loads.link_load(grid)
     return int(hops.max()), int(hops.sum()) / (len(hops) - 1), load, load
 
 
@@ -70,14 +70,14 @@ def _mesh(shape: Shape) -> _Traffic:
 
 
 def _damaged(grid: Grid, cut_bound: float, progress: Progress) -> _Traffic:
-    from tpuplan.network.damaged import load_bounds  # SciPy is slow to load
-    from tpuplan.network.routes import Routes
+    from tpuplan.network.flows.balancing import load_bounds
+    from tpuplan.network.flows.paths import Routes
 
     if not grid.fewest_links(wraparound=True) or not (routes := Routes(grid)).is_connected:
         raise BadValue(
             "bad-value", f"with these links down, {grid.shape} is cut in parts; fail fewer"
         )
-    whole, weights = intact.link_load(Grid(grid.shape, grid.twist))
+    whole, weights = loads.link_load(Grid(grid.shape, grid.twist))
     return *routes.hops(), *load_bounds(routes, weights, max(float(whole), cut_bound), progress)
 
 

@@ -10,8 +10,8 @@ from itertools import permutations
 
 import numpy as np
 
-from tpuplan.model.shape import NO_TWIST, standard_twist
 from tpuplan.network.grid import Grid, Ints
+from tpuplan.topology.shape import NO_TWIST, standard_twist
 
 _WAVES = 12
 _SWEEPS = 100

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from tpuplan.model.geometry import EDGE, face_chip, switch_axis
-from tpuplan.model.shape import Shape, Twist
+from tpuplan.topology.cube import EDGE, face_chip, switch_axis
+from tpuplan.topology.shape import Shape, Twist
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]

@@ -3,22 +3,23 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tpuplan.model.condition import assessed
+from tpuplan.integrations.gke.rules import own_names
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.gke import own_names
-from tpuplan.model.names import natural
-from tpuplan.model.outcome import Note, Options, Restart
+from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced, stopped_slices
 from tpuplan.model.request import Request
-from tpuplan.model.usage import PodUsage
-from tpuplan.placement.census import census
-from tpuplan.placement.inheritance import inherit
-from tpuplan.placement.making_room import RoomMaker
-from tpuplan.placement.occupancy import Occupancy, TwistFinder
-from tpuplan.placement.pinning import adopt, names_in_use
-from tpuplan.placement.reasons import Explainer
-from tpuplan.placement.reconciling import reconcile, slices_named
-from tpuplan.placement.recovery import Recovery
+from tpuplan.placement.adoption import adopt, names_in_use
+from tpuplan.placement.explain.refusals import Explainer
+from tpuplan.placement.fleet_edits import follow_fleet_edits
+from tpuplan.placement.inventory.cube_usage import usage_by_pod
+from tpuplan.placement.inventory.occupancy import Occupancy, TwistFinder
+from tpuplan.placement.repair.assess import assessed
+from tpuplan.placement.repair.schedule import Repairs
+from tpuplan.placement.request_edits import follow_request_edits, slices_named
+from tpuplan.placement.solver.admission import Admission
+from tpuplan.results.allocation import Note, Restart
+from tpuplan.results.usage import PodUsage
+from tpuplan.text.names import natural
 
 
 @dataclass(frozen=True)
@@ -40,78 +41,78 @@ def place(
     twist_of: TwistFinder,
 ) -> Placement:
     old = previous.slices if previous else ()
-    wishes = reconcile(fleet, () if options.fresh else old, requests, options)
-    heritage = inherit(fleet, wishes.kept, previous.pods if previous else ())
-    site = Occupancy(fleet, previous.holders if previous else (), twist_of)
-    for placed in heritage.slices:
-        site.add(placed)
-    heal = {s.name for name in options.heal for s in slices_named(name, heritage.slices, "--heal")}
+    wanted = follow_request_edits(fleet, () if options.fresh else old, requests, options)
+    carried = follow_fleet_edits(fleet, wanted.kept, previous.pods if previous else ())
+    occupancy = Occupancy(fleet, previous.holders if previous else (), twist_of)
+    for placed in carried.slices:
+        occupancy.add(placed)
+    heal = {s.name for name in options.heal for s in slices_named(name, carried.slices, "--heal")}
 
-    refused = _adopt_all(site, wishes.new)
-    room_maker = RoomMaker(site, options)
-    recovery = Recovery(site, room_maker, heal)
-    recovery.run()
+    refused = _adopt_all(occupancy, wanted.new)
+    admission = Admission(occupancy, options)
+    repairs = Repairs(occupancy, admission, heal)
+    repairs.run()
     if refused:  # a repair may have moved what was in the way
-        refused = _adopt_all(site, _waiting(site, wishes.new))
-        recovery.run()
+        refused = _adopt_all(occupancy, _waiting(occupancy, wanted.new))
+        repairs.run()
     if not options.fresh:
-        refused |= names_in_use(fleet, _waiting(site, wishes.new))
-    solver = room_maker.place([r for r in wishes.new if not r.cubes and r.name not in refused])
-    room_maker.reprieve()
-    evicted = list({s.request.name: s.request for s in room_maker.evicted}.values())
-    if room_maker.causes:
+        refused |= names_in_use(fleet, _waiting(occupancy, wanted.new))
+    solver = admission.place([r for r in wanted.new if not r.cubes and r.name not in refused])
+    admission.reprieve()
+    evicted = list({s.request.name: s.request for s in admission.evicted}.values())
+    if admission.causes:
         # What was lifted may have freed more than its successor took.
-        recovery.run()
-        waiting = _waiting(site, [*wishes.new, *evicted])
-        room_maker.place([r for r in waiting if r.name not in refused], may_disturb=False)
+        repairs.run()
+        waiting = _waiting(occupancy, [*wanted.new, *evicted])
+        admission.place([r for r in waiting if r.name not in refused], may_disturb=False)
 
     slices = tuple(
-        assessed(site.slices[name], site.spaces[site.slices[name].pod].pod)
-        for name in sorted(site.slices, key=natural)
+        assessed(occupancy.slices[name], occupancy.spaces[occupancy.slices[name].pod].pod)
+        for name in sorted(occupancy.slices, key=natural)
     )
-    usage = census(site)
-    unplaced = _unplaced(site, usage, [*wishes.new, *evicted], refused, room_maker.causes)
-    causes = heritage.recabled | recovery.causes | room_maker.causes
+    usage = usage_by_pod(occupancy)
+    unplaced = _unplaced(occupancy, usage, [*wanted.new, *evicted], refused, admission.causes)
+    causes = carried.recabled | repairs.causes | admission.causes
     if options.fresh:
         causes = dict.fromkeys(stopped_slices(old, slices), "--fresh starts over")
     return Placement(
         slices,
         unplaced,
         solver,
-        _restarts(old, slices, causes, wishes.released),
-        tuple(wishes.released),
-        (*recovery.notes(slices), *heritage.notes, *wishes.notes),
+        _restarts(old, slices, causes, wanted.released),
+        tuple(wanted.released),
+        (*repairs.notes(slices), *carried.notes, *wanted.notes),
         tuple(usage.values()),
     )
 
 
-def _waiting(site: Occupancy, requests: Sequence[Request]) -> list[Request]:
-    return [request for request in requests if request.members[0] not in site.slices]
+def _waiting(occupancy: Occupancy, requests: Sequence[Request]) -> list[Request]:
+    return [request for request in requests if request.members[0] not in occupancy.slices]
 
 
-def _adopt_all(site: Occupancy, requests: Sequence[Request]) -> dict[str, str]:
+def _adopt_all(occupancy: Occupancy, requests: Sequence[Request]) -> dict[str, str]:
     pinned = [request for request in requests if request.cubes]
     refused = {}
     for request in sorted(
         pinned, key=lambda r: (-r.priority, r.origin is None, -r.shape.chips, natural(r.name))
     ):
-        if reason := adopt(site, request):
+        if reason := adopt(occupancy, request):
             refused[request.name] = reason
         else:
-            site.claim(own_names(request.members))
+            occupancy.claim(own_names(request.members))
     return refused
 
 
 def _unplaced(
-    site: Occupancy,
+    occupancy: Occupancy,
     usage: Mapping[str, PodUsage],
     requests: Sequence[Request],
     refused: Mapping[str, str],
     causes: Mapping[str, str],
 ) -> tuple[Unplaced, ...]:
-    explainer = Explainer(site, usage)
+    explainer = Explainer(occupancy, usage)
     unplaced = []
-    waiting = {request.name: request for request in _waiting(site, requests)}
+    waiting = {request.name: request for request in _waiting(occupancy, requests)}
     for request in sorted(waiting.values(), key=lambda r: (-r.priority, natural(r.name))):
         reason = refused.get(request.name) or explainer.reason(request)
         cause = causes.get(request.members[0])

@@ -8,11 +8,11 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tpuplan.model.figures import PlanFigures, SliceFigures
-from tpuplan.model.outcome import Allocation
 from tpuplan.model.plan import Plan, Slice, SliceState
-from tpuplan.model.units import chance_text, given_share_text
-from tpuplan.model.words import counted, listed
+from tpuplan.results.allocation import Allocation
+from tpuplan.results.slice_figures import PlanFigures, SliceFigures
+from tpuplan.text.units import chance_text, given_share_text
+from tpuplan.text.words import counted, listed
 from tpuplan.views.layout import Cell, bullets, more, page, section, table
 from tpuplan.views.usage import cubes_text, usage_data, usage_table
 

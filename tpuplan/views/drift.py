@@ -7,8 +7,8 @@ from typing import Any
 from rich.console import Group
 
 from tpuplan.model.circuit import Table
-from tpuplan.model.drift import Drift, Flaw
-from tpuplan.model.words import counted, listed
+from tpuplan.results.drift import Drift, Flaw
+from tpuplan.text.words import counted, listed
 from tpuplan.views.layout import bullets, more, page, section, table
 
 MOST_ROWS = 20

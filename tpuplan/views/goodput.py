@@ -7,9 +7,9 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from tpuplan.model.goodput import Chance, Goodput, GoodputRow, JobTime, Yield
-from tpuplan.model.units import chance_text, duration_text, given_share_text
-from tpuplan.model.words import counted
+from tpuplan.results.goodput import Chance, Goodput, GoodputRow, JobTime, Yield
+from tpuplan.text.units import chance_text, duration_text, given_share_text
+from tpuplan.text.words import counted
 from tpuplan.views.layout import Cell, bullets, more, page, section, table
 
 MOST_REQUESTS = 12

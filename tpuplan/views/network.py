@@ -6,9 +6,9 @@ from typing import Any
 
 from rich.console import Group
 
-from tpuplan.model.figures import Analysis, Network
-from tpuplan.model.shape import NO_TWIST, standard_twist
-from tpuplan.model.words import counted
+from tpuplan.results.network import Analysis, Network
+from tpuplan.text.words import counted
+from tpuplan.topology.shape import NO_TWIST, standard_twist
 from tpuplan.views.layout import bullets, page, table
 
 IDEAL = "Rates are ideal: links run at full speed, under the best routing, with no overhead."

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from tpuplan.model.goodput import Goodput
-from tpuplan.model.history import FATES, Simulation
-from tpuplan.model.units import given_share_text
-from tpuplan.model.words import counted
+from tpuplan.results.goodput import Goodput
+from tpuplan.results.simulation import FATES, Simulation
+from tpuplan.text.units import given_share_text
+from tpuplan.text.words import counted
 
 # Told apart by most kinds of colour vision.
 _COLOURS = ("#0072B2", "#009E73", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9", "#777777", "#F0E442")

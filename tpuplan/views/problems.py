@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tpuplan.model.problem import Problem, Verdict, errors_in
-from tpuplan.model.words import counted
+from tpuplan.model.problem import Problem, errors_in
+from tpuplan.results.verdict import Verdict
+from tpuplan.text.words import counted
 
 _EXCERPT_WIDTH = 68
 _SUBJECTS = ("pod", "switch", "port", "slice")

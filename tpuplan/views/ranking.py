@@ -4,9 +4,10 @@ from typing import Any
 
 from rich.console import Group
 
-from tpuplan.model.shape import Wiring
-from tpuplan.model.words import counted
-from tpuplan.model.workload import Candidate, Ranking, Step, Workload
+from tpuplan.model.workload import Workload
+from tpuplan.results.ranking import Candidate, Ranking, Step
+from tpuplan.text.words import counted
+from tpuplan.topology.shape import Wiring
 from tpuplan.views.layout import Cell, bullets, more, page, section, table
 from tpuplan.views.network import IDEAL, network_data
 

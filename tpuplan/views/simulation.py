@@ -5,9 +5,9 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from tpuplan.model.history import FATES, Estimate, PolicyResult, Simulation
-from tpuplan.model.units import duration_text
-from tpuplan.model.words import counted
+from tpuplan.results.simulation import FATES, Estimate, PolicyResult, Simulation
+from tpuplan.text.units import duration_text
+from tpuplan.text.words import counted
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
 

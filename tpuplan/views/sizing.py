@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.console import Group
 
-from tpuplan.model.sizing import Amount, Purchase, Sizing, SizingRow
+from tpuplan.results.sizing import Amount, Purchase, Sizing, SizingRow
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
 

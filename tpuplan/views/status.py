@@ -11,8 +11,9 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tpuplan.model.plan import Slice, SliceState, by_pod
-from tpuplan.model.usage import CubeUsage, PodUsage, Status, Use
-from tpuplan.model.words import counted, listed
+from tpuplan.results.status import Status
+from tpuplan.results.usage import CubeUsage, PodUsage, Use
+from tpuplan.text.words import counted, listed
 from tpuplan.views.layout import page, pairs
 from tpuplan.views.usage import usage_data, usage_table
 

@@ -2,8 +2,8 @@
 
 from rich.console import Group
 
-from tpuplan.model.history import StragglerAdvice, StragglerPolicy
-from tpuplan.model.words import counted
+from tpuplan.results.stragglers import StragglerAdvice, StragglerPolicy
+from tpuplan.text.words import counted
 from tpuplan.views.layout import bullets, page, pairs, table
 
 

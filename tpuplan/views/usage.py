@@ -7,7 +7,7 @@ from itertools import groupby
 from rich.table import Table
 
 from tpuplan.model.plan import Slice
-from tpuplan.model.usage import PodUsage, Use
+from tpuplan.results.usage import PodUsage, Use
 from tpuplan.views.layout import Cell, table
 
 _OWN_COLUMN = (Use.TORUS, Use.PARTLY_USED, Use.FREE, Use.SPARE, Use.DEGRADED, Use.FAILED)

@@ -21,7 +21,7 @@ from tests.support import (
     run_json,
     write_fleet,
 )
-from tpuplan.model.gke import resource_name
+from tpuplan.integrations.gke.rules import resource_name
 
 
 def kubectl_steps():

@@ -6,11 +6,11 @@ from dataclasses import replace
 from random import Random
 
 from tpuplan.capacity.simulation.faults import cubes_in_service
+from tpuplan.capacity.workloads.production_mix import draw, mix_requests
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.geometry import CUBE_CHIPS
-from tpuplan.model.mix import draw, mix_requests
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import JobOrder, JobTrace, Mix, Scenario
+from tpuplan.topology.cube import CUBE_CHIPS
 
 PRIORITIES = 3
 

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 from math import inf
 
-from tpuplan.capacity.checkpoints import interval_for
+from tpuplan.capacity.goodput.checkpoints import interval_for
 from tpuplan.capacity.simulation.demand import orders
 from tpuplan.capacity.simulation.faults import Fault, cubes_in_service, faults, host_fault_rate
 from tpuplan.capacity.simulation.job import Job
@@ -14,10 +14,10 @@ from tpuplan.capacity.simulation.ledger import Ledger
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.scheduler import Scheduler
 from tpuplan.capacity.simulation.static import StaticMachine
-from tpuplan.model.geometry import CUBE_CHIPS
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import FullQueue, JobOrder, Mix, Policy, Scenario
+from tpuplan.topology.cube import CUBE_CHIPS
 
 # An overloaded fleet's queue would otherwise grow for ever.
 QUEUE_LIMIT_A_POD = 1000

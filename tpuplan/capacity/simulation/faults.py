@@ -8,9 +8,9 @@ from random import Random
 from typing import NamedTuple
 
 from tpuplan.model.fleet import Fleet, State
-from tpuplan.model.geometry import CUBE_HOSTS, SWITCHES
 from tpuplan.model.reliability import CUBE_LINKS, Lifetime
 from tpuplan.model.scenario import FaultTrace, Scenario
+from tpuplan.topology.cube import CUBE_HOSTS, SWITCHES
 
 
 class Component(NamedTuple):

@@ -4,20 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from tpuplan.capacity.simulation.faults import Component
-from tpuplan.model.condition import joints
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.geometry import SWITCHES, host_mask
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
-from tpuplan.placement.damage import needs_every_link
-from tpuplan.placement.occupancy import Occupancy, first_fit
-from tpuplan.placement.repair import drop_cubes, move_whole, repair_in_place
+from tpuplan.placement.inventory.occupancy import Occupancy, first_fit
+from tpuplan.placement.repair.assess import joints
+from tpuplan.placement.repair.diagnose import needs_every_link
+from tpuplan.placement.repair.swap_cubes import drop_cubes, move_whole, repair_in_place
+from tpuplan.topology.cube import SWITCHES, host_mask
 
 
 class Machine:
     def __init__(self, fleet: Fleet, spares: tuple[int, ...]) -> None:
-        self.site = Occupancy(fleet)
-        self.spaces = list(self.site.spaces.values())
+        self.occupancy = Occupancy(fleet)
+        self.spaces = list(self.occupancy.spaces.values())
         for space, reserve in zip(self.spaces, spares, strict=False):
             space.reserve = reserve
         self.faults: Counter[Component] = Counter()  # they can overlap
@@ -31,15 +31,15 @@ class Machine:
 
     def find(self, name: str, request: Request) -> Slice | None:
         found = first_fit(request, self.spaces)
-        return self.site.new_slice(name, request, *found) if found else None
+        return self.occupancy.new_slice(name, request, *found) if found else None
 
     def start(self, placed: Slice) -> None:
-        self.site.add(placed)
+        self.occupancy.add(placed)
         self._book(placed, +1)
         self.circuits_changed += self.circuits(placed)
 
     def stop(self, name: str) -> None:
-        placed = self.site.remove(name)
+        placed = self.occupancy.remove(name)
         self._book(placed, -1)
         self.circuits_changed += self.circuits(placed)
 
@@ -55,10 +55,10 @@ class Machine:
         if part.kind == "switch":
             return [
                 s.name
-                for s in self.site.slices.values()
+                for s in self.occupancy.slices.values()
                 if s.pod == part.pod and needs_every_link(s)
             ]
-        slices = [self.site.slices[name] for name in self.tenants[part.pod, part.cube]]
+        slices = [self.occupancy.slices[name] for name in self.tenants[part.pod, part.cube]]
         if part.kind == "link":
             return [placed.name for placed in slices if needs_every_link(placed)]
         return [placed.name for placed in slices if placed.mask & host_mask(part.number + 1)]
@@ -73,12 +73,12 @@ class Machine:
         """Repair a slice at once, as `allocate` would, or else leave it as it is."""
         if part.kind == "switch":
             return False
-        was = self.site.slices[name]
-        drop_cubes(self.site, name, [part.cube])
-        if not (repair_in_place(self.site, name) or move_whole(self.site, name)):
-            self.site.update(was)
+        was = self.occupancy.slices[name]
+        drop_cubes(self.occupancy, name, [part.cube])
+        if not (repair_in_place(self.occupancy, name) or move_whole(self.occupancy, name)):
+            self.occupancy.update(was)
             return False
-        now = self.site.slices[name]
+        now = self.occupancy.slices[name]
         self._book(was, -1)
         self._book(now, +1)
         before, after = (
@@ -88,7 +88,7 @@ class Machine:
         return True
 
     def _set(self, part: Component, change: int) -> None:
-        space = self.site.spaces[part.pod]
+        space = self.occupancy.spaces[part.pod]
         if part.kind == "switch":
             space.switches_down += change
             return
@@ -114,7 +114,7 @@ class Machine:
         self._count_stranded(placed.pod, cubes)
 
     def _count_stranded(self, pod: str, cubes: Iterable[str]) -> None:
-        space, idle = self.site.spaces[pod], self._idle_in_broken[pod]
+        space, idle = self.occupancy.spaces[pod], self._idle_in_broken[pod]
         for cube in cubes:
             if cube in idle:
                 self.stranded -= idle.pop(cube)

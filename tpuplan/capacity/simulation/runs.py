@@ -8,9 +8,9 @@ from joblib import Parallel, delayed
 
 from tpuplan.capacity.simulation.engine import simulate_once
 from tpuplan.capacity.simulation.ledger import Ledger
-from tpuplan.model.history import FATES, Estimate, PolicyResult, Wait
 from tpuplan.model.progress import Progress
 from tpuplan.model.scenario import Policy, Scenario
+from tpuplan.results.simulation import FATES, Estimate, PolicyResult, Wait
 
 COUNTS = (
     "faults",

@@ -78,9 +78,9 @@ class Scheduler:
         victims = []
         with self._lifting(head, lower) as lifted:
             for job, placed in reversed(lifted):
-                self.machine.site.add(placed)
+                self.machine.occupancy.add(placed)
                 if not self.machine.find(head.name, head.request):
-                    self.machine.site.remove(job.name)
+                    self.machine.occupancy.remove(job.name)
                     victims.append(job)
         for job in victims:
             self.evict(job)
@@ -89,12 +89,12 @@ class Scheduler:
     @contextmanager
     def _lifting(self, head: Job, jobs: Iterable[Job]) -> Iterator[list[tuple[Job, Slice]]]:
         """For a trial, take jobs off until the head fits. Gives those, or none if it never does."""
-        site, lifted, fits = self.machine.site, [], False
+        occupancy, lifted, fits = self.machine.occupancy, [], False
         for job in jobs:
-            lifted.append((job, site.remove(job.name)))
+            lifted.append((job, occupancy.remove(job.name)))
             if fits := self.machine.find(head.name, head.request) is not None:
                 break
         yield lifted if fits else []
         for job, placed in lifted:
-            if job.name not in site.slices:
-                site.add(placed)
+            if job.name not in occupancy.slices:
+                occupancy.add(placed)

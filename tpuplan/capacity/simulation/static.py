@@ -7,10 +7,10 @@ from math import ceil, isqrt, prod
 from tpuplan.capacity.simulation.faults import Component
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.geometry import Point
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
-from tpuplan.placement.eligibility import standing_bar
+from tpuplan.placement.inventory.eligibility import standing_exclusion
+from tpuplan.topology.cube import Point
 
 
 class StaticMachine(Machine):
@@ -29,7 +29,7 @@ class StaticMachine(Machine):
         size = request.shape.cubes
         for space in self.spaces:
             usable = space.healthy | space.degraded if request.resilient else space.healthy
-            if len(usable) < size or standing_bar(request, space.pod):
+            if len(usable) < size or standing_exclusion(request, space.pod):
                 continue
             cubes, free = space.pod.cubes, sum(map(self.bits[space.pod.name].__getitem__, usable))
             if self.fixed_blocks:
@@ -39,7 +39,7 @@ class StaticMachine(Machine):
             for box in boxes:
                 if box & free == box:
                     names = tuple(cube.name for index, cube in enumerate(cubes) if box >> index & 1)
-                    return self.site.new_slice(name, request, space.pod.name, (names, None))
+                    return self.occupancy.new_slice(name, request, space.pod.name, (names, None))
         return None
 
     def circuits(self, placed: Slice) -> int:

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from tpuplan.integrations.gke.rules import can_express
 from tpuplan.model.fleet import Fleet, Pod, State
-from tpuplan.model.gke import can_express
-from tpuplan.model.names import fold
 from tpuplan.model.plan import Slice, by_request
 from tpuplan.model.problem import Problem
-from tpuplan.model.words import listed
+from tpuplan.text.names import fold
+from tpuplan.text.words import listed
 
 REPAIR = "run `tpuplan allocate` to repair it"
 

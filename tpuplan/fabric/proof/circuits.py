@@ -6,11 +6,11 @@ from tpuplan.fabric.proof.chips import REPAIR
 from tpuplan.fabric.proof.lattice import far_ends
 from tpuplan.model.circuit import Circuit, PodTables, Table
 from tpuplan.model.fleet import Fibre, Pod
-from tpuplan.model.geometry import PORT_LETTER, SIDES, SWITCHES, Side
-from tpuplan.model.names import fold
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.problem import Problem, Severity
-from tpuplan.model.words import counted
+from tpuplan.text.names import fold
+from tpuplan.text.words import counted
+from tpuplan.topology.cube import PORT_LETTER, SIDES, SWITCHES, Side
 
 
 def reused_ports(table: Table) -> Iterator[tuple[str, Circuit, Circuit]]:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import product
 
-from tpuplan.model.shape import Shape, Twist
+from tpuplan.topology.shape import Shape, Twist
 
 
 def residue(shape: Shape, twist: Twist, x: int, y: int, z: int) -> tuple[int, int, int]:

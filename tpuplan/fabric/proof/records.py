@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from tpuplan.fabric.record import plan_digest, tables_digest
+from tpuplan.fabric.digests import plan_digest, tables_digest
 from tpuplan.model.circuit import Changes
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.geometry import SWITCHES
-from tpuplan.model.names import fold
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem
+from tpuplan.text.names import fold
+from tpuplan.topology.cube import SWITCHES
 
 _MEND = "restore it from version control"
 

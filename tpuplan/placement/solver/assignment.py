@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from tpuplan.model.names import natural
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
-from tpuplan.placement.room import Load, fewest_to_cover, need_of
+from tpuplan.placement.inventory.free_counts import Load, fewest_to_cover, need_of
+from tpuplan.placement.solver.instance import Slot
 from tpuplan.placement.solver.packing import Packing
-from tpuplan.placement.solver.task import Slot
+from tpuplan.text.names import natural
 
 
 class _Member(NamedTuple):
@@ -19,30 +19,30 @@ class _Member(NamedTuple):
 
 
 def carry_out(packing: Packing) -> list[Slice]:
-    """Put a packing on its task's site. Returns the evicted slices."""
-    task, site = packing.task, packing.task.site
-    evicted = [site.remove(name) for name in sorted(packing.evicted, key=natural)]
-    moved = {name: site.remove(name) for name in sorted(packing.moved, key=natural)}
+    """Put a packing into effect. Returns the evicted slices."""
+    instance, occupancy = packing.instance, packing.instance.occupancy
+    evicted = [occupancy.remove(name) for name in sorted(packing.evicted, key=natural)]
+    moved = {name: occupancy.remove(name) for name in sorted(packing.moved, key=natural)}
     for pod, members in _members_by_pod(packing, moved).items():
         for name, request in _in_placing_order(members, packing.loads[pod]):
-            spot = site.spaces[pod].find(need_of(request), spares=task.spares)
+            spot = occupancy.spaces[pod].find(need_of(request), spares=instance.spares)
             if spot is None:
                 raise AssertionError(f"the counts admit {name} to {pod}, but it does not fit")
             if name in moved:
-                site.add(replace(moved[name], pod=pod, cubes=spot[0], origin=spot[1]))
+                occupancy.add(replace(moved[name], pod=pod, cubes=spot[0], origin=spot[1]))
             else:
-                site.add(site.new_slice(name, request, pod, spot))
+                occupancy.add(occupancy.new_slice(name, request, pod, spot))
     return evicted
 
 
 def _members_by_pod(packing: Packing, moved: dict[str, Slice]) -> dict[str, list[_Member]]:
     groups: defaultdict[Slot, list[list[_Member]]] = defaultdict(list)
     for name, placed in moved.items():
-        groups[packing.task.move_slots[name]].append([_Member(name, placed.request)])
-    for kind in packing.task.kinds:
-        waiting = iter(kind.requests)
-        for slot in kind.slots:
-            for _, request in zip(range(packing.admitted[kind, slot]), waiting, strict=False):
+        groups[packing.instance.move_slots[name]].append([_Member(name, placed.request)])
+    for alike in packing.instance.classes:
+        waiting = iter(alike.requests)
+        for slot in alike.slots:
+            for _, request in zip(range(packing.admitted[alike, slot]), waiting, strict=False):
                 groups[slot].append([_Member(name, request) for name in request.members])
     members = defaultdict(list)
     for slot, gangs in groups.items():

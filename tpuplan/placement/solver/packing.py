@@ -1,47 +1,47 @@
-"""A solution in counts: how many of each kind are admitted, and how many slots each pod gives."""
+"""A solution in counts: how many of each class are admitted, and how many slots each pod gives."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tpuplan.placement.room import Load
-from tpuplan.placement.solver.task import Kind, Slot, Task
+from tpuplan.placement.inventory.free_counts import Load
+from tpuplan.placement.solver.instance import Instance, RequestClass, Slot
 
 
 @dataclass
 class Packing:
-    task: Task
+    instance: Instance
     evicted: frozenset[str] = frozenset()
     moved: frozenset[str] = frozenset()
-    admitted: Counter[tuple[Kind, Slot]] = field(default_factory=Counter)
+    admitted: Counter[tuple[RequestClass, Slot]] = field(default_factory=Counter)
     given: Counter[tuple[Slot, str]] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self.rooms = self.task.rooms_without(self.evicted | self.moved)
+        self.rooms = self.instance.rooms_without(self.evicted | self.moved)
         self.loads = {pod: Load(room) for pod, room in self.rooms.items()}
         self.chips: Counter[int] = Counter()
 
-    def admit(self, kind: Kind, slot: Slot, count: int) -> None:
+    def admit(self, alike: RequestClass, slot: Slot, count: int) -> None:
         if count:
-            self.admitted[kind, slot] += count
-            self.chips[kind.priority] += kind.chips * count
+            self.admitted[alike, slot] += count
+            self.chips[alike.priority] += alike.chips * count
 
     def give(self, slot: Slot, pod: str, count: int) -> None:
         if count:
             self.given[slot, pod] += count
             self.loads[pod].add(slot.need, count)
 
-    def waiting(self, kind: Kind) -> int:
-        return len(kind.requests) - sum(self.admitted[kind, slot] for slot in kind.slots)
+    def waiting(self, alike: RequestClass) -> int:
+        return len(alike.requests) - sum(self.admitted[alike, slot] for slot in alike.slots)
 
     def slots_wanted(self) -> Counter[Slot]:
-        wanted = Counter(self.task.move_slots[name] for name in sorted(self.moved))
-        for (kind, slot), count in self.admitted.items():
-            wanted[slot] += kind.count * count
+        wanted = Counter(self.instance.move_slots[name] for name in sorted(self.moved))
+        for (alike, slot), count in self.admitted.items():
+            wanted[slot] += alike.count * count
         return wanted
 
     @property
     def evicted_chips(self) -> int:
-        return sum(self.task.liftable[name].shape.chips for name in self.evicted)
+        return sum(self.instance.displaceable[name].shape.chips for name in self.evicted)
 
     def total(self, measure: str) -> int:
         """The sum over the pods of one of `Load`'s measures."""
@@ -52,9 +52,9 @@ class Packing:
         return sum(load.healthy_left > 0 for load in self.loads.values())
 
     def rank(self) -> tuple[int, ...]:
-        """Higher is better, in the strict order of the goals."""
+        """Higher is better, in the strict order of the objectives."""
         return (
-            *(self.chips[priority] for priority in self.task.priorities),
+            *(self.chips[priority] for priority in self.instance.priorities),
             -self.evicted_chips,
             -len(self.moved),
             -self.total("degraded_slices"),

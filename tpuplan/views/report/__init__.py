@@ -7,13 +7,13 @@ from typing import Any
 from jinja2 import Environment
 
 from tpuplan.model.circuit import Table
-from tpuplan.model.geometry import CUBE_CHIPS, SWITCHES
-from tpuplan.model.names import fold
 from tpuplan.model.plan import Slice
-from tpuplan.model.report import Report
-from tpuplan.model.torus import next_cubes
-from tpuplan.model.units import chance_text, given_share_text
-from tpuplan.model.words import counted
+from tpuplan.results.report import Report
+from tpuplan.text.names import fold
+from tpuplan.text.units import chance_text, given_share_text
+from tpuplan.text.words import counted
+from tpuplan.topology.cube import CUBE_CHIPS, SWITCHES
+from tpuplan.topology.torus import next_cubes
 
 _MOST_PROBLEMS = 10
 

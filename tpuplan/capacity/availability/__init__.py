@@ -1,0 +1,1 @@
+"""The chance that slices can run."""

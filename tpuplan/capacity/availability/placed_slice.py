@@ -1,0 +1,22 @@
+"""The availability of a placed slice, with the spares that its plan leaves."""
+
+from tpuplan.capacity.availability.distribution import binomial
+from tpuplan.model.plan import Slice, SliceState
+from tpuplan.results.usage import PodUsage, Use
+from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS
+
+
+def slice_availability(placed: Slice, pod: PodUsage, host: float) -> float:
+    """An estimate that errs low: in any shortage of spares, this is the slice that goes without."""
+    if placed.state is SliceState.BROKEN:
+        return 0
+    takes_degraded = placed.request.resilient or not placed.shape.is_torus
+    spares = pod.counts[Use.FREE] + pod.counts[Use.SPARE] + takes_degraded * pod.degraded_spares
+    if not placed.shape.is_torus:
+        span = max(placed.shape.chips, HOST_CHIPS)
+        blocks = (spares * CUBE_CHIPS + pod.free_blocks[span.bit_length() - 1]) // span
+        return 1 - (1 - host**placed.shape.hosts) ** (1 + blocks)
+    up, own, in_tori = host**CUBE_HOSTS, placed.shape.cubes, pod.counts[Use.TORUS]
+    enough_for_all = binomial(in_tori + spares, up).at_least(in_tori)
+    others_are_short = 1 - binomial(in_tori - own + spares, up).at_least(in_tori - own)
+    return min(1, enough_for_all + up**own * others_are_short)

@@ -1,0 +1,123 @@
+"""How many slices of one size a pod can run, as an exact distribution."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+
+from tpuplan.capacity.availability.distribution import Count, binomial, total
+from tpuplan.model.fleet import Pod, State
+from tpuplan.model.reliability import CUBE_LINKS, Availability
+from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS, SWITCHES, block_mask
+
+
+@dataclass(frozen=True)
+class Stock:
+    """A pod as the odds see it: for each cube in port order, its dead chips and bad links."""
+
+    cubes: tuple[tuple[int, int] | None, ...]  # None for one that is not installed
+    switches_down: int
+    max_cubes: int
+
+    @cached_property
+    def tally(self) -> Counter[tuple[int, int]]:
+        return Counter(cube for cube in self.cubes if cube)
+
+    @property
+    def installed(self) -> int:
+        return self.tally.total()
+
+    def with_more(self, cubes: int) -> "Stock":
+        return Stock(self.cubes + ((0, 0),) * cubes, self.switches_down, self.max_cubes)
+
+
+def new_pod(cubes: int, max_cubes: int) -> Stock:
+    return Stock((), 0, max_cubes).with_more(cubes)
+
+
+def stock_of(pod: Pod) -> Stock:
+    cubes = tuple(
+        None if pod.state_of(c) is State.INSTALLING else (pod.dead_chips(c.name), pod.bad_links(c))
+        for c in pod.cubes
+    )
+    return Stock(cubes, len(pod.switches_down), pod.generation.max_cubes)
+
+
+def within_tolerance(parts: int, down: int, up: float, resilient: bool) -> float:
+    """The chance that no part is down, or for a resilient slice at most one."""
+    if down:
+        return up ** (parts - 1) if resilient and down == 1 else 0
+    return up**parts + resilient * parts * (1 - up) * up ** (parts - 1)
+
+
+def cube_chance(cube: tuple[int, int] | None, parts: Availability, resilient: bool) -> float:
+    """That a cube can join a torus."""
+    if cube is None or cube[0]:
+        return 0
+    return parts.host**CUBE_HOSTS * within_tolerance(CUBE_LINKS, cube[1], parts.link, resilient)
+
+
+def pod_chance(stock: Stock, parts: Availability, resilient: bool) -> float:
+    """That a pod's switches allow a torus."""
+    return within_tolerance(len(SWITCHES), stock.switches_down, parts.switch, resilient)
+
+
+def usable_cubes(stock: Stock, parts: Availability, resilient: bool) -> Count:
+    cubes = total(
+        binomial(n, cube_chance(cube, parts, resilient))
+        for cube, n in stock.tally.items()
+        if not cube[0]
+    )
+    return cubes.only_with(pod_chance(stock, parts, resilient))
+
+
+def switched(
+    stocks: Iterable[Stock], chips: int, parts: Availability, resilient: bool = True
+) -> Count:
+    """With optical switches, any usable cubes of a pod form a slice."""
+    if chips < CUBE_CHIPS:
+        return _blocks(stocks, chips, parts)
+    return total(usable_cubes(s, parts, resilient).scaled(per=chips // CUBE_CHIPS) for s in stocks)
+
+
+def fixed_blocks(
+    stocks: Iterable[Stock], cubes: int, parts: Availability, resilient: bool
+) -> Counter[float]:
+    """The blocks of a static fleet, counted by the chance that their links allow a slice."""
+    links_only = Availability(1, parts.link)
+    blocks: Counter[float] = Counter()
+    for stock in stocks:
+        chances = [cube_chance(cube, links_only, resilient) for cube in stock.cubes]
+        starts = range(0, len(chances) - cubes + 1, cubes)
+        blocks.update(prod(sorted(chances[start : start + cubes])) for start in starts)
+    return blocks
+
+
+def working(blocks: Counter[float], cubes: int, host: float) -> Count:
+    hosts_up = host ** (CUBE_HOSTS * cubes)
+    return total(binomial(count, links_up * hosts_up) for links_up, count in blocks.items())
+
+
+def static(
+    stocks: Iterable[Stock], chips: int, parts: Availability, resilient: bool = True
+) -> Count:
+    """With static wiring, a slice needs all of one fixed block. There is no switch to fail."""
+    if chips < CUBE_CHIPS:
+        return _blocks(stocks, chips, parts)
+    cubes = chips // CUBE_CHIPS
+    return working(fixed_blocks(stocks, cubes, parts, resilient), cubes, parts.host)
+
+
+def _blocks(stocks: Iterable[Stock], chips: int, parts: Availability) -> Count:
+    """Sub-cube slices. The smallest share a host, and so stand or fall together."""
+    span = max(chips, HOST_CHIPS)
+    spans: Counter[int] = Counter()
+    for (dead, _), cubes in sum(
+        (stock.tally for stock in stocks), Counter[tuple[int, int]]()
+    ).items():
+        for start in range(0, CUBE_CHIPS, span):
+            firsts = range(start, start + span, chips)
+            spans[sum(not dead & block_mask(first, chips) for first in firsts)] += cubes
+    up = parts.host ** (span // HOST_CHIPS)
+    return total(binomial(count, up).scaled(slices) for slices, count in spans.items())

@@ -1,0 +1,1 @@
+"""The share of a fleet that does useful work."""

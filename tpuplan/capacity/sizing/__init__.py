@@ -1,0 +1,1 @@
+"""The hardware that a demand needs, and its cost."""

@@ -1,0 +1,61 @@
+"""Every shape and wiring of a size, the best first."""
+
+from collections.abc import Iterator
+
+from tpuplan.capacity.workloads import recommender, transformer
+from tpuplan.model.generation import Generation
+from tpuplan.model.progress import Progress
+from tpuplan.model.workload import Transformer, Workload
+from tpuplan.network.analysis import network_of
+from tpuplan.network.torus.best_twist import twist_of
+from tpuplan.results.network import Network
+from tpuplan.results.ranking import Candidate, Ranking
+from tpuplan.topology.shape import Shape, Wiring, settle_wiring, shapes_of, standard_twist
+
+
+def rank(chips: int, chip: Generation, workload: Workload | None, progress: Progress) -> Ranking:
+    shapes = shapes_of(chips)
+    candidates = []
+    for done, shape in enumerate(shapes):
+        progress(done / len(shapes))
+        for network in _networks(shape, chip):
+            candidates.append(
+                _with_step(network, chip, workload) if workload else Candidate(network)
+            )
+    return Ranking(chips, chip.name, workload, tuple(sorted(candidates, key=_order)))
+
+
+def usual_wirings(shape: Shape) -> list[Wiring]:
+    return [settle_wiring(shape, None), *([Wiring.TWISTED] if standard_twist(shape) else [])]
+
+
+def _networks(shape: Shape, chip: Generation) -> Iterator[Network]:
+    seen = set()
+    for wiring in (*usual_wirings(shape), *([Wiring.BEST] if shape.is_torus else [])):
+        if (twist := twist_of(shape, wiring)) not in seen:
+            seen.add(twist)
+            yield network_of(shape, wiring, twist, chip.link_gb_per_s)
+
+
+def _with_step(network: Network, chip: Generation, workload: Workload) -> Candidate:
+    if isinstance(workload.model, Transformer):
+        steps = list(transformer.steps(workload, workload.model, network, chip))
+    else:
+        steps = [recommender.step(workload, workload.model, network, chip)]
+    if fitting := [step for step in steps if step.hbm_gib <= chip.hbm_gib]:
+        return Candidate(network, min(fitting, key=lambda step: step.total))
+    if not steps:
+        return Candidate(
+            network, refusal="no split of whole axes divides the heads, layers and batch"
+        )
+    least = min(step.hbm_gib for step in steps)
+    return Candidate(
+        network, refusal=f"needs {least:,.1f} GiB of HBM a chip, and has {chip.hbm_gib:g}"
+    )
+
+
+def _order(candidate: Candidate) -> tuple[object, ...]:
+    network, step = candidate.network, candidate.step
+    if step:  # of equal steps, the wiring that needs the least routing support
+        return 0, float(f"{step.total:.12g}"), list(Wiring).index(network.wiring), network.mean_hops
+    return 1, network.all_to_all.link_load, network.mean_hops, list(Wiring).index(network.wiring)

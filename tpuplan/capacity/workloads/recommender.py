@@ -1,0 +1,26 @@
+"""An analytic, uncalibrated step time for a recommender. docs/network.md has the formulas."""
+
+from tpuplan.model.generation import Generation
+from tpuplan.model.workload import Recommender, Workload
+from tpuplan.results.network import Network
+from tpuplan.results.ranking import Step
+
+_FP32 = 4
+
+
+def step(workload: Workload, model: Recommender, network: Network, chip: Generation) -> Step:
+    chips = network.shape.chips
+    examples = model.batch_examples / chips
+    flops = 6 * model.dense_parameters * examples
+    seconds = {"compute": flops / (chip.bf16_tflops * 1e12 * workload.compute_efficiency)}
+    # Vectors travel out and their gradients back; a chip's own share stays where it is.
+    vectors = 2 * examples * model.features * model.embedding_width * _FP32 * (chips - 1) / chips
+    all_reduce = (network.with_wraparound or network.without_wraparound).all_reduce
+    for name, size, rate in (
+        ("all_to_all", vectors, network.all_to_all.gb_per_s_per_chip),
+        ("all_reduce", model.dense_parameters * _FP32, all_reduce),
+    ):
+        seconds[name] = size / (rate * 1e9) if chips > 1 else 0
+    # Tables are sharded, with one optimiser value a weight; the dense model is on every chip.
+    memory = 2 * _FP32 * model.embedding_parameters / chips + 4 * _FP32 * model.dense_parameters
+    return Step(seconds, memory / 2**30, {})

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from tpuplan.api.files import write_file
+from tpuplan.api.loading import load_fleet
+from tpuplan.api.reporting import report
+from tpuplan.cli import options, output
+from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.views.report import report_html
+
+
+@click.command("report")
+@click.argument("fleet", type=PATH)
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option("--out", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
+@options.estimate_option
+@framed()
+def command(fleet: Path, folder: Path, out: Path, host_availability: str, form: str) -> None:
+    """Draw the fleet and the plan in DIR, as one HTML page that needs no network.
+
+    \b
+    Example:
+      tpuplan report fleet.yaml plan --out report.html
+    """
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise click.UsageError("--out names an .html file, such as report.html.")
+    hosts_up = options.share(host_availability, "host_availability")
+    with output.progress("Drawing"):
+        found = report(load_fleet(fleet, warn=output.warn), folder, hosts_up)
+        write_file(out, report_html(found))
+    if found.problems:
+        output.tell("The plan no longer holds on this fleet, and the page says why.")
+    if form == "json":
+        output.show_json({"file": str(out), "proved": not found.problems})
+    else:
+        output.say(f"Wrote {out}")

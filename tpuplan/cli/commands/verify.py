@@ -1,0 +1,40 @@
+import sys
+from pathlib import Path
+
+import click
+
+from tpuplan.api.loading import load_fleet
+from tpuplan.api.verifying import verify
+from tpuplan.cli import output
+from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.text.words import counted
+from tpuplan.views.problems import tally, verdict_data
+
+
+@click.command("verify")
+@click.argument("fleet", type=PATH)
+@click.argument("folder", type=PATH, metavar="DIR")
+@framed()
+def command(fleet: Path, folder: Path, form: str) -> Exit:
+    """Prove that the switch programs in DIR build the plan's slices.
+
+    Each torus is rebuilt from the fleet's cabling and the programs alone, and compared link for
+    link. No port or chip may be used twice, and no failed part at all.
+
+    \b
+    Example:
+      tpuplan verify fleet.yaml plan
+    """
+    with output.progress("Verifying"):
+        verdict = verify(load_fleet(fleet, warn=output.warn), folder)
+    if form == "json":
+        output.show_json(verdict_data(verdict))
+    else:
+        output.show_problems(verdict.problems, sys.stdout)
+        slices, circuits, programs = (
+            counted(verdict.checked.get(f"{noun}s", 0), noun)
+            for noun in ("slice", "circuit", "program")
+        )
+        proved = f"Proved: {circuits} in {programs} build {slices}."
+        output.say(proved if verdict.ok else f"Not proved: {tally(verdict)}.")
+    return Exit.DONE if verdict.ok else Exit.INVALID

@@ -1,0 +1,55 @@
+"""What a plan records so that a later change of cabling, or of a file, is noticed.
+
+Digests cover meaning, not bytes: a file that was only reformatted keeps its digest.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from hashlib import sha256
+
+from tpuplan.model.circuit import PodTables, Programs, Table
+from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.plan import PodRecord, Slice, by_pod
+from tpuplan.text.names import fold
+from tpuplan.topology.cube import SWITCHES
+
+
+def tables_digest(tables: PodTables) -> str:
+    return _digest([_table_digest(tables.get(switch, ())) for switch in SWITCHES])
+
+
+def plan_digest(slices: Iterable[Slice], pods: Iterable[PodRecord]) -> str:
+    placements = sorted(
+        [fold(s.name), fold(s.pod), s.shape, s.wiring, s.twist, s.origin, s.state]
+        + [fold(cube or "") for cube in s.cubes]
+        for s in slices
+    )
+    return _digest([placements, sorted((fold(pod.name), pod.digest) for pod in pods)])
+
+
+def pod_records(fleet: Fleet, slices: Sequence[Slice], programs: Programs) -> tuple[PodRecord, ...]:
+    in_pod = by_pod(slices)
+    return tuple(_record(pod, in_pod[pod.name], programs.get(pod.name, {})) for pod in fleet.pods)
+
+
+def _record(pod: Pod, slices: Sequence[Slice], tables: PodTables) -> PodRecord:
+    used = {cube for placed in slices for cube in placed.held}
+    return PodRecord(
+        pod.name,
+        pod.generation.name,
+        pod.generation.link_gb_per_s,
+        tables_digest(tables),
+        pod.managed,
+        tuple((cube.name, cube.port) for cube in pod.cubes if cube.port and cube.name in used),
+        tuple((fibre, port) for fibre, port in pod.patches if fibre.cube in used),
+    )
+
+
+@lru_cache(maxsize=16)
+def _table_digest(table: Table) -> str:
+    return _digest(sorted((north, south, fold(name)) for north, south, name in table))
+
+
+def _digest(value: object) -> str:
+    return "sha256:" + sha256(json.dumps(value).encode()).hexdigest()[:32]

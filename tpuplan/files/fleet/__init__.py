@@ -1,0 +1,1 @@
+"""The fleet file: read, and refreshed from an inventory."""

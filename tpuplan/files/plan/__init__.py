@@ -1,0 +1,1 @@
+"""The plan folder, its files, and the store that owns it."""

@@ -1,0 +1,158 @@
+"""The plan folder: plan.yaml, a program for every switch, and changes.yaml."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from pathlib import Path
+
+from tpuplan.files.plan.changes_file import changes_text, load_changes
+from tpuplan.files.plan.plan_file import plan_text, read_plan
+from tpuplan.files.plan.switch_file import Program, load_program, program_text
+from tpuplan.files.reading.document import Document, open_document
+from tpuplan.files.reading.encoding import decode, name_on_disk, read_bytes
+from tpuplan.files.writing import atomic
+from tpuplan.model.circuit import Changes, Programs, Table
+from tpuplan.model.plan import Plan, stopped_slices
+from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.results.allocation import Allocation
+from tpuplan.text.names import fold
+from tpuplan.topology.cube import SWITCHES
+
+PLAN, CHANGES, PROGRAMS = Path("plan.yaml"), Path("changes.yaml"), Path("switches")
+
+
+@dataclass
+class Folder:
+    """All that could be read of a plan folder, and what is wrong with the rest."""
+
+    path: Path
+    fingerprint: str | None
+    document: Document | None = None
+    plan: Plan | None = None
+    programs: dict[str, dict[str, Table]] = field(default_factory=dict)
+    changes: Changes | None = None
+    problems: list[Problem] = field(default_factory=list)
+
+
+def program_path(pod: str, switch: str) -> Path:
+    return _pod_folder(pod) / f"{switch}.yaml"
+
+
+def _pod_folder(pod: str) -> Path:
+    return PROGRAMS / name_on_disk(pod)
+
+
+def read_folder(path: Path, *, with_changes: bool = False) -> Folder:
+    """Read one plan, never parts of two, even while another run writes."""
+    if path.exists() and not path.is_dir():
+        raise refusal("unreadable", "this is a file; name the plan's folder", path)
+    while True:
+        if atomic.is_unfinished(path):
+            with atomic.locked(path):
+                pass
+        folder = _read(path)
+        if with_changes and (path / CHANGES).exists():
+            try:
+                folder.changes = load_changes(path / CHANGES)
+            except TpuplanError as error:
+                folder.problems += error.problems
+        if not atomic.is_unfinished(path) and _fingerprint(path) == folder.fingerprint:
+            return folder
+
+
+def write_folder(path: Path, allocation: Allocation) -> None:
+    previous, plan = allocation.previous, allocation.plan
+    old = previous.programs if previous else {}
+    with atomic.locked(path):
+        if _fingerprint(path) != (previous.fingerprint if previous else None):
+            message = "the plan here is not the one that this allocation started from; run it again"
+            raise refusal("stale-plan", message, path)
+        if previous is None:
+            _check_nothing_is_overwritten(path, plan.programs)
+        stale = [program_path(pod, s) for pod in old if pod not in plan.programs for s in old[pod]]
+        atomic.commit(path, _files(allocation, old), stale)
+
+
+def _files(allocation: Allocation, old: Programs) -> Iterator[tuple[Path, atomic.Content]]:
+    plan, previous = allocation.plan, allocation.previous
+    for pod, tables in plan.programs.items():
+        folder = _pod_folder(pod)
+        for switch, table in tables.items():
+            if old.get(pod, {}).get(switch) != table:
+                yield folder / f"{switch}.yaml", program_text(Program(pod, switch, table))
+    start = previous.digest if previous else None
+    # If only terms or refusals differ it is the same plan, and the way to it still stands.
+    if start != plan.digest or allocation.changes:
+        stopped = stopped_slices(previous.slices, plan.slices) if previous else ()
+        yield CHANGES, changes_text(Changes(start, plan.digest, allocation.changes, stopped))
+    yield PLAN, plan_text(plan)
+
+
+def _check_nothing_is_overwritten(path: Path, programs: Programs) -> None:
+    pods = [pod for pod in programs if (path / _pod_folder(pod)).exists()]
+    for name in (CHANGES, *(program_path(pod, switch) for pod in pods for switch in SWITCHES)):
+        if (path / name).exists():
+            message = (
+                "this file is part of no plan and would be overwritten; move it, "
+                "or use another --out"
+            )
+            raise refusal("unwritable", message, path / name)
+
+
+def _fingerprint(path: Path) -> str | None:
+    return sha256(read_bytes(path / PLAN)).hexdigest() if (path / PLAN).exists() else None
+
+
+def _read(path: Path) -> Folder:
+    folder = Folder(path, None)
+    if (path / PLAN).exists():
+        data = read_bytes(path / PLAN)
+        folder.fingerprint = sha256(data).hexdigest()
+        try:
+            folder.document = open_document(path / PLAN, "plan", decode(data, path / PLAN))
+            folder.plan = read_plan(folder.document)
+        except TpuplanError as error:
+            folder.problems += error.problems
+    recorded = [pod.name for pod in (folder.plan.pods if folder.plan else ()) if not pod.managed]
+    for pod in recorded:
+        folder.programs[pod], problems = _read_programs(path, pod)
+        folder.problems += problems
+    used = {placed.pod for placed in folder.plan.slices} if folder.plan else set()
+    known = set(map(fold, recorded))
+    for entry in sorted((path / PROGRAMS).glob("*/")):
+        name = os.fsencode(entry.name).decode(errors="surrogateescape")
+        if entry.is_dir() and fold(name) not in known:
+            # What does not read as this pod's programs, such as a backup copy, is not ours.
+            tables, problems = _read_programs(path, name)
+            if tables or name in used:
+                folder.programs[name] = tables
+                folder.problems += problems
+    if folder.plan:
+        folder.plan = replace(folder.plan, programs=folder.programs, fingerprint=folder.fingerprint)
+    return folder
+
+
+def _read_programs(root: Path, pod: str) -> tuple[dict[str, Table], list[Problem]]:
+    tables = {}
+    problems: list[Problem] = []
+    pod_folder = root / _pod_folder(pod)
+    for switch in SWITCHES:
+        path = pod_folder / f"{switch}.yaml"
+        try:
+            program, found = load_program(path)
+        except TpuplanError as error:
+            problems += error.problems if path.exists() else ()
+            continue
+        problems += [replace(problem, pod=pod, switch=switch) for problem in found]
+        if program and (fold(program.pod), program.switch) != (fold(pod), switch):
+            message = (
+                f"this is the program of {program.pod}/{program.switch}, in the place of "
+                f"{pod}/{switch}; restore the file"
+            )
+            problems.append(
+                Problem("wrong-place", message, str(path), 1, 1, pod=pod, switch=switch)
+            )
+        elif program:
+            tables[switch] = program.table
+    return tables, problems

@@ -1,0 +1,123 @@
+"""The shape of plan.yaml."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field
+
+from tpuplan.files.fleet.spec import ManagerWord, PatchSpec
+from tpuplan.files.reading.fields import (
+    GenerationName,
+    Name,
+    Origin,
+    Port,
+    Positive,
+    ShapeText,
+    SliceName,
+    Spec,
+    Text,
+    WiringWord,
+    format_field,
+    keyword,
+    one_of,
+)
+from tpuplan.files.requests.spec import TermsSpec
+from tpuplan.model.plan import SliceState
+
+
+class SolverStatus(StrEnum):
+    OPTIMAL = "optimal"
+    FEASIBLE = "feasible"
+
+
+class TwistSpec(Spec):
+    """How far each wrap link shifts the later axes, in chips."""
+
+    xy: int = Field(0, ge=0, description="The x wrap's shift along y.")
+    xz: int = Field(0, ge=0, description="The x wrap's shift along z.")
+    yz: int = Field(0, ge=0, description="The y wrap's shift along z.")
+
+
+class RecordedTermsSpec(TermsSpec):
+    """The terms of the slice's request, so that a repair needs no requests file."""
+
+    ad_hoc: bool = Field(False, description="It came from --slice, so --prune spares it.")
+
+
+class SliceSpec(Spec):
+    """A placed slice."""
+
+    name: SliceName = Field(description="Its name; name/N for a member of a gang.")
+    pod: Name = Field(description="The pod that it runs in.")
+    shape: ShapeText = Field(description="Chips on each axis.")
+    wiring: WiringWord = Field(description="regular, twisted, best, or mesh for a sub-cube slice.")
+    twist: TwistSpec | None = Field(None, description="The twist of a torus.")
+    cubes: list[Name | None] = Field(
+        description="Its cubes in grid order, x slowest and z fastest; null where one is lost."
+    )
+    origin: Origin | None = Field(None, description="The first chip of a sub-cube slice.")
+    state: Annotated[SliceState, keyword(SliceState, "state"), one_of(*SliceState)] = Field(
+        description="ok; degraded: circuits are left out; or broken: it cannot run."
+    )
+    left_out: list[Text] = Field(
+        [], description="The + fibre of each circuit that a failed link or switch takes away."
+    )
+    request: RecordedTermsSpec | None = Field(None, description="The terms of its request.")
+
+
+class UnplacedSpec(Spec):
+    """A request that got no place."""
+
+    name: SliceName = Field(description="The request's name.")
+    reason: Text = Field(description="What it needs, what is in the way, and what would help.")
+
+
+class CubePortSpec(Spec):
+    """The port that a cube was on when the programs were written."""
+
+    cube: Name = Field(description="The cube.")
+    port: Port = Field(description="Its port on all 48 switches.")
+
+
+class PodRecordSpec(Spec):
+    """A pod as the plan saw it."""
+
+    name: Name = Field(description="The pod's name.")
+    generation: GenerationName = Field(description="Its generation.")
+    link_gb_per_s: Positive = Field(description="One-way GB/s of its links.")
+    managed: ManagerWord | None = Field(None, description="Who programs it, if not this plan.")
+    digest: Text = Field(description="A digest of the circuits in its 48 programs.")
+    ports: list[CubePortSpec] = Field([], description="The ports of the cubes in use.")
+    patches: list[PatchSpec] = Field([], description="The patched fibres of the cubes in use.")
+
+
+class SolverSpec(Spec):
+    """Whether the number of chips placed is proved to be the most."""
+
+    status: Annotated[SolverStatus, keyword(SolverStatus, "status"), one_of(*SolverStatus)] = Field(
+        description="optimal: proved at every priority; feasible: the effort ran out first."
+    )
+    priority: int | None = Field(None, description="The highest priority that is not proved.")
+    chips: int | None = Field(None, description="The chips placed at that priority.")
+    bound: int | None = Field(None, description="A proved upper bound on those chips.")
+    gap: float | None = Field(None, description="1 - chips / bound.")
+
+
+class PlanSpec(Spec):
+    """A tpuplan plan: which slice is where. Written by `tpuplan allocate`; do not edit it."""
+
+    format: Text = format_field("plan")
+    digest: Text | None = Field(None, description="A digest of the slices and of every program.")
+    slices: list[SliceSpec] = Field(description="The placed slices.")
+    unplaced: list[UnplacedSpec] = Field(
+        [], description="The requests that the run which wrote this plan could not place."
+    )
+    still_unplaced: list[UnplacedSpec] = Field(
+        [], description="Requests refused earlier, which a run with no requests file passes on."
+    )
+    lingering: list[SliceName] = Field(
+        [], description="Freed slices that the fleet's `held_by` still names. Their cubes are free."
+    )
+    pods: list[PodRecordSpec] = Field([], description="The cabling used, and each pod's digest.")
+    # Required and last, so that a file which was cut short is never taken for a smaller plan.
+    solver: SolverSpec = Field(description="How good the placement is proved to be.")

@@ -1,0 +1,132 @@
+"""A switch's program, read and written.
+
+A fleet has thousands, so one that is in our own exact form is read by a pattern. Any other goes
+through the general reader, which gives the same result.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from pydantic import Field, WithJsonSchema
+
+from tpuplan.fabric.proof.circuits import reused_ports
+from tpuplan.files.reading.document import Document, Seen, open_document
+from tpuplan.files.reading.encoding import read_text
+from tpuplan.files.reading.fields import Name, Port, SliceName, Spec, Text, format_field, from_text
+from tpuplan.files.reading.yaml_tree import KeyPath
+from tpuplan.files.writing import yaml_out
+from tpuplan.model import limits
+from tpuplan.model.address import parse_switch
+from tpuplan.model.circuit import Circuit, Table
+from tpuplan.model.problem import Problem
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import parse_slice_name
+
+SwitchName = Annotated[
+    str, from_text(parse_switch), WithJsonSchema({"type": "string", "pattern": "^[xyz][0-3]{2}$"})
+]
+
+
+class CircuitSpec(Spec):
+    """One circuit, which is one link between two chips."""
+
+    north: Port = Field(description="The north port: a cube's + fibre.")
+    south: Port = Field(description="The south port: a cube's - fibre.")
+    slice: SliceName = Field(description="The slice that the link belongs to.")
+
+
+class SwitchSpec(Spec):
+    """The whole wanted table of one optical circuit switch."""
+
+    format: Text = format_field("switch")
+    pod: Name = Field(description="The switch's pod.")
+    switch: SwitchName = Field(description="Its axis, then its face position, such as x12.")
+    cross_connects: list[CircuitSpec] = Field([], description="Its circuits, by north port.")
+
+
+class Program(NamedTuple):
+    pod: str
+    switch: str
+    table: Table
+
+
+_HEAD = re.compile(
+    r"format: tpuplan/switch/v1\npod: ([^/\n]+)\nswitch: ([xyz][0-3]{2})\ncross_connects:(.*)\n"
+)
+_CIRCUIT = re.compile(r" +- \{north: ([1-9][0-9]{0,3}), south: ([1-9][0-9]{0,3}), slice: (.+)\}")
+
+
+def program_text(program: Program) -> str:
+    head = f"format: tpuplan/switch/v1\npod: {yaml_out.text(program.pod)}\nswitch: {program.switch}"
+    return f"{head}\ncross_connects:{table_text(program.table, '  ')}"
+
+
+@lru_cache(maxsize=16)
+def table_text(table: Table, indent: str) -> str:
+    """What follows the key of a list of circuits."""
+    lines = [
+        f"{indent}- {{north: {north}, south: {south}, slice: {yaml_out.text(name)}}}\n"
+        for north, south, name in table
+    ]
+    return "\n" + "".join(lines) if table else " []\n"
+
+
+def load_program(path: Path) -> tuple[Program | None, list[Problem]]:
+    """A program and its problems. One that uses a port twice is still returned."""
+    text = read_text(path)
+    if program := exact_program(text):
+        return program, []
+    document = open_document(path, "switch", text)
+    return read_program(document), document.problems
+
+
+def read_program(document: Document) -> Program | None:
+    spec = document.parse(SwitchSpec)
+    table = read_table(document, spec.cross_connects, ("cross_connects",))
+    return None if document.faulty else Program(spec.pod, spec.switch, table)
+
+
+def read_table(document: Document, specs: Sequence[CircuitSpec], path: KeyPath) -> Table:
+    ports = Seen(document, "port-twice")
+    circuits = []
+    for index, spec in enumerate(specs):
+        for key, port in (("north", spec.north), ("south", spec.south)):
+            if port:
+                cause = f"{key} port {port} is already in a circuit"
+                ports.is_new((key, port), (*path, index, key), cause, "a port carries one")
+        if not document.has_fault_in((*path, index)):
+            circuits.append(Circuit(spec.north, spec.south, spec.slice))
+    return tuple(sorted(circuits))
+
+
+def exact_program(text: str) -> Program | None:
+    """A faultless program in the form that `program_text` writes; None for anything else."""
+    if not (head := _HEAD.match(text)) or not (pod := exact_name(head[1])):
+        return None
+    table = exact_table(f"{head[3]}\n{text[head.end() :]}", "  ")
+    return None if table is None else Program(pod, head[2], table)
+
+
+@lru_cache(maxsize=16)
+def exact_table(text: str, indent: str) -> Table | None:
+    table = tuple(
+        sorted(
+            Circuit(int(north), int(south), exact_name(name) or "")
+            for north, south, name in _CIRCUIT.findall(text)
+        )
+    )
+    if any(not c.slice or max(c.north, c.south) > limits.PORTS for c in table):
+        return None
+    return table if table_text(table, indent) == text and not any(reused_ports(table)) else None
+
+
+@lru_cache(maxsize=1 << 16)
+def exact_name(written: str) -> str | None:
+    try:
+        name = parse_slice_name(written.strip('"'))
+    except BadValue:
+        return None
+    return name if yaml_out.text(name) == written else None

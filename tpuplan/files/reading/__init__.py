@@ -1,0 +1,1 @@
+"""YAML, JSON and sheets as data, with the place of every value."""

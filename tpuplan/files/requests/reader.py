@@ -1,0 +1,89 @@
+"""A requests file, checked for meaning and turned into `Request`s."""
+
+from tpuplan.files.reading.document import Document, Seen
+from tpuplan.files.reading.yaml_tree import KeyPath
+from tpuplan.files.requests.spec import RequestSpec, RequestsSpec
+from tpuplan.model import limits
+from tpuplan.model.request import Request, generation_of, spelling_of, wiring_of
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold
+from tpuplan.text.words import counted
+from tpuplan.topology.cube import Point
+from tpuplan.topology.shape import Shape
+
+
+def read_requests(document: Document) -> dict[KeyPath, Request]:
+    """The sound requests, by their paths. The document holds the problems."""
+    names = Seen(document, "duplicate-name")
+    requests: dict[KeyPath, Request] = {}
+    total = 0
+    specs = document.parse(RequestsSpec).slices
+    if "slices" not in document.tree.data and not document.faulty:
+        # With --prune, a file cut off after its first line would free every slice.
+        document.report((), "missing-key", "`slices` is missing; for none, write `slices: []`")
+    for index, spec in enumerate(specs):
+        path = ("slices", index)
+        if spec.name:
+            cause = f"the slice name `{spec.name}` is already used"
+            names.is_new(fold(spec.name), (*path, "name"), cause, "rename one, or use `count`")
+        total += spec.count
+        if total > limits.SLICES:
+            message = f"the requests are over the limit of {limits.SLICES:,} slices; split them"
+            raise document.fatal(*document.tree.locate(path), "limit", message)
+        before = len(document.problems)
+        request = _request(document, spec, path) if spec.shape else None
+        if request and len(document.problems) == before and not document.has_fault_in(path):
+            requests[path] = request
+    return requests
+
+
+def _request(document: Document, spec: RequestSpec, path: KeyPath) -> Request | None:
+    shape, wiring, generation, origin = spec.shape.shape, None, None, None
+    with document.checking(*path, "wiring" if spec.wiring else "shape"):
+        wiring = wiring_of(spec.shape, spec.wiring)
+    with document.checking(*path, "generation"):
+        generation = generation_of(spec.shape, spec.generation.name if spec.generation else None)
+    with document.checking(*path, "cubes"):
+        _check_pins(spec, shape)
+    with document.checking(*path, "origin"):
+        if spec.origin and not spec.cubes:
+            raise BadValue("bad-pin", "`origin` needs `cubes`; name the cube, or drop `origin`")
+        origin = checked_origin(shape, spec.origin)
+    if wiring is None:
+        return None
+    return Request(
+        spec.name,
+        shape,
+        wiring,
+        spec.priority,
+        spec.resilient,
+        spec.count,
+        generation,
+        tuple(sorted(spec.pods or ())),
+        tuple(spec.cubes or ()),
+        origin,
+        written_as=spelling_of(spec.shape),
+    )
+
+
+def _check_pins(spec: RequestSpec, shape: Shape) -> None:
+    needed = shape.cubes * spec.count
+    if spec.cubes and len(spec.cubes) != needed:
+        raise BadValue(
+            "bad-pin",
+            f"this request takes {counted(needed, 'cube')} and `cubes` lists {len(spec.cubes)}; "
+            "list them all, in grid order",
+        )
+    if spec.cubes and shape.is_torus and len(set(map(fold, spec.cubes))) < needed:
+        raise BadValue("bad-pin", "`cubes` lists a cube twice; list each once")
+
+
+def checked_origin(shape: Shape, origin: list[int] | None) -> Point | None:
+    if origin is None:
+        return None
+    if shape.is_torus:
+        raise BadValue("bad-origin", "only a sub-cube slice has an `origin`; drop it")
+    if any(start % length for start, length in zip(origin, shape, strict=True)):
+        message = f"a {shape} block cannot start at {origin}; use multiples of its axes"
+        raise BadValue("bad-origin", message)
+    return origin[0], origin[1], origin[2]

@@ -1,0 +1,65 @@
+"""The shape of a requests file."""
+
+from pydantic import Field
+
+from tpuplan.files.reading.fields import (
+    GenerationName,
+    Name,
+    Names,
+    Origin,
+    Priority,
+    ShapeText,
+    Spec,
+    Text,
+    Texts,
+    WiringWord,
+    format_field,
+)
+from tpuplan.model import limits
+
+
+class TermsSpec(Spec):
+    """The terms of a request, beside its name, shape and wiring."""
+
+    priority: Priority = Field(0, description="Higher wins when not everything fits.")
+    resilient: bool = Field(
+        True, description="Whether it can run with a circuit, or one whole switch, left out."
+    )
+    count: int = Field(
+        1,
+        ge=1,
+        le=limits.GANG,
+        description="Makes a gang, name/1 to name/N, placed whole or not at all in one generation.",
+    )
+    generation: GenerationName | None = Field(None, description="Only pods of this generation.")
+    pods: Names | None = Field(None, description="Only these pods.")
+    cubes: Texts | None = Field(
+        None,
+        description="Start on these cubes, in grid order (x slowest): adopts a running slice. "
+        "For a gang, one member after another.",
+    )
+    origin: Origin | None = Field(
+        None, description="With `cubes`, for a sub-cube slice: its first chip, as [x, y, z]."
+    )
+
+
+class RequestSpec(TermsSpec):
+    """One slice, or a gang of equal slices."""
+
+    name: Name = Field(description="The slice's name, unique in any letter case.")
+    shape: ShapeText = Field(
+        description="Chips on each axis (4x4x8), or a size name in cores (v4-256)."
+    )
+    wiring: WiringWord | None = Field(
+        None,
+        description="regular (the default); twisted, for k x k x 2k and k x 2k x 2k; or best, "
+        "the twist with the highest all-to-all rate, which may need routing support.",
+    )
+    note: Text | None = Field(None, description="Free text for people.")
+
+
+class RequestsSpec(Spec):
+    """tpuplan requests: the slices that should run."""
+
+    format: Text = format_field("requests")
+    slices: list[RequestSpec] = Field([], max_length=limits.SLICES, description="The requests.")

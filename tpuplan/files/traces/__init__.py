@@ -1,0 +1,1 @@
+"""A planner's records over time: jobs, faults, deliveries and task times."""

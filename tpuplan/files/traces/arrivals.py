@@ -1,0 +1,45 @@
+"""The dates on which cubes arrive: a row a cube, or a row a delivery with a count."""
+
+from pathlib import Path
+
+from tpuplan.files.reading.sheet import Sheet
+from tpuplan.model import limits
+from tpuplan.model.scenario import Arrival
+from tpuplan.text.dates import DateColumn
+
+_COLUMNS = {
+    "date": "arrival arrives day arrivaldate",
+    "cubes": "count quantity qty racks number",
+    "cube": "rack name",
+    "pod": "",
+}
+
+
+def read_arrivals(path: Path) -> list[Arrival]:
+    sheet = Sheet(path, _COLUMNS, [["date"]])
+    rows = list(sheet.rows())
+    dates = DateColumn(row.cells.get("date", "") for row in rows)
+    arrivals = []
+    for row in rows:
+        moment = sheet.value(row, "date", dates.parse)
+        cubes = sheet.value(row, "cubes", sheet.whole_number) if "cubes" in sheet.columns else 1
+        pod = sheet.value(row, "pod", str) if "pod" in sheet.columns else "the pod"
+        if cubes is not None and not 0 <= cubes <= limits.CUBES_A_POD:
+            sheet.report(
+                row, "cubes", "bad-value", f"`cubes` runs from 0 to {limits.CUBES_A_POD:,}"
+            )
+        elif moment and cubes and pod:
+            arrivals.append(Arrival(moment.date(), cubes, pod))
+    if not arrivals and not sheet.problems:
+        raise sheet.fatal(sheet.header_line, 1, "missing-key", "the sheet lists no cube; add rows")
+    if (
+        "cubes" not in sheet.columns
+        and "cube" not in sheet.columns
+        and sheet.width > len(sheet.columns)
+    ):
+        message = (
+            "is a row one cube or several? Name a column `cube` (its name) or `cubes` (a count)"
+        )
+        sheet.add(sheet.problem_at(sheet.header_line, 1, "missing-key", message))
+    sheet.raise_errors()
+    return arrivals

@@ -1,0 +1,1 @@
+"""Text in one fixed form, edits that keep comments, and writes that are whole or absent."""

@@ -1,1 +1,0 @@
-"""Reading and writing files: our own formats and those of other tools."""

@@ -1,0 +1,1 @@
+"""A folder for each outside system, with all that we know of it."""

@@ -1,0 +1,1 @@
+"""GKE dynamic slicing."""

@@ -1,0 +1,1 @@
+"""Graph tools, which read GraphML."""

@@ -1,0 +1,1 @@
+"""Job launchers, which take lists of hosts."""

@@ -1,0 +1,1 @@
+"""SONiC-OCS switches."""

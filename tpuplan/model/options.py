@@ -1,0 +1,18 @@
+"""What may be asked of an allocation."""
+
+from dataclasses import dataclass
+
+DEFAULT_EFFORT = 5.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What an allocation may do beyond repairing running slices and filling free space."""
+
+    effort: float = DEFAULT_EFFORT
+    fresh: bool = False
+    prune: bool = False
+    release: tuple[str, ...] = ()
+    heal: tuple[str, ...] = ()
+    preempt: bool = False
+    max_moves: int = 0

@@ -1,0 +1,1 @@
+"""Ideal all-to-all flows on any chip graph."""

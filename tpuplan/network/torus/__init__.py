@@ -1,0 +1,1 @@
+"""What has a closed form, or a quick search, because the slice is a torus."""

@@ -1,0 +1,124 @@
+"""Exact distances and all-to-all load of a whole torus, which looks the same from every chip."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import combinations
+from math import gcd
+from typing import NamedTuple
+
+import numpy as np
+
+from tpuplan.network.grid import Floats, Grid, Ints
+from tpuplan.topology.cube import Point
+from tpuplan.topology.shape import Shape, Twist
+
+_AXIS_BITS = 20
+
+
+def ring_lengths(shape: Shape, twist: Twist) -> Point:
+    """The hops along each axis that lead back to the start."""
+    x_laps = shape.y // gcd(shape.y, twist.xy)
+    drift = x_laps * twist.xz + x_laps * twist.xy // shape.y * twist.yz
+    return (
+        shape.x * x_laps * (shape.z // gcd(shape.z, drift)),
+        shape.y * (shape.z // gcd(shape.z, twist.yz)),
+        shape.z,
+    )
+
+
+class _Paths(NamedTuple):
+    """The cost of the cheapest known path to each chip, and its three hop counts, packed."""
+
+    cost: Floats
+    tally: Ints
+
+    def plus(self, hops: int | Ints, axis: int, weights: Point) -> "_Paths":
+        return _Paths(
+            self.cost + hops * float(weights[axis]), self.tally + hops * (1 << _AXIS_BITS * axis)
+        )
+
+    def at(self, chips: Ints) -> "_Paths":
+        return _Paths(self.cost[chips], self.tally[chips])
+
+    def or_else(self, other: "_Paths") -> "_Paths":
+        tally = np.where(other.cost < self.cost, other.tally, self.tally)
+        return _Paths(np.minimum(self.cost, other.cost), tally)
+
+
+def _cheapest_paths(grid: Grid, weights: Point) -> _Paths:
+    """From chip 0 to every chip. Steps commute, so a path is one run along each axis.
+
+    All the runs are worked out in the plane x = 0, where a step along x is a whole lap, and a run
+    is a sum of jumps of 1, 2, 4... steps.
+    """
+    width, rings = grid.shape.x, ring_lengths(grid.shape, grid.twist)
+    ahead = Grid(grid.shape._replace(x=1), grid.twist).ahead
+    behind = np.argsort(ahead, axis=1)
+
+    def run(paths: _Paths, axis: int, step: Ints, hops: int) -> _Paths:
+        while hops <= rings[axis] // 2:
+            paths = paths.or_else(paths.at(step).plus(hops, axis, weights))
+            step, hops = step[step], 2 * hops
+        return paths
+
+    plane = _Paths(np.full(ahead.shape[1], np.inf), np.zeros_like(ahead[0]))
+    plane.cost[0] = 0
+    for axis in (1, 2):
+        plane = run(run(plane, axis, ahead[axis], 1), axis, behind[axis], 1)
+    x = np.arange(width)[:, None]
+    forwards = run(plane, 0, behind[0], width).plus(x, 0, weights)
+    return forwards.or_else(run(plane, 0, ahead[0], width).at(ahead[0]).plus(width - x, 0, weights))
+
+
+def distances(grid: Grid) -> Floats:
+    """The hops from chip 0 to every chip."""
+    return _cheapest_paths(grid, (1, 1, 1)).cost.ravel()
+
+
+def hops_by_axis(grid: Grid, weights: Point) -> Point:
+    """The hops on each axis, summed over cheapest paths from one chip to all the others."""
+    tally = _cheapest_paths(grid, weights).tally
+    x, y, z = (int((tally >> _AXIS_BITS * axis & (1 << _AXIS_BITS) - 1).sum()) for axis in range(3))
+    return x, y, z
+
+
+def link_load(
+    grid: Grid, weights: Point = (1, 1, 1), give_up_at: Fraction | None = None
+) -> tuple[Fraction, Point]:
+    """The least load on the busiest link, and the axis weights that prove it.
+
+    If every chip routes alike, each one-way link of an axis carries half of one chip's hops on it.
+    Any weights give a lower bound, through the cheapest paths; a mix of the routings met so far
+    gives an upper bound, through the weights that are worst for them. The two meet in a few rounds.
+    With `give_up_at`, a lower bound that reaches it is returned at once.
+    """
+    routings: list[Point] = []
+    upper = None
+    while True:
+        routing = hops_by_axis(grid, weights)
+        lower = Fraction(_dot(weights, routing), 2 * sum(weights))
+        if upper is not None and lower >= upper:
+            return upper, weights
+        if give_up_at is not None and lower >= give_up_at:
+            return lower, weights
+        upper, weights = _worst_weights(routings, routing)
+        routings.append(routing)
+
+
+def _worst_weights(earlier: Sequence[Point], newest: Point) -> tuple[Fraction, Point]:
+    """Maximise the cheapest routing's cost, exactly. The newest is cheapest at some optimum."""
+    walls = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
+    walls += [(x - newest[0], y - newest[1], z - newest[2]) for x, y, z in earlier]
+    corners = []
+    for (a, b, c), (d, e, f) in combinations(walls, 2):
+        x, y, z = b * f - c * e, c * d - a * f, a * e - b * d
+        if x + y + z:
+            scale = gcd(x, y, z) * (1 if x + y + z > 0 else -1)
+            corner = x // scale, y // scale, z // scale
+            if all(_dot(wall, corner) >= 0 for wall in walls):
+                corners.append((Fraction(_dot(corner, newest), 2 * sum(corner)), corner))
+    return max(corners)
+
+
+def _dot(a: Point, b: Point) -> int:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

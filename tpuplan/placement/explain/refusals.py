@@ -1,0 +1,163 @@
+"""Why a request is unplaced, in words and counts that an operator can act on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.request import Request
+from tpuplan.placement.explain.parts_to_mend import PartsToMend
+from tpuplan.placement.inventory.eligibility import Exclusion, exclusion, standing_exclusion
+from tpuplan.placement.inventory.free_counts import need_of
+from tpuplan.placement.inventory.free_cubes import FreeCubes
+from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.results.usage import CubeUsage, PodUsage, Use
+from tpuplan.text.words import counted, listed
+from tpuplan.topology.cube import CUBE_CHIPS
+
+_IN_THE_WAY = {
+    Use.SPARE: "kept for repairs",
+    Use.FAILED: "with failed chips",
+    Use.HELD: "held by another system",
+}
+_HIGHER, _EQUAL, _LOWER = (f"used at {word} priority" for word in ("higher", "equal", "lower"))
+
+
+def never_fits(fleet: Fleet, request: Request) -> str | None:
+    """Why a request would not fit even if the fleet were empty and whole, if that is so."""
+    pods = [pod for pod in fleet.pods if not standing_exclusion(request, pod)]
+    if not pods:
+        excluded = defaultdict(list)
+        for pod in fleet.pods:
+            excluded[standing_exclusion(request, pod) or Exclusion.NOT_LISTED].append(pod.name)
+        tally = "; ".join(f"{listed(names, 3)}: {why.value}" for why, names in excluded.items())
+        wanted = f"no {request.generation} pod" if request.generation else "no pod"
+        return f"{_needs(request)}; {wanted} can take it ({tally or 'the fleet is empty'})"
+    room: Counter[str] = Counter()
+    for pod in pods:
+        room[pod.generation.name] += _usable(pod) * CUBE_CHIPS // request.shape.chips
+    if max(room.values()) >= request.count:
+        return None
+    if max(room.values()):
+        return (
+            f"{_needs(request)}; even empty and whole, the fleet has room for "
+            f"{max(room.values()):,}; lower `count`"
+        )
+    largest = max(pods, key=_usable)
+    spares = f" beyond its {counted(largest.spares, 'spare')}" if largest.spares else ""
+    return (
+        f"{_needs(request)}; it can never fit, as the largest pod, {largest.name}, has "
+        f"{_usable(largest)}{spares}; ask for a smaller shape, or for a gang with `count`"
+    )
+
+
+class Explainer:
+    def __init__(self, occupancy: Occupancy, usage: Mapping[str, PodUsage]) -> None:
+        self.occupancy = occupancy
+        self.usage = usage
+        tori = (placed for placed in occupancy.slices.values() if placed.shape.is_torus)
+        self.mender = PartsToMend({(placed.pod, cube) for placed in tori for cube in placed.held})
+        self._known: dict[Request, str] = {}
+
+    def reason(self, request: Request) -> str:
+        alike = replace(request, name="")
+        if alike not in self._known:
+            self._known[alike] = never_fits(self.occupancy.fleet, request) or self._shortage(
+                request
+            )
+        return self._known[alike]
+
+    def _shortage(self, request: Request) -> str:
+        spaces = [
+            s for s in self.occupancy.spaces.values() if not standing_exclusion(request, s.pod)
+        ]
+        groups = defaultdict(list)
+        for space in spaces:
+            groups[space.pod.generation.name if request.count > 1 else None].append(space)
+        group = max(groups.values(), key=lambda group: self._fits(request, group))
+        clauses = [_needs(request)]
+        if request.count > 1:
+            clauses.append(f"there is room for {self._fits(request, group)}")
+        open_pods = [s for s in group if not exclusion(request, s.pod, s.switches_down)]
+        if open_pods:
+            clauses += self._nearest(request, open_pods)
+        if shut := [s for s in group if s not in open_pods]:
+            down = [f"{s.pod.name}/{switch}" for s in shut for switch in s.pod.switches_down]
+            rule = "two down rule a pod out" if request.resilient else "the slice is not resilient"
+            clauses.append(
+                f"{counted(len(down), 'switch', 'switches')} down ({listed(down, 4)}), and {rule}"
+            )
+        return "; ".join([*clauses, self._repairs(request, list(groups.values()))])
+
+    def _fits(self, request: Request, spaces: Sequence[FreeCubes]) -> int:
+        need = need_of(request)
+        return sum(
+            s.room().capacity(need)
+            for s in spaces
+            if not exclusion(request, s.pod, s.switches_down)
+        )
+
+    def _nearest(self, request: Request, spaces: Sequence[FreeCubes]) -> list[str]:
+        need = need_of(request)
+        if need.cubes:
+            has = {s.pod.name: s.room().capacity(need._replace(chips=CUBE_CHIPS)) for s in spaces}
+            size, unit = need.cubes, "cube"
+        else:
+            has = {s.pod.name: s.room().chips for s in spaces}
+            size, unit = need.chips, "chip"
+        large_enough = [s.pod.name for s in spaces if _usable(s.pod) >= need.cubes]
+        pod = max(
+            large_enough or has, key=lambda pod: has[pod] % size if request.count > 1 else has[pod]
+        )
+        tally = Counter(self._obstacle(request, cube) for cube in self.usage[pod].cubes)
+        in_the_way = ", ".join(f"{count} {what}" for what, count in tally.most_common() if what)
+        total = counted(len(self.usage[pod].cubes), "cube")
+        amount = has[pod] if need.cubes else counted(has[pod], "free chip")
+        clauses = [
+            f"{pod} has {amount}" + (f" (of its {total}: {in_the_way})" if in_the_way else "")
+        ]
+        if need.cubes and request.count == 1 and has[pod] + tally[_LOWER] >= size:
+            clauses.append("a run with --preempt could evict enough")
+        if (free := sum(has.values())) >= size * request.count:
+            where = (
+                f"over {counted(sum(map(bool, has.values())), 'pod')}"
+                if need.cubes
+                else "in smaller blocks"
+            )
+            clauses.append(f"{counted(free, unit)} are free in all, but fragmented {where}")
+        return clauses
+
+    def _obstacle(self, request: Request, cube: CubeUsage) -> str | None:
+        if cube.use in (Use.TORUS, Use.PARTLY_USED):
+            top = max(self.occupancy.slices[name].request.priority for name in cube.slices)
+            return (
+                _HIGHER if top > request.priority else _LOWER if top < request.priority else _EQUAL
+            )
+        if cube.use is Use.DEGRADED:
+            usable = not request.shape.is_torus or cube.bad_links <= request.resilient
+            return None if usable else "degraded"
+        return None if cube.use is Use.FREE else _IN_THE_WAY.get(cube.use, cube.use.value)
+
+    def _repairs(self, request: Request, groups: Sequence[Sequence[FreeCubes]]) -> str:
+        options = [found for group in groups if (found := self.mender.cheapest(request, group))]
+        if not options:
+            return "no repair alone would let it in"
+        best = min(options, key=lambda mending: mending.cost)
+        if not best.parts:
+            return "it would fit if it were asked for again"
+        vacate = f", once the small slices in {listed(best.vacate, 4)} move" if best.vacate else ""
+        return f"mending {listed(best.parts, 12)} would let it in{vacate}"
+
+
+def _needs(request: Request) -> str:
+    if request.shape.is_torus:
+        one = f"{counted(request.shape.cubes, 'healthy cube')} in one pod"
+    else:
+        one = f"a free {request.shape} block in one cube"
+    if request.count == 1:
+        return f"needs {one}"
+    return f"needs {request.count} slices of one generation, each with {one}"
+
+
+def _usable(pod: Pod) -> int:
+    return max(0, len(pod.cubes) - pod.spares)

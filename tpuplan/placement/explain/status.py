@@ -1,0 +1,122 @@
+"""What a fleet can still do: what fits, what is stranded, and what to mend first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.plan import Plan, Slice, SliceState, by_pod
+from tpuplan.model.request import Request
+from tpuplan.placement.explain.parts_to_mend import cube_mending
+from tpuplan.placement.fleet_edits import follow_fleet_edits
+from tpuplan.placement.inventory.cube_usage import usage_by_pod
+from tpuplan.placement.inventory.free_counts import Need, need_of
+from tpuplan.placement.inventory.free_cubes import FreeCubes
+from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.repair.assess import assessed
+from tpuplan.placement.repair.diagnose import diagnose
+from tpuplan.placement.repair.schedule import hold_cubes_for
+from tpuplan.results.status import BestRepair, Status, Stranded
+from tpuplan.results.usage import CubeUsage, PodUsage, Use
+from tpuplan.text.words import listed
+from tpuplan.topology.cube import CUBE_CHIPS, LEVELS
+from tpuplan.topology.shape import Shape, settle_wiring, shapes_of
+
+COMMON_SIZES = (4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
+
+
+def status_of(fleet: Fleet, plan: Plan | None) -> Status:
+    slices = follow_fleet_edits(fleet, plan.slices, plan.pods).slices if plan else []
+    occupancy = Occupancy(fleet, plan.holders if plan else ())
+    for placed in slices:
+        occupancy.add(assessed(placed, occupancy.spaces[placed.pod].pod))
+    slices = list(occupancy.slices.values())
+    hold_cubes_for(occupancy, slices)
+    usage = usage_by_pod(occupancy)
+    in_pod = by_pod(slices)
+    repairs = [r for name, space in occupancy.spaces.items() for r in _repairs(space, in_pod[name])]
+    damage = {placed.name: diagnose(occupancy, placed).lost.values() for placed in slices}
+    return Status(
+        tuple(usage.values()),
+        tuple(slices),
+        _largest(occupancy),
+        {
+            shapes_of(chips)[0]: sum(_fits(occupancy, shapes_of(chips)[0]).values())
+            for chips in COMMON_SIZES
+        },
+        _stranded(list(usage.values())),
+        tuple(s.name for s in slices if None not in s.cubes and not _has_spare(occupancy, s)),
+        {name: listed(causes, 3) for name, causes in damage.items() if causes},
+        max(repairs, key=lambda repair: (repair.chips, -len(repair.parts)), default=None),
+    )
+
+
+def _fits(occupancy: Occupancy, shape: Shape) -> dict[str, int]:
+    request = Request("", shape, settle_wiring(shape, None))
+    return {s.pod.name: s.room().capacity(need_of(request)) for s in occupancy.eligible(request)}
+
+
+def _largest(occupancy: Occupancy) -> tuple[Shape, str] | None:
+    for chips in (CUBE_CHIPS, *(1 << level for level in reversed(LEVELS))):
+        fits = _fits(occupancy, shapes_of(chips)[0])
+        if any(fits.values()):
+            pod = max(fits, key=fits.__getitem__)
+            return shapes_of(chips * fits[pod] if chips == CUBE_CHIPS else chips)[0], pod
+    return None
+
+
+def _has_spare(occupancy: Occupancy, placed: Slice) -> bool:
+    need = need_of(placed.request)
+    part = Need(min(need.chips, CUBE_CHIPS), need.resilient)
+    return occupancy.spaces[placed.pod].room(spares=True).capacity(part) > 0
+
+
+def _stranded(pods: Sequence[PodUsage]) -> tuple[Stranded, ...]:
+    chips: Counter[str] = Counter()
+    for pod in pods:
+        for cube in pod.cubes:
+            if why := _why_stranded(pod, cube):
+                chips[why] += cube.idle_chips
+    return tuple(Stranded(count, why) for why, count in chips.most_common() if count)
+
+
+def _why_stranded(pod: PodUsage, cube: CubeUsage) -> str | None:
+    if cube.use in (Use.CORDONED, Use.DRAINING):
+        return f"in {cube.use} cubes"
+    if cube.use is Use.FAILED:
+        return "in cubes with failed chips"
+    if cube.use is Use.PARTLY_USED:
+        return "beside sub-cube slices"
+    if cube.use is Use.DEGRADED and cube.bad_links > 1:
+        return "in cubes with two or more bad links"
+    if cube.use in (Use.FREE, Use.DEGRADED) and len(pod.switches_down) > 1:
+        return "in pods with two or more switches down"
+    return None
+
+
+def _repairs(space: FreeCubes, slices: Sequence[Slice]) -> Iterator[BestRepair]:
+    pod = space.pod
+    broken = [placed for placed in slices if placed.state is SliceState.BROKEN]
+    one_short = [placed for placed in broken if placed.cubes.count(None) == 1]
+    for cube in pod.cubes:
+        mending = cube_mending(space, cube, links=True)
+        if not mending.parts or cube.name in space.closed:
+            continue
+        dead = (space.dead[cube.name] & ~space.taken[cube.name]).bit_count()
+        if mending.vacate:
+            if dead:
+                yield BestRepair(mending.parts, dead, "and a whole cube once its small slices move")
+        elif one_short:
+            revived = max(one_short, key=lambda placed: placed.shape.chips)
+            yield BestRepair(
+                mending.parts, revived.shape.chips, f"as {revived.name} could run again"
+            )
+        elif dead or space.bad_links[cube.name] > 1:
+            yield BestRepair(mending.parts, CUBE_CHIPS, "as a whole cube")
+    switches = tuple(f"{pod.name}/{switch}" for switch in pod.switches_down)
+    room = space.room(spares=True)
+    idle = (room.healthy + room.degraded) * CUBE_CHIPS if len(switches) > 1 else 0
+    stopped = sum(placed.shape.chips for placed in broken if None not in placed.cubes)
+    if idle:
+        yield BestRepair(switches[1:], idle, "for resilient tori")
+    if switches and stopped:
+        yield BestRepair(switches, idle + stopped, "as broken slices could run again")

@@ -1,0 +1,1 @@
+"""The working state that placement changes: what runs where, and what is free."""

@@ -1,0 +1,120 @@
+"""The free cubes and blocks of one pod, as slices and failures come and go."""
+
+from collections.abc import Collection, Iterable
+from copy import copy
+
+from tpuplan.model.fleet import Cube, Pod, State
+from tpuplan.placement.inventory.free_counts import FreeCounts, Need
+from tpuplan.text.names import fold
+from tpuplan.topology.cube import LEVELS, WHOLE_CUBE, Point, chip_point, free_blocks
+
+Spot = tuple[tuple[str, ...], Point | None]  # cubes, and the origin of a sub-cube slice
+
+
+def is_held(cube: Cube, ours: Collection[str]) -> bool:
+    return cube.held_by is not None and fold(cube.held_by) not in ours
+
+
+class FreeCubes:
+    def __init__(self, pod: Pod, ours: Collection[str] = ()) -> None:
+        self.pod = pod
+        self.reserve = pod.spares
+        self.switches_down = len(pod.switches_down)
+        self.order = {cube.name: index for index, cube in enumerate(pod.cubes)}
+        self.closed = set(self.order)  # cubes that take nothing new
+        self.dead = {cube.name: pod.dead_chips(cube.name) for cube in pod.cubes}
+        self.bad_links = {cube.name: pod.bad_links(cube) for cube in pod.cubes}
+        self.taken = dict.fromkeys(self.order, 0)
+        self.healthy: set[str] = set()
+        self.degraded: set[str] = set()
+        self.partial: dict[str, int] = {}  # cubes that only sub-cube slices can use: free chips
+        self._blocks: tuple[int, ...] | None = None
+        self.open_cubes(ours)
+
+    def open_cubes(self, ours: Collection[str]) -> None:
+        for cube in filter(None, map(self.pod.cube, list(self.closed))):
+            if self.pod.state_of(cube) is State.READY and not is_held(cube, ours):
+                self.closed.remove(cube.name)
+                self._classify(cube.name)
+
+    def copy(self) -> "FreeCubes":
+        twin = copy(self)
+        for name in ("dead", "bad_links", "taken", "healthy", "degraded", "partial"):
+            setattr(twin, name, getattr(self, name).copy())
+        return twin
+
+    def room(self, *, spares: bool = False) -> FreeCounts:
+        if self._blocks is None:
+            sizes = [chips for free in self.partial.values() for chips, _ in free_blocks(free)]
+            self._blocks = tuple(sum(s for s in sizes if s >= 1 << level) for level in LEVELS)
+        healthy = max(0, len(self.healthy) - (0 if spares else self.reserve))
+        return FreeCounts(healthy, len(self.degraded), self._blocks, self.switches_down > 0)
+
+    def find(self, need: Need, *, spares: bool = False) -> Spot | None:
+        """The best free place: healthy cubes for a torus, or else the tightest block."""
+        if not need.cubes and (spot := self.find_block(need.chips, self.partial)):
+            return spot
+        usable = max(0, len(self.healthy) - (0 if spares else self.reserve))
+        wanted = need.cubes or 1
+        if usable + len(self.degraded) * need.resilient < wanted:
+            return None
+        healthy, degraded = self.in_order(self.healthy)[:usable], self.in_order(self.degraded)
+        if not need.cubes:
+            return tuple((degraded or healthy)[:1]), (0, 0, 0)
+        return tuple((healthy + degraded)[:wanted]), None
+
+    def find_block(self, chips: int, cubes: Iterable[str]) -> Spot | None:
+        blocks = [
+            (size, not self.dead[cube], self.order[cube], first, cube)
+            for cube in cubes
+            for size, first in free_blocks(self.free_chips(cube))
+            if size >= chips
+        ]
+        if not blocks:
+            return None
+        *_, first, cube = min(blocks)
+        return (cube,), chip_point(first)
+
+    def take(self, cubes: Iterable[str], mask: int) -> None:
+        for cube in cubes:
+            self.taken[cube] |= mask
+            if mask == WHOLE_CUBE and cube in self.healthy:  # by far the commonest case
+                self.healthy.remove(cube)
+            else:
+                self._classify(cube)
+
+    def give_back(self, cubes: Iterable[str], mask: int) -> None:
+        for cube in cubes:
+            self.taken[cube] &= ~mask
+            is_sound = not (self.dead[cube] or self.bad_links[cube] or cube in self.closed)
+            if mask == WHOLE_CUBE and is_sound and cube not in self.partial:
+                self.healthy.add(cube)
+            else:
+                self._classify(cube)
+
+    def set_health(self, cube: str, dead: int, bad_links: int) -> None:
+        self.dead[cube], self.bad_links[cube] = dead, bad_links
+        self._classify(cube)
+
+    def free_chips(self, cube: str) -> int:
+        return WHOLE_CUBE & ~(self.dead[cube] | self.taken[cube])
+
+    def in_order(self, cubes: Iterable[str]) -> list[str]:
+        return sorted(cubes, key=self.order.__getitem__)
+
+    def _classify(self, cube: str) -> None:
+        if cube in self.healthy:
+            self.healthy.remove(cube)
+        elif cube in self.degraded:
+            self.degraded.remove(cube)
+        elif cube in self.partial:
+            del self.partial[cube]
+            self._blocks = None
+        busy = self.dead[cube] | self.taken[cube]
+        if busy == WHOLE_CUBE or cube in self.closed:
+            return
+        if busy or self.bad_links[cube] > 1:
+            self.partial[cube] = WHOLE_CUBE ^ busy
+            self._blocks = None
+        else:
+            (self.degraded if self.bad_links[cube] else self.healthy).add(cube)

@@ -1,0 +1,70 @@
+"""A fleet with slices on it: the working state that placement changes."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.plan import Slice
+from tpuplan.model.request import Request
+from tpuplan.placement.inventory.eligibility import exclusion
+from tpuplan.placement.inventory.free_counts import need_of
+from tpuplan.placement.inventory.free_cubes import FreeCubes, Spot
+from tpuplan.topology.shape import Shape, Twist, Wiring, fixed_twist
+
+TwistFinder = Callable[[Shape, Wiring], Twist]
+
+
+class Occupancy:
+    def __init__(
+        self, fleet: Fleet, ours: Collection[str] = (), twist_of: TwistFinder = fixed_twist
+    ) -> None:
+        self.fleet = fleet
+        self.ours = set(ours)
+        self.twist_of = twist_of
+        self.spaces = {pod.name: FreeCubes(pod, ours) for pod in fleet.pods}
+        self.slices: dict[str, Slice] = {}
+
+    def claim(self, names: Collection[str]) -> None:
+        """Count as our own the cubes that are `held_by` these names."""
+        self.ours.update(names)
+        for space in self.spaces.values():
+            space.open_cubes(self.ours)
+
+    def add(self, placed: Slice) -> None:
+        self.slices[placed.name] = placed
+        self.spaces[placed.pod].take(placed.held, placed.mask)
+
+    def remove(self, name: str) -> Slice:
+        placed = self.slices.pop(name)
+        self.spaces[placed.pod].give_back(placed.held, placed.mask)
+        return placed
+
+    def update(self, placed: Slice) -> None:
+        self.remove(placed.name)
+        self.add(placed)
+
+    def new_slice(self, name: str, request: Request, pod: str, spot: Spot) -> Slice:
+        twist = self.twist_of(request.shape, request.wiring)
+        return Slice(name, pod, spot[0], request, twist, spot[1])
+
+    def eligible(self, request: Request) -> list[FreeCubes]:
+        return [s for s in self.spaces.values() if not exclusion(request, s.pod, s.switches_down)]
+
+    def terms_to_move(self, placed: Slice) -> Request:
+        """The request for one running slice elsewhere. A gang keeps to its generation."""
+        generation = placed.request.generation
+        if placed.request.count > 1:
+            generation = self.spaces[placed.pod].pod.generation.name
+        return replace(placed.request, name=placed.name, count=1, generation=generation)
+
+
+def first_fit(
+    request: Request, spaces: Iterable[FreeCubes], *, spares: bool = False
+) -> tuple[str, Spot] | None:
+    """The first pod with room for one slice of a request, and the place there."""
+    need = need_of(request)
+    for space in spaces:
+        spot = space.find(need, spares=spares)
+        if spot and not exclusion(request, space.pod, space.switches_down):
+            return space.pod.name, spot
+    return None

@@ -1,0 +1,1 @@
+"""Repairs, in steps: diagnose a slice, swap its cubes, assess what is left."""

@@ -1,0 +1,122 @@
+"""Placing requests and repairs with the solver, disturbing running slices only within a budget."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from tpuplan.model.fleet import State
+from tpuplan.model.options import Options
+from tpuplan.model.plan import Slice, SolverReport, by_request
+from tpuplan.model.request import Request
+from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.repair.swap_cubes import graft
+from tpuplan.placement.solver.assignment import carry_out
+from tpuplan.placement.solver.instance import DisruptionBudget, Instance
+from tpuplan.placement.solver.packing import Packing
+from tpuplan.placement.solver.search import best_packing
+from tpuplan.text.names import natural
+from tpuplan.topology.cube import EDGE
+from tpuplan.topology.shape import Shape, Wiring
+
+_STAND_IN = "/repair"  # no request can have this name
+
+
+class Admission:
+    def __init__(self, occupancy: Occupancy, options: Options) -> None:
+        self.occupancy = occupancy
+        self.options = options
+        self.moves_left = options.max_moves
+        self.evicted: list[Slice] = []
+        self.causes: dict[str, str] = {}
+
+    def place(self, requests: Sequence[Request], *, may_disturb: bool = True) -> SolverReport:
+        top = max((request.priority for request in requests), default=0)
+        budget = self._budget(top) if requests and may_disturb else DisruptionBudget()
+        packing, report = best_packing(
+            Instance(self.occupancy, requests, budget), self.options.effort
+        )
+        before = set(self.occupancy.slices)
+        self._carry_out(packing)
+        newcomers = [s for name, s in self.occupancy.slices.items() if name not in before]
+        self._blame(packing, newcomers)
+        return report
+
+    def reprieve(self) -> None:
+        """Put back each evicted slice or gang whose cubes nobody took after all."""
+        spaces = self.occupancy.spaces
+        for members in by_request(self.evicted).values():
+            if not any(None in s.cubes for s in members) and not any(
+                spaces[s.pod].taken[cube] & s.mask for s in members for cube in s.held
+            ):
+                for placed in members:
+                    self.occupancy.add(placed)
+                    self.evicted.remove(placed)
+                    del self.causes[placed.name]
+
+    def repair(self, name: str) -> bool:
+        """Evict or move others so that a broken slice runs, in its pod or whole in another."""
+        placed = self.occupancy.slices[name]
+        budget = self._budget(placed.request.priority, spare=[name])
+        if not budget.evictable and not budget.movable:
+            return False
+        home = self.occupancy.spaces[placed.pod]
+        whole = replace(self.occupancy.terms_to_move(placed), name=_STAND_IN)
+        lost = placed.cubes.count(None)
+        part = replace(whole, shape=Shape(EDGE, EDGE, EDGE * lost), wiring=Wiring.REGULAR)
+        others = [space for space in self.occupancy.eligible(whole) if space is not home]
+        instances = [
+            Instance(self.occupancy, [request], budget, spares=True, eligible=eligible)
+            for request, eligible in (
+                (part if placed.shape.is_torus else whole, lambda _: [home]),
+                (whole, lambda _: others),
+            )
+        ]
+        packings = [best_packing(instance, self.options.effort)[0] for instance in instances]
+        if not (packings := [packing for packing in packings if packing.admitted]):
+            return False
+        packing = min(packings, key=lambda p: (p.evicted_chips, len(p.moved)))
+        self._carry_out(packing)
+        room = self.occupancy.remove(_STAND_IN)
+        if room.pod == placed.pod:
+            repaired = replace(graft(placed, room.held), origin=room.origin)
+        else:
+            repaired = replace(placed, pod=room.pod, cubes=room.cubes, origin=room.origin)
+        self.occupancy.update(repaired)
+        self._blame(packing, [repaired])
+        return True
+
+    def _budget(self, priority: int, spare: Collection[str] = ()) -> DisruptionBudget:
+        if not self.options.preempt and not self.moves_left:
+            return DisruptionBudget()
+        names = sorted((name for name in self.occupancy.slices if name not in spare), key=natural)
+        running = [self.occupancy.slices[name] for name in names]
+        return DisruptionBudget(
+            tuple(s for s in running if self.options.preempt and s.request.priority < priority),
+            tuple(s for s in running if self.moves_left and self._may_move(s)),
+            self.moves_left,
+        )
+
+    def _may_move(self, placed: Slice) -> bool:
+        pod = self.occupancy.spaces[placed.pod].pod
+        states = {pod.state_of(cube) for cube in filter(None, map(pod.cube, placed.held))}
+        return None not in placed.cubes and State.CORDONED not in states
+
+    def _carry_out(self, packing: Packing) -> None:
+        self.evicted += carry_out(packing)
+        self.moves_left -= len(packing.moved)
+
+    def _blame(self, packing: Packing, newcomers: Sequence[Slice]) -> None:
+        for name in packing.evicted | packing.moved:
+            was = packing.instance.displaceable[name]
+            # The newcomer on its old cubes, if there is one; its gang or a chain of moves if not.
+            heir = min(
+                newcomers,
+                key=lambda s: (
+                    name in packing.evicted and s.request.priority <= was.request.priority,
+                    s.pod != was.pod,
+                    not set(s.held) & set(was.held),
+                    natural(s.name),
+                ),
+                default=None,
+            )
+            fate = "preempted" if name in packing.evicted else "moved to make room"
+            self.causes[name] = f"{fate} for {heir.request.name}" if heir else fate

@@ -1,0 +1,9 @@
+"""The files of an export, not yet written."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Export:
+    files: dict[str, str]  # by path inside the folder
+    notes: tuple[str, ...] = ()

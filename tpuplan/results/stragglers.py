@@ -1,0 +1,23 @@
+"""What each way of dealing with slow workers costs."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class StragglerPolicy:
+    """Times are in units of the median worker's."""
+
+    name: str
+    group_side: int | None
+    mean: float
+    p99: float
+    extra_capacity: float
+
+
+@dataclass(frozen=True)
+class StragglerAdvice:
+    workers: int
+    policies: tuple[StragglerPolicy, ...]
+    for_linear_work: StragglerPolicy
+    for_other_work: StragglerPolicy
+    assumptions: tuple[str, ...]

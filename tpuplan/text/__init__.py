@@ -1,0 +1,1 @@
+"""Names, units, dates and plurals, to and from text. Knows nothing of pods."""

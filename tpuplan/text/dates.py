@@ -1,0 +1,50 @@
+"""Dates in a spreadsheet. Day and month are told apart by the whole column, or not at all."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.words import quoted
+
+_NUMERIC = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2[0-9]{2,4}\b")
+_WORDED = (
+    "%Y/%m/%d",
+    "%Y-%m-%d",
+    "%Y.%m.%d",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+)
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+
+
+class DateColumn:
+    def __init__(self, cells: Iterable[str]) -> None:
+        pairs = [(int(m[1]), m[2], int(m[3])) for cell in cells if (m := _NUMERIC.match(cell))]
+        self.day_first = any(first > 12 or mark == "." for first, mark, _ in pairs)
+        self.month_first = any(second > 12 for _, _, second in pairs)
+
+    def parse(self, text: str) -> datetime:
+        """A time with no zone is taken as UTC."""
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        forms: Iterable[str] = _WORDED
+        if numeric := _NUMERIC.match(text):
+            if self.day_first == self.month_first and int(numeric[1]) != int(numeric[3]):
+                raise BadValue(
+                    "bad-value",
+                    f"{quoted(text)} may be day or month first; write dates like 2027-01-31",
+                )
+            order = ("%d", "%m") if self.day_first else ("%m", "%d")
+            forms = [numeric[2].join((*order, year)) for year in ("%Y", "%y")]
+        for form in forms:
+            for time in _TIMES:
+                with suppress(ValueError):
+                    return datetime.strptime(text, form + time).replace(tzinfo=UTC)
+        raise BadValue("bad-value", f"{quoted(text)} is not a date; write one like 2027-01-31")

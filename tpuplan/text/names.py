@@ -1,0 +1,59 @@
+"""Names: what they may hold, how they match, and how they sort."""
+
+import re
+import unicodedata
+from enum import StrEnum
+from typing import TypeVar
+
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.words import quoted, suggestion
+
+Keyword = TypeVar("Keyword", bound=StrEnum)
+
+NAME_BYTES = 240  # a name becomes a file name, and gains a suffix
+_FORBIDDEN = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: any letter case, any Unicode composition."""
+    name = name.strip()
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts c2 before c10."""
+    parts = _DIGITS.split(fold(name))
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def parse_name(text: str) -> str:
+    name = text.strip()
+    if not name:
+        raise BadValue("bad-name", "a name cannot be empty; write one")
+    if found := _FORBIDDEN.search(name):
+        raise BadValue(
+            "bad-name",
+            f"the name {quoted(name)} holds {quoted(found[0])}; "
+            "a name may hold no /, \\ or control character",
+        )
+    if name in (".", ".."):
+        raise BadValue("bad-name", f"{quoted(name)} means a folder; choose another name")
+    if len(name.encode()) > NAME_BYTES:
+        raise BadValue("limit", f"the name {quoted(name)} is over {NAME_BYTES} bytes; shorten it")
+    return name
+
+
+def parse_slice_name(text: str) -> str:
+    """A request's name, or that of a gang's member, such as `pretrain/2`."""
+    if member := re.fullmatch(r"(.*)/([1-9][0-9]{0,5})", text.strip(), re.DOTALL):
+        return f"{parse_name(member[1])}/{member[2]}"
+    return parse_name(text)
+
+
+def parse_keyword(kind: type[Keyword], noun: str, text: str) -> Keyword:
+    try:
+        return kind(fold(text))
+    except ValueError:
+        mend = suggestion(text.strip(), list(kind))
+        raise BadValue("bad-value", f"unknown {noun} {quoted(text)}; {mend}") from None

@@ -1,0 +1,1 @@
+"""A slice's wiring as one value, and the chip graph that it gives."""
