@@ -9,19 +9,22 @@ from benchmarks.harness import Bench, Row, in_process
 from tests.oracles import full_lp_load, torus_graph
 from tpuplan.network.analysis import network_of
 from tpuplan.network.cuts import best_cut
-from tpuplan.network.grid import Grid, switches_lost
 from tpuplan.network.torus import loads
-from tpuplan.network.torus.best_twist import twist_of
-from tpuplan.topology.shape import Shape, Twist, Wiring, shapes_of
+from tpuplan.network.wirings import topology_of
+from tpuplan.topology.chip_graph import ChipGraph, switches_lost
+from tpuplan.topology.shape import Shape, shapes_of
+from tpuplan.topology.torus import Torus
+from tpuplan.topology.twist import Twist
+from tpuplan.topology.wiring import Wiring
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     pod, graph = Shape(16, 16, 16), torus_graph((16, 16, 16))
-    ours = in_process(lambda: loads.distances(Grid(pod, Twist())), 5)
+    ours = in_process(lambda: loads.distances(Torus(pod, Twist())), 5)
     theirs = in_process(lambda: nx.average_shortest_path_length(graph))
     yield _faster("hops of 16x16x16, against networkx", ours, theirs, 100)
     small, twist = Shape(4, 4, 8), Twist(0, 4, 4)
-    ours = in_process(lambda: loads.link_load(Grid(small, twist)), 5)
+    ours = in_process(lambda: loads.link_load(Torus(small, twist)), 5)
     theirs = in_process(lambda: full_lp_load(torus_graph(small, twist)))
     yield _faster("link load of twisted 4x4x8, against the full LP", ours, theirs, 1000)
     yield _cuts()
@@ -36,7 +39,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         (Shape(4, 8, 16), Wiring.BEST),
         (pod, Wiring.REGULAR),
     ):
-        yield _damaged(shape, wiring, "a switch", switches_lost(shape, ["z00"]))
+        yield _damaged(shape, wiring, "a switch", switches_lost(Torus(shape), ["z00"]))
         yield _damaged(shape, wiring, "two links", frozenset([(0, "x00"), (3, "z11")]))
 
 
@@ -47,10 +50,8 @@ def _faster(case: str, ours: float, theirs: float, target: int) -> Row:
 
 def _cuts() -> Row:
     sizes = (64, 128, 192, 256, 384, 512, 768, 1024, 2048)
-    forms = {(s, twist_of(s, w)) for chips in sizes for s in shapes_of(chips) for w in Wiring}
-    ratios = [
-        _metis(shape, twist) / best_cut(Grid(shape, twist))[0] for shape, twist in sorted(forms)
-    ]
+    forms = {topology_of(s, w) for chips in sizes for s in shapes_of(chips) for w in Wiring}
+    ratios = [_metis(torus.shape, torus.twist) / best_cut(ChipGraph(torus))[0] for torus in forms]
     measured = f"better in {sum(r > 1 for r in ratios)}, worse in {sum(r < 1 for r in ratios)}"
     return Row(
         f"{len(forms)} cuts, against METIS's best of ten", measured, "none worse", min(ratios) >= 1
@@ -69,7 +70,7 @@ def _metis(shape: Shape, twist: Twist) -> float:
 
 
 def _damaged(shape: Shape, wiring: Wiring, what: str, lost: frozenset[tuple[int, str]]) -> Row:
-    arguments = shape, wiring, twist_of(shape, wiring), 50, lost
+    arguments = wiring, topology_of(shape, wiring), 50, lost
     seconds = in_process(lambda: network_of(*arguments))
     found = network_of(*arguments).all_to_all
     gap, target = found.link_load / found.lower_bound - 1, 0.02 if shape.chips <= 512 else 0.05

@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tpuplan.api.allocating import allocate, save_plan
-    from tpuplan.api.analyzing import analyze
+    from tpuplan.api.allocate import allocate
+    from tpuplan.api.analyze import analyze
     from tpuplan.api.goodput import goodput
-    from tpuplan.api.loading import load_fleet, load_requests, make_request
-    from tpuplan.api.plans import load_plan
-    from tpuplan.api.validating import validate
-    from tpuplan.api.verifying import verify
+    from tpuplan.api.load import load_fleet, load_requests, make_request
+    from tpuplan.api.plans import PlanStore, load_plan, save_plan
+    from tpuplan.api.validate import validate
+    from tpuplan.api.verify import verify
     from tpuplan.model.fleet import Fleet
     from tpuplan.model.options import Options
     from tpuplan.model.plan import Plan, Slice
@@ -22,12 +22,13 @@ if TYPE_CHECKING:
     from tpuplan.results.allocation import Allocation
     from tpuplan.results.verdict import Verdict
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "Allocation",
     "Fleet",
     "Options",
     "Plan",
+    "PlanStore",
     "Problem",
     "Request",
     "Slice",
@@ -47,20 +48,20 @@ __all__ = [
 
 # Loaded on first use, so that `tpuplan --help` pays for none of them.
 _HOMES = {
-    "api.allocating": ("allocate", "save_plan"),
-    "api.analyzing": ("analyze",),
+    "api.allocate": ("allocate",),
+    "api.analyze": ("analyze",),
     "api.goodput": ("goodput",),
-    "api.loading": ("load_fleet", "load_requests", "make_request"),
-    "api.plans": ("load_plan",),
-    "api.validating": ("validate",),
-    "api.verifying": ("verify",),
+    "api.load": ("load_fleet", "load_requests", "make_request"),
+    "api.plans": ("PlanStore", "load_plan", "save_plan"),
+    "api.validate": ("validate",),
+    "api.verify": ("verify",),
     "model.fleet": ("Fleet",),
     "model.options": ("Options",),
-    "results.allocation": ("Allocation",),
-    "results.verdict": ("Verdict",),
     "model.plan": ("Plan", "Slice"),
     "model.problem": ("Problem", "TpuplanError"),
     "model.request": ("Request",),
+    "results.allocation": ("Allocation",),
+    "results.verdict": ("Verdict",),
 }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support import codes, pod, run, run_json, write, write_fleet
-from tpuplan.capacity.stragglers import decoded_at
+from tpuplan.capacity.stragglers.policies import decoded_at
 
 NO_FAULTS = "--host-mtbf 1000000y --host-mttr 1s"
 

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -111,9 +112,9 @@ def test_ctrl_c_leaves_the_old_plan(monkeypatch):
 
 def test_a_plan_that_fails_its_proof_is_never_written(monkeypatch):
     monkeypatch.delenv("TPUPLAN_DEBUG")
-    monkeypatch.setattr("tpuplan.fabric.wiring.joints", lambda placed, axis: ())
+    monkeypatch.setattr("tpuplan.topology.torus.Torus.next_cubes", lambda *_: (0, 1))
     write_fleet(pod())
-    assert codes(allocate(ask("a", "4x4x4"), code=70)) == ["internal"]
+    assert codes(allocate(ask("a", "4x4x8"), code=70)) == ["internal"]
     assert not Path("plan").exists()
 
 
@@ -142,3 +143,23 @@ def test_the_examples_allocate_and_verify(fleet, requests, code):
 def test_init_never_overwrites():
     run_json("init")
     assert codes(run_json("init", code=1)) == ["unwritable"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(
+    ("line", "code", "written"),
+    [
+        ("allocate fleet.yaml --slice b=8x8x8 --slice c=4x4x4 --out new", 3, "new/plan.yaml"),
+        ("allocate fleet.yaml --slice c=4x4x4 --out new --dry-run", 1, None),
+        ("export hosts fleet.yaml plan --out new --format json", 0, "new/a.txt"),
+        ("import csv racks.csv --out new", 0, "new"),
+        ("init new", 0, "new/fleet.yaml"),
+    ],
+)
+def test_exit_1_means_that_nothing_was_written_even_if_nothing_can_be_printed(line, code, written):
+    write_fleet(pod())
+    allocate(ask("a", "4x4x4"))
+    shutil.copy(TOPOLOGIES / "racks.csv", ".")
+    ran = shell(f"tpuplan {line} >/dev/full")
+    assert ran.returncode == code and ran.stderr.count(b"cannot be printed") == 1
+    assert Path(written).exists() if written else not Path("new").exists()

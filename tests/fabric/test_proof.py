@@ -22,7 +22,8 @@ from tests.support import (
 )
 from tpuplan.fabric.proof.lattice import residue
 from tpuplan.model.circuit import Circuit
-from tpuplan.topology.shape import Shape, Twist
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.twist import Twist
 
 PUBLISHED = {
     "4x4x4": (6, 3.0476),

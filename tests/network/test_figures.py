@@ -7,10 +7,12 @@ import pytest
 from tests.oracles import full_lp_load, graph_from_programs, one_source_lp_load, torus_graph
 from tests.support import allocate, ask, codes, pod, run_json, tables, write_fleet
 from tpuplan.network.analysis import network_of
-from tpuplan.network.grid import Grid
 from tpuplan.network.torus import loads
 from tpuplan.network.torus.best_twist import best_twist
-from tpuplan.topology.shape import Shape, Twist, Wiring
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.torus import Torus
+from tpuplan.topology.twist import Twist
+from tpuplan.topology.wiring import Wiring
 
 # Diameter, mean hops, link load, best known bisection, flow bound.
 PUBLISHED = {
@@ -75,7 +77,7 @@ def test_the_best_twists(shape, load, gain):
 )
 def test_pruning_and_mirror_images_lose_no_twist(shape):
     def merit(twist):
-        grid = Grid(Shape(*shape), Twist(*twist))
+        grid = Torus(Shape(*shape), Twist(*twist))
         return loads.link_load(grid)[0], loads.distances(grid).sum(), twist
 
     every = product(range(0, shape[1], 4), range(0, shape[2], 4), range(0, shape[2], 4))
@@ -87,7 +89,7 @@ def test_any_twist_against_networkx_and_a_linear_program(seed):
     random = Random(seed)
     shape = Shape(*random.choice([(4, 4, 12), (4, 8, 8), (4, 8, 12), (4, 4, 20)]))
     twist = Twist(*(random.randrange(0, length, 4) for length in (shape.y, shape.z, shape.z)))
-    graph, found = torus_graph(shape, twist), network_of(shape, Wiring.BEST, twist, 50)
+    graph, found = torus_graph(shape, twist), network_of(Wiring.BEST, Torus(shape, twist), 50)
     hops = nx.single_source_shortest_path_length(graph, (1, 2, 3)).values()
     assert (found.diameter, found.mean_hops) == (max(hops), sum(hops) / (shape.chips - 1))
     assert found.all_to_all.link_load == pytest.approx(one_source_lp_load(shape, twist))
@@ -156,3 +158,13 @@ def test_allocate_shows_each_slices_rates():
     figures = allocate(ask("a", "4x4x8_T"))["figures"][0]
     assert figures["bisection_gb_per_s"] == 64 * 50
     assert figures["all_to_all_gb_per_s_per_chip"] == pytest.approx(50 * 127 * 3 / 220)
+
+
+def test_a_failed_switch_counts_only_in_the_slices_own_pod():
+    write_fleet(pod(), pod("west"))
+    allocate(ask("s", "4x4x8", pods=["west"]))
+    line = "analyze --plan plan --slice s --fail"
+    lost = [run_json(line, where)["missing_links"] for where in ("x00", "WEST/x00", "east/x00")]
+    assert lost == [2, 2, 0]
+    for where, code in (("nosuch/x00", "unknown-pod"), ("west/c1/x00", "bad-address")):
+        assert codes(run_json(line, where, code=1)) == [code]

@@ -101,7 +101,7 @@ class Exhaustive:
             if left[name] < min(p["spares"], sum(c[0] == name for c in self.healthy)):
                 return None
         usable = [max(0, left[name] - p["spares"]) for name, p in self.pods.items()]
-        tori = [cubes for request, cubes in placed if request.shape.is_torus]
+        tori = [cubes for request, cubes in placed if request.shape.is_whole_cubes]
         return (
             *(sum(r.shape.chips for r, _ in placed if r.priority == level) for level in (1, 0)),
             -sum(any(self.links[c] or self.down[c[0]] for c in cubes) for cubes in tori),

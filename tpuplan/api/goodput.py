@@ -1,174 +1,21 @@
-"""Exact goodput of a fleet, and the chance that its requests can run."""
+"""Exact goodput of a fleet, and what can be added to that table."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from tpuplan.capacity.availability.slice_counts import stock_of
-from tpuplan.capacity.goodput.checkpoints import job_time
-from tpuplan.capacity.goodput.row import goodput_row
-from tpuplan.model.fleet import Cube, Fleet, Pod, State
-from tpuplan.model.generation import parse_generation
-from tpuplan.model.problem import refusing
-from tpuplan.model.reliability import DEFAULT_CONFIDENCE, PUBLISHED_MTBF, Availability, JobCosts
-from tpuplan.model.shape_names import check_fits_a_pod, shape_of_chips
-from tpuplan.results.goodput import Goodput, GoodputRow
-from tpuplan.text.bad_value import BadValue
-from tpuplan.text.units import duration_text, given_share_text
-from tpuplan.text.words import counted
-from tpuplan.topology.cube import CUBE_CHIPS, HOST_CHIPS
+from tpuplan.capacity.goodput.deployment import deployments
+from tpuplan.capacity.goodput.table import goodput, with_job
+from tpuplan.capacity.planned_fleet import planned_fleet
+from tpuplan.results.goodput import Goodput
 
-SLICE_CHIPS = (64, 128, 256, 512, 1024, 2048, 3072, 4096, 6144)
-HOST_AVAILABILITIES = (0.99, 0.995, 0.999)
+__all__ = ["goodput", "planned_fleet", "with_arrivals", "with_job"]
 
 
-def goodput(
-    fleet: Fleet | None = None,
-    *,
-    generation: str | None = None,
-    slice_chips: Sequence[int] = (),
-    host_availability: Sequence[float] = (),
-    link_availability: float = 1,
-    switch_availability: float = 1,
-    confidence: float = DEFAULT_CONFIDENCE,
-    repaired: bool = False,
-) -> Goodput:
-    """A row for each slice size and host availability. With no fleet, one full pod."""
-    with refusing():
-        check_confidence(confidence)
-        if not all(
-            0 <= a <= 1 for a in (*host_availability, link_availability, switch_availability)
-        ):
-            raise BadValue("bad-value", "an availability runs from 0 to 1; write 99.5% as 0.995")
-        pods = planned_fleet(fleet, generation, repaired=repaired).pods
-        stocks = [stock_of(pod) for pod in pods]
-        largest = max(len(pod.cubes) for pod in pods)
-        for chips in slice_chips:
-            check_fits_a_pod(chips, largest)
-            shape_of_chips(chips)
-    sizes = slice_chips or [c for c in SLICE_CHIPS if c < largest * CUBE_CHIPS or c == CUBE_CHIPS]
-    parts = [
-        Availability(host, link_availability, switch_availability)
-        for host in sorted(set(host_availability or HOST_AVAILABILITIES))
-    ]
-    return Goodput(
-        len(pods),
-        CUBE_CHIPS * sum(stock.installed for stock in stocks),
-        confidence,
-        tuple(
-            goodput_row(stocks, chips, each, confidence)
-            for each in parts
-            for chips in sorted(set(sizes))
-        ),
-        tuple(_assumptions(fleet, pods, parts[0], confidence, repaired)),
-    )
+def with_arrivals(result: Goodput, path: Path) -> Goodput:
+    from tpuplan.files.traces.arrivals import read_arrivals
 
-
-def with_job(result: Goodput, costs: JobCosts, host_mtbf: float | None) -> Goodput:
-    """Add to each row the time of one job that has the fleet to itself."""
-    mtbf = host_mtbf or PUBLISHED_MTBF["host"]
-
-    def timed(row: GoodputRow) -> GoodputRow:
-        rate = max(1, row.chips // HOST_CHIPS) / mtbf
-        return replace(
-            row,
-            ocs_job=job_time(rate, costs, row.ocs.availability),
-            static_job=job_time(rate, replace(costs, reconfigure_time=0), row.static.availability),
-        )
-
-    source = "" if host_mtbf else " (the published 0.08% a day)"
     assumption = (
-        f"A job is interrupted only by its hosts, each once in {duration_text(mtbf)}{source}. "
-        "It has "
-        f"the fleet to itself. A checkpoint takes {duration_text(costs.checkpoint_time)}, "
-        "a restart "
-        f"{duration_text(costs.restart_time)} and rewiring "
-        f"{duration_text(costs.reconfigure_time)}. "
-        "Its shares are estimates."
+        "A static pod starts on the day of its last cube; with OCS each cube works from its own."
     )
-    return replace(
-        result,
-        rows=tuple(map(timed, result.rows)),
-        costs=costs,
-        assumptions=(*result.assumptions, assumption),
-    )
-
-
-def check_confidence(confidence: float) -> None:
-    if not 0 < confidence < 1:
-        raise BadValue("bad-value", "a confidence lies strictly between 0 and 1; try 0.97 or 99.9%")
-
-
-def planned_fleet(fleet: Fleet | None, generation: str | None, *, repaired: bool) -> Fleet:
-    """The fleet as a capacity planner sees it: who holds a cube today does not matter."""
-    chip = parse_generation(generation or "v4")
-    if fleet is None:
-        cubes = tuple(Cube(f"c{port}", port) for port in range(1, chip.max_cubes + 1))
-        return Fleet((Pod("pod", chip, cubes),))
-    kept = (State.INSTALLING,) if repaired else (State.INSTALLING, State.DEGRADED)
-
-    def state(was: State) -> State:
-        return was if was in kept else State.READY
-
-    pods = tuple(
-        replace(
-            pod,
-            cubes=tuple(
-                Cube(
-                    cube.name,
-                    cube.port,
-                    (),
-                    state(cube.state),
-                    None,
-                    cube.degraded and not repaired,
-                )
-                for cube in pod.cubes
-            ),
-            spares=0,
-            state=state(pod.state),
-            failures=() if repaired else pod.failures,
-        )
-        for pod in fleet.pods
-        if generation is None or pod.generation.name == chip.name
-    )
-    if all(pod.state_of(cube) is State.INSTALLING for pod in pods for cube in pod.cubes):
-        which = f"{chip.name} " if generation else ""
-        raise BadValue(
-            "bad-value", f"the fleet has no {which}cube in service; there is nothing to estimate"
-        )
-    return Fleet(pods)
-
-
-def _assumptions(
-    fleet: Fleet | None, pods: Sequence[Pod], parts: Availability, confidence: float, repaired: bool
-) -> Iterator[str]:
-    yield (
-        "Exact, for parts that fail independently. Goodput is the share of chips in the most "
-        f"slices that can all run with probability {given_share_text(confidence)} or more; "
-        "expected is the mean share that can run."
-    )
-    yield (
-        "A cube is up when its 16 hosts are. With OCS any up cubes of a pod form a slice; "
-        "a static pod is cut into fixed blocks, in port order."
-    )
-    if min(parts.link, parts.switch) == 1:
-        yield "No further link or switch fails."
-    else:
-        yield (
-            f"Each of a cube's 96 links is up {given_share_text(parts.link)} of the time, "
-            "and each of "
-            f"a pod's 48 switches {given_share_text(parts.switch)}. "
-            "A resilient slice bears one link "
-            "down in each cube and one switch down; a strict one, none. A static pod has no switch."
-        )
-    if fleet:
-        waiting = sum(pod.state_of(cube) is State.INSTALLING for pod in pods for cube in pod.cubes)
-        yield (
-            "Today's failures are "
-            f"{'mended' if repaired else 'held down (--repaired mends them)'}. "
-            "Spare, held, cordoned and draining cubes count as working."
-            + (
-                f" Not yet installed, and in no share: {counted(waiting, 'cube')}."
-                if waiting
-                else ""
-            )
-        )
+    found = tuple(deployments(read_arrivals(path)))
+    return replace(result, deployment=found, assumptions=(*result.assumptions, assumption))

@@ -1,52 +1,6 @@
 """Advice on slow workers."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
-from tpuplan.capacity import stragglers
+from tpuplan.capacity.stragglers.advice import advise
 from tpuplan.files.traces.task_times import read_times
-from tpuplan.results.stragglers import StragglerAdvice
-from tpuplan.text.units import given_share_text
-from tpuplan.text.words import counted
 
-GROUP_SIDES = (2, 4, 6, 8, 10, 14, 20)
-
-
-def advise(
-    workers: int,
-    times: Path | tuple[float, float, float],
-    *,
-    speculate_at: float,
-    sides: Sequence[int],
-    most_extra: float,
-    trials: int,
-    seed: int,
-) -> StragglerAdvice:
-    """`times` is a file of measured ones, or a model: straggler share, slowdown and jitter."""
-    if isinstance(times, Path):
-        samples = read_times(times)
-        sample = stragglers.measured(samples)
-        source = f"are drawn from {counted(len(samples), 'measured time')}, with their median as 1"
-    else:
-        sample = stragglers.modelled(*times)
-        source = (
-            f"are log-normal around 1 (sigma {times[2]:g}), "
-            f"and {given_share_text(times[0])} are {times[1]:g}x slower"
-        )
-    sides = sorted(set(sides)) or [side for side in GROUP_SIDES if side**2 <= max(workers, 4)]
-    found = tuple(stragglers.policies(workers, sample, speculate_at, sides, trials, seed))
-    return StragglerAdvice(
-        workers,
-        found,
-        stragglers.recommended(found, most_extra),
-        stragglers.recommended([policy for policy in found if not policy.group_side], most_extra),
-        (
-            "Coding serves only linear work, such as matrix products. "
-            "Encoding and decoding are taken to be free.",
-            f"Workers' times {source}. All are independent, reruns too.",
-            "Speculation reruns every unfinished task once "
-            f"{given_share_text(speculate_at)} are done.",
-            f"Estimates from {trials:,} trials, seed {seed}. "
-            f"The advice needs at most {given_share_text(most_extra)} more capacity.",
-        ),
-    )
+__all__ = ["advise", "read_times"]

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from tpuplan.api.files import write_file
 from tpuplan.cli import output
 from tpuplan.model.reliability import DEFAULT_CONFIDENCE
 from tpuplan.views.sheets import csv_text
@@ -48,7 +47,7 @@ def plot_kind(path: Path) -> str:
 
 
 def save_plot(path: Path, picture: bytes) -> None:
-    write_file(path, picture)
+    output.save(path, picture)
     output.tell(f"Wrote {path}")
 
 

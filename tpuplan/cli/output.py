@@ -8,14 +8,21 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+import click
+
+from tpuplan.api.files import write_file
 from tpuplan.model.problem import Problem, refusal
 from tpuplan.model.progress import Progress, silent
 from tpuplan.views.problems import problem_lines
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+
+_WROTE = "tpuplan.wrote"
 
 
 def write(text: str, stream: TextIO | None = None) -> None:
@@ -28,7 +35,19 @@ def write(text: str, stream: TextIO | None = None) -> None:
         # The reader of a closed pipe has all that it wants. The work and its exit code stand.
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
             message = f"the work is done, but its result cannot be printed: {error.strerror}"
-            raise refusal("unwritable", message) from None
+            if not click.get_current_context().meta.get(_WROTE):
+                raise refusal("unwritable", message) from None
+            warn(Problem("unprinted", message, severity="warning"))
+
+
+def wrote() -> None:
+    """Note that something was written. Exit 1 says that nothing was, so it is now ruled out."""
+    click.get_current_context().meta[_WROTE] = True
+
+
+def save(path: Path, content: str | bytes) -> None:
+    write_file(path, content)
+    wrote()
 
 
 def write_data(text: str) -> None:
@@ -56,9 +75,10 @@ def show(view: "RenderableType") -> None:
     from rich.console import Console
 
     console = Console(highlight=False, markup=False, emoji=False, width=_width(sys.stdout) or 80)
-    with console.capture() as capture:
-        console.print(view)
-    write("".join(line.rstrip() + "\n" for line in capture.get().splitlines()))
+    # It has seen whether stdout takes colour. Only `write` may touch that stream.
+    console.file = text = io.StringIO()
+    console.print(view)
+    write("".join(line.rstrip() + "\n" for line in text.getvalue().splitlines()))
 
 
 def show_problems(problems: Iterable[Problem], stream: TextIO) -> None:

@@ -1,54 +1,39 @@
-"""A placed slice chip by chip: where each is, and its links."""
+"""A placed slice chip by chip: its chip graph, with the names that the fleet gives."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tpuplan.model.fleet import Pod
 from tpuplan.model.plan import Slice
-from tpuplan.topology.cube import AXES, EDGE, Point, host_number
-from tpuplan.topology.torus import points, step
+from tpuplan.text.names import fold
+from tpuplan.topology.chip_graph import ChipGraph, LostCircuit
+from tpuplan.topology.cube import Point, host_number
 
 
 class Chip(NamedTuple):
     cube: str
     inside: Point
     host: str  # its name if the fleet gives one, or else its address
+    point: Point | None  # in the slice, if that has axes
 
 
-class Link(NamedTuple):
-    start: Point
-    end: Point
-    axis: str
-    switch: str | None  # None for a cable inside a cube
+def lost_circuits(placed: Slice) -> frozenset[LostCircuit]:
+    place = {fold(cube): index for index, cube in enumerate(placed.cubes) if cube}
+    return frozenset((place[fold(fibre.cube)], fibre.switch) for fibre in placed.left_out)
 
 
-def chips_of(placed: Slice, pod: Pod) -> dict[Point, Chip]:
-    """By coordinate in the slice, in grid order. The slice must be whole."""
-    cube_at = dict(
-        zip(
-            points(placed.shape.grid if placed.shape.is_torus else (1, 1, 1)),
-            placed.held,
-            strict=True,
-        )
-    )
+def graph_of(placed: Slice) -> ChipGraph:
+    return ChipGraph(placed.topology, lost_circuits(placed))
+
+
+def chips_of(placed: Slice, pod: Pod) -> list[Chip]:
+    """In the order of the chip graph. The slice must have all its cubes."""
+    graph, names = ChipGraph(placed.topology), placed.held
     dx, dy, dz = placed.origin or (0, 0, 0)
-    chips = {}
-    for x, y, z in points(placed.shape):
-        name = cube_at[x // EDGE, y // EDGE, z // EDGE]
-        inside = x % EDGE + dx, y % EDGE + dy, z % EDGE + dz
+    points = [None] * graph.chips if graph.points is None else map(tuple, graph.points.T.tolist())
+    chips = []
+    for place, (x, y, z), point in zip(graph.cube, graph.inside.T.tolist(), points, strict=True):
+        name, inside = names[place], (x + dx, y + dy, z + dz)
         number, cube = host_number(inside), pod.cube(name)
         host = cube.hosts[number - 1] if cube and cube.hosts else f"{pod.name}/{name}/h{number}"
-        chips[x, y, z] = Chip(name, inside, host)
+        chips.append(Chip(name, inside, host, point))
     return chips
-
-
-def links_of(placed: Slice, chips: dict[Point, Chip]) -> Iterator[Link]:
-    missing = set(placed.left_out)
-    for point, chip in chips.items():
-        for axis, letter in enumerate(AXES):
-            if point[axis] == placed.shape[axis] - 1 and not placed.shape.is_torus:
-                continue
-            across = "".join(str(at) for other, at in enumerate(chip.inside) if other != axis)
-            switch = letter + across if chip.inside[axis] == EDGE - 1 else None
-            if (chip.cube, switch, "+") not in missing:
-                yield Link(point, step(placed.shape, placed.twist, point, axis), letter, switch)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import sha256
 
-from tpuplan.model.circuit import PodTables, Programs, Table
+from tpuplan.model.circuit import Changes, PodTables, Programs, Table
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.plan import PodRecord, Slice, by_pod
 from tpuplan.text.names import fold
@@ -21,11 +21,32 @@ def tables_digest(tables: PodTables) -> str:
 
 def plan_digest(slices: Iterable[Slice], pods: Iterable[PodRecord]) -> str:
     placements = sorted(
-        [fold(s.name), fold(s.pod), s.shape, s.wiring, s.twist, s.origin, s.state]
+        [fold(s.name), fold(s.pod), s.shape, s.wiring, s.topology.offsets, s.origin, s.state]
         + [fold(cube or "") for cube in s.cubes]
         for s in slices
     )
     return _digest([placements, sorted((fold(pod.name), pod.digest) for pod in pods)])
+
+
+def seal_of(data: object) -> str:
+    """A digest of a file's content, in which the order of a list of entries does not count."""
+
+    def in_order(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: in_order(item) for key, item in value.items()}
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return sorted(json.dumps(item, sort_keys=True) for item in value)
+        return value
+
+    return _digest(in_order(data))
+
+
+def changes_seal(changes: Changes) -> str:
+    switches = sorted(
+        (fold(pod), switch, _table_digest(remove), _table_digest(add))
+        for pod, switch, remove, add in changes.switches
+    )
+    return _digest([changes.start, changes.to, sorted(map(fold, changes.stopped)), switches])
 
 
 def pod_records(fleet: Fleet, slices: Sequence[Slice], programs: Programs) -> tuple[PodRecord, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from tpuplan.model.address import find_pod
 from tpuplan.model.circuit import (
     Changes,
     Circuit,
@@ -14,8 +15,10 @@ from tpuplan.model.circuit import (
 )
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.plan import Plan, by_pod
+from tpuplan.model.problem import refusal
 from tpuplan.results.drift import Drift, Finding, Flaw
 from tpuplan.text.names import fold
+from tpuplan.text.words import listed
 from tpuplan.topology.cube import SIDES, SWITCHES
 
 NO_SLICE = "(none)"
@@ -25,7 +28,7 @@ _UNDER_WAY = "tuning"
 def compare(fleet: Fleet, plan: Plan, live: Mapping[SwitchKey, LiveTable]) -> Drift:
     findings: list[Finding] = []
     changes, unknown, failed, compared = [], [], [], 0
-    in_pod = by_pod(placed for placed in plan.slices if placed.shape.is_torus)
+    in_pod = by_pod(placed for placed in plan.slices if placed.shape.is_whole_cubes)
     for name, tables in plan.programs.items():
         pod = fleet.pod(name)
         owners = {fold(cube): placed.name for placed in in_pod[name] for cube in placed.held}
@@ -120,3 +123,10 @@ def _mend(pod: str, switch: str, findings: list[Finding]) -> SwitchChange:
             remove.append(circuit)
         add.append(circuit)
     return SwitchChange(pod, switch, tuple(remove), tuple(add))
+
+
+def programmed_pods(fleet: Fleet, plan: Plan) -> dict[str, Pod]:
+    if not plan.programs:
+        names = listed(pod.name for pod in fleet.pods)
+        raise refusal("unsupported", f"{names}: managed, with no switch programs; use `export gke`")
+    return {name: find_pod(fleet, name) for name in plan.programs}

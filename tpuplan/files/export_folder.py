@@ -7,15 +7,15 @@ from pathlib import Path
 from tpuplan.files.discovery import is_plan_folder
 from tpuplan.files.reading.encoding import name_on_disk
 from tpuplan.files.writing import atomic
-from tpuplan.model.problem import refusal
+from tpuplan.model.problem import Warn, refusal
 
 _MANIFEST = Path(atomic.WORK, "exported.list")
 
 
-def write_export(folder: Path, files: Mapping[str, str]) -> None:
+def write_export(folder: Path, files: Mapping[str, str], warn: Warn) -> None:
     if is_plan_folder(folder):
         raise refusal("unwritable", "this is a plan folder; export to another", folder)
-    with atomic.locked(folder):
+    with atomic.locked(folder, warn) as held:
         try:
             earlier = set(json.loads((folder / _MANIFEST).read_bytes()))
         except (FileNotFoundError, ValueError):
@@ -29,4 +29,4 @@ def write_export(folder: Path, files: Mapping[str, str]) -> None:
                 raise refusal("unwritable", message, path)
         contents = [(Path(name_on_disk(name)), text) for name, text in files.items()]
         stale = [Path(name_on_disk(name)) for name in sorted(earlier - files.keys())]
-        atomic.commit(folder, [*contents, (_MANIFEST, json.dumps(sorted(files)))], stale)
+        held.commit([*contents, (_MANIFEST, json.dumps(sorted(files)))], stale)

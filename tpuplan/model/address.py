@@ -53,6 +53,14 @@ def parse_switch(text: str) -> str:
     return fold(text)
 
 
+def parse_switch_address(text: str) -> tuple[str | None, str]:
+    """The pod, if one is given, and the switch."""
+    *pods, switch = (piece.strip() for piece in text.split("/"))
+    if len(pods) > 1 or "" in pods:
+        raise _malformed(Part.SWITCH, text)
+    return (pods[0] if pods else None), parse_switch(switch)
+
+
 def parse_fibre(cube: str, text: str) -> Fibre:
     match = _LAST_PIECE[Part.LINK].fullmatch(fold(text))
     if not match:

@@ -1,6 +1,6 @@
 """Circuits, and the tables of them that switches hold."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -32,6 +32,8 @@ class Changes(NamedTuple):
     to: str | None
     switches: tuple[SwitchChange, ...]
     stopped: tuple[str, ...] = ()  # slices that were freed or moved
+    seal: str | None = None  # as a file gave it
+    has_list: bool = True  # a file that was cut short may end before its switches
 
 
 Pair = tuple[int, int]  # a north port and a south port
@@ -43,3 +45,13 @@ SwitchKey = tuple[str, str]  # a pod and a switch
 class LiveTable:
     pairs: frozenset[Pair]
     untuned: dict[Pair, str] = field(default_factory=dict)  # the state of each that has no light
+
+
+def reused_ports(table: Table) -> Iterator[tuple[str, Circuit, Circuit]]:
+    """Each port that a second circuit uses, with the first and the second."""
+    for end, letter in enumerate("NS"):
+        if len({circuit[end] for circuit in table}) < len(table):
+            first: dict[object, int] = {}
+            for index, circuit in enumerate(table):
+                if first.setdefault(circuit[end], index) != index:
+                    yield f"{letter}{circuit[end]}", table[first[circuit[end]]], circuit

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tpuplan.model.generation import Generation
+from tpuplan.model.manager import Manager
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import Side
 
@@ -69,9 +70,13 @@ class Pod:
     cubes: tuple[Cube, ...]
     spares: int = 0
     state: State = State.READY
-    managed: str | None = None
+    manager: Manager | None = None
     patches: tuple[tuple[Fibre, int], ...] = ()
     failures: tuple[Failure, ...] = ()
+
+    @property
+    def managed(self) -> str | None:
+        return self.manager.name if self.manager else None
 
     def cube(self, name: str) -> Cube | None:
         return self._cubes_by_name.get(fold(name))
@@ -157,6 +162,7 @@ class Fleet:
     """Pods in name order and cubes in port order, so that no result follows a file's order."""
 
     pods: tuple[Pod, ...]
+    managers: tuple[Manager, ...] = ()  # all that may have written a `held_by`
 
     def pod(self, name: str) -> Pod | None:
         return self._pods_by_name.get(fold(name))
@@ -169,12 +175,16 @@ class Fleet:
         known = {pod.name: {(f.address, f.part): f for f in pod.failures} for pod in self.pods}
         for failure in failures:
             known[failure.pod].setdefault((failure.address, failure.part), failure)
-        return Fleet(
-            tuple(
-                replace(pod, failures=tuple(f for _, f in sorted(known[pod.name].items())))
-                for pod in self.pods
-            )
+        pods = (
+            replace(pod, failures=tuple(f for _, f in sorted(known[pod.name].items())))
+            for pod in self.pods
         )
+        return replace(self, pods=tuple(pods))
+
+    def holder_names(self, slice_names: Iterable[str]) -> set[str]:
+        """Every name by which a cube's `held_by` may mean one of these slices."""
+        forms = [fold, *(manager.resource_name for manager in self.managers)]
+        return {form(name) for name in slice_names for form in forms}
 
     @cached_property
     def _pods_by_name(self) -> dict[str, Pod]:

@@ -16,3 +16,4 @@ class Options:
     heal: tuple[str, ...] = ()
     preempt: bool = False
     max_moves: int = 0
+    no_restarts: bool = False

@@ -1,17 +1,23 @@
 """The state of a fleet: which slice is where."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from tpuplan.integrations.gke.rules import own_names
 from tpuplan.model.circuit import Programs
-from tpuplan.model.fleet import Fibre
+from tpuplan.model.fleet import Fibre, Fleet
+from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request
+from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
+from tpuplan.text.words import quoted, suggestion
+from tpuplan.topology.base import Topology
 from tpuplan.topology.cube import WHOLE_CUBE, Point, block_mask, chip_number
-from tpuplan.topology.shape import NO_TWIST, Shape, Twist, Wiring
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.torus import twist_in
+from tpuplan.topology.twist import Twist
+from tpuplan.topology.wiring import Wiring
 
 
 class SliceState(StrEnum):
@@ -22,13 +28,13 @@ class SliceState(StrEnum):
 
 @dataclass(frozen=True)
 class Slice:
-    """A placed slice. Its cubes are in grid order, with None where one is lost."""
+    """A placed slice. Its cubes are in the order of their places, with None where one is lost."""
 
     name: str
     pod: str
     cubes: tuple[str | None, ...]
     request: Request
-    twist: Twist = NO_TWIST
+    topology: Topology
     origin: Point | None = None
     state: SliceState = SliceState.OK
     left_out: tuple[Fibre, ...] = ()  # the + fibre of each circuit that a failure took
@@ -42,13 +48,24 @@ class Slice:
         return self.request.wiring
 
     @property
+    def twist(self) -> Twist:
+        """Part of the public API. Code here asks `topology`."""
+        return twist_in(self.topology)
+
+    def joints(self, switch: str) -> Iterator[tuple[str, str]]:
+        """The cubes that a switch joins: the first by its + fibre, the second by its - fibre."""
+        for cube, place in zip(self.cubes, self.topology.next_cubes(switch), strict=False):
+            if cube is not None and (other := self.cubes[place]) is not None:
+                yield cube, other
+
+    @property
     def held(self) -> list[str]:
         return [cube for cube in self.cubes if cube is not None]
 
     @property
     def spot(self) -> tuple[object, ...]:
         """All that says which job runs on which chips, and how they are joined."""
-        return self.name, self.pod, self.cubes, self.origin, self.shape, self.twist
+        return self.name, self.pod, self.cubes, self.origin, self.topology
 
     @property
     def mask(self) -> int:
@@ -100,11 +117,30 @@ class Plan:
     lingering: tuple[str, ...] = ()  # freed slices that the fleet still shows as holding cubes
     # Of the file that it was read from: saving over another run's newer plan is refused.
     fingerprint: str | None = field(default=None, compare=False)
+    seal: str | None = field(default=None, compare=False)  # as that file gave it
+    is_edited: bool = field(default=False, compare=False)  # by hand, and taken as it stands
+
+    def differs_from(self, old: "Plan") -> bool:
+        """The wording of a refusal and the solver's report are not worth a new file."""
+        before, after = (
+            (p.digest, p.slices, p.pods, p.programs, p.lingering, {u.name for u in p.waiting})
+            for p in (old, self)
+        )
+        return old.is_edited or before != after
 
     @property
-    def holders(self) -> set[str]:
+    def waiting(self) -> tuple[Unplaced, ...]:
+        return *self.unplaced, *self.still_unplaced
+
+    def find_pod(self, name: str) -> PodRecord:
+        if record := next((pod for pod in self.pods if fold(pod.name) == fold(name)), None):
+            return record
+        mend = suggestion(name, [pod.name for pod in self.pods])
+        raise BadValue("unknown-pod", f"the plan has no pod {quoted(name)}; {mend}")
+
+    def holders(self, fleet: Fleet) -> set[str]:
         """Every name by which a cube's `held_by` means one of this plan's own slices."""
-        return own_names([*(placed.name for placed in self.slices), *self.lingering])
+        return fleet.holder_names([*(placed.name for placed in self.slices), *self.lingering])
 
 
 def by_pod(slices: Iterable[Slice]) -> defaultdict[str, list[Slice]]:
@@ -126,3 +162,13 @@ def stopped_slices(old: Iterable[Slice], new: Iterable[Slice]) -> tuple[str, ...
     """The old slices that are gone from the new ones, or are elsewhere among them."""
     spots = {placed.spot for placed in new}
     return tuple(placed.name for placed in old if placed.spot not in spots)
+
+
+def slices_named(name: str, running: Iterable[Slice], flag: str) -> list[Slice]:
+    """A slice by its name, or every member of a gang."""
+    running = list(running)
+    found = [s for s in running if fold(name) in (fold(s.name), fold(s.request.name))]
+    if not found:
+        mend = suggestion(name, list(dict.fromkeys(s.request.name for s in running)))
+        raise refusal("unknown-slice", f"{flag}: no running slice is named {quoted(name)}; {mend}")
+    return found

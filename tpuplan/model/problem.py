@@ -1,6 +1,6 @@
 """What is wrong with an input or a plan, and where."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
@@ -64,3 +64,6 @@ def refusing(what: str = "") -> Iterator[None]:
         yield
     except BadValue as error:
         raise refusal(error.code, f"{what}: {error}" if what else str(error)) from None
+
+
+Warn = Callable[[Problem], None]

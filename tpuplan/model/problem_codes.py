@@ -1,8 +1,11 @@
 """Every problem code, with its severity. Scripts match on these, so none is ever renamed."""
 
-from tpuplan.model.problem import Severity
+from collections.abc import Iterable
 
-_WARNINGS = "broken-slice degraded-slice repeated-failure too-many-spares"
+from tpuplan.model.problem import Severity, refusal
+from tpuplan.text.words import quoted, suggestion
+
+_WARNINGS = "broken-slice degraded-slice repeated-failure too-many-spares unfinished unprinted"
 _ERRORS = """
     unreadable encoding syntax tab-indent duplicate-key second-document limit
     missing-format unknown-format newer-format wrong-format nothing-to-check
@@ -18,3 +21,12 @@ _ERRORS = """
 """
 CODES: dict[str, Severity] = dict.fromkeys(_WARNINGS.split(), "warning")
 CODES.update(dict.fromkeys(_ERRORS.split(), "error"))
+
+
+def waived_codes(codes: Iterable[str]) -> set[str]:
+    waived = {code.strip().lower() for text in codes for code in text.split(",")}
+    warnings = [code for code, severity in CODES.items() if severity == "warning"]
+    for code in sorted(waived.difference(warnings)):
+        cause = "is an error, and only warnings can be waived" if code in CODES else "is not a code"
+        raise refusal("usage", f"--ignore: {quoted(code)} {cause}; {suggestion(code, warnings)}")
+    return waived

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tpuplan.text.bad_value import BadValue
 from tpuplan.text.units import DAY
 
 CUBE_LINKS = 96
@@ -40,3 +41,8 @@ class JobCosts:
     restart_time: float = 0
     reconfigure_time: float = 0
     checkpoint_interval: float | None = None  # None takes the best one
+
+
+def check_confidence(confidence: float) -> None:
+    if not 0 < confidence < 1:
+        raise BadValue("bad-value", "a confidence lies strictly between 0 and 1; try 0.97 or 99.9%")

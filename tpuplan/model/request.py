@@ -1,12 +1,17 @@
 """What somebody asks for."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from tpuplan.model.problem import refusal
 from tpuplan.model.shape_names import WrittenShape
 from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold
+from tpuplan.text.words import listed
 from tpuplan.topology.cube import Point
-from tpuplan.topology.shape import Shape, Wiring, settle_wiring
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.wiring import Wiring, settle_wiring
 
 
 @dataclass(frozen=True)
@@ -66,3 +71,11 @@ def generation_of(written: WrittenShape, stated: str | None) -> str | None:
 def spelling_of(written: WrittenShape) -> str | None:
     """The text of a shape, if it does not show the axes that it was taken as."""
     return None if str(written.shape) in written.text.lower() else written.text
+
+
+def check_names(requests: Sequence[Request]) -> None:
+    uses = Counter(fold(request.name) for request in requests)
+    if repeated := dict.fromkeys(r.name for r in requests if uses[fold(r.name)] > 1):
+        raise refusal(
+            "duplicate-name", f"{listed(repeated)}: a name is requested twice; rename one"
+        )

@@ -10,7 +10,8 @@ from tpuplan.model.generation import GENERATIONS, parse_generation
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import listed, quoted
 from tpuplan.topology.cube import BLOCKS, CUBE_CHIPS, EDGE
-from tpuplan.topology.shape import Shape, Wiring, shapes_of
+from tpuplan.topology.shape import Shape, shapes_of
+from tpuplan.topology.wiring import Wiring
 
 _SPELLING = re.compile(
     r"(?:(?P<generation>[a-z][a-z0-9]*) ?- ?)?"

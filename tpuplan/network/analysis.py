@@ -8,56 +8,61 @@ import numpy as np
 
 from tpuplan.model.progress import Progress, silent
 from tpuplan.network.cuts import best_cut
-from tpuplan.network.grid import Grid, LostCircuit
 from tpuplan.network.torus import loads
 from tpuplan.results.network import AllToAll, Bisection, Collectives, Network
 from tpuplan.text.bad_value import BadValue
-from tpuplan.topology.shape import Shape, Twist, Wiring
+from tpuplan.topology.base import Topology
+from tpuplan.topology.chip_graph import ChipGraph, LostCircuit
+from tpuplan.topology.mesh import Mesh
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.torus import Torus
+from tpuplan.topology.wiring import Wiring
 
 _Traffic = tuple[int, float, Fraction | float, Fraction | float]  # diameter, hops, load, bound
 
 
 @lru_cache(maxsize=256)
 def network_of(
-    shape: Shape,
     wiring: Wiring,
-    twist: Twist,
+    topology: Topology,
     link_gb_per_s: float,
     lost: frozenset[LostCircuit] = frozenset(),
     progress: Progress = silent,
 ) -> Network:
-    grid, chips = Grid(shape, twist, lost), shape.chips
-    links, side = best_cut(grid)
+    graph, chips = ChipGraph(topology, lost), topology.shape.chips
+    links, side = best_cut(graph)
     crossing = (chips // 2) ** 2  # the units that cross any bisection each way
-    if lost:
-        diameter, mean_hops, load, bound = _damaged(grid, crossing / max(links, 1), progress)
+    if isinstance(topology, Mesh):
+        diameter, mean_hops, load, bound = _mesh(topology.shape)
+    elif isinstance(topology, Torus) and not lost:
+        diameter, mean_hops, load, bound = _torus(topology)
     else:
-        diameter, mean_hops, load, bound = _torus(grid) if shape.is_torus else _mesh(shape)
+        diameter, mean_hops, load, bound = _any_graph(graph, crossing / max(links, 1), progress)
     rate = link_gb_per_s * (chips - 1) / float(load) if load else 0.0
+    places = np.vstack([graph.cube, graph.inside]) if graph.points is None else graph.points
+    is_wired = topology.shape.is_whole_cubes
     return Network(
-        shape,
         wiring,
-        twist,
+        topology,
         link_gb_per_s,
         len(lost),
         diameter,
         mean_hops,
-        loads.ring_lengths(shape, twist) if shape.is_torus else None,
         Bisection(
             links,
             ceil(crossing / load - 1e-9) if load else 0,
             links * link_gb_per_s,
-            tuple((x, y, z) for x, y, z in grid.points[:, side].T.tolist()),
+            tuple(map(tuple, places[:, side].T.tolist())),
         ),
         AllToAll(float(load), float(bound), rate),
-        _collectives(grid, link_gb_per_s, wraparound=True) if shape.is_torus else None,
-        _collectives(grid, link_gb_per_s, wraparound=False),
+        _collectives(graph, link_gb_per_s, wraparound=True) if is_wired else None,
+        _collectives(graph, link_gb_per_s, wraparound=False),
     )
 
 
-def _torus(grid: Grid) -> _Traffic:
-    hops = loads.distances(grid)
-    load, _ = loads.link_load(grid)
+def _torus(torus: Torus) -> _Traffic:
+    hops = loads.distances(torus)
+    load, _ = loads.link_load(torus)
     return int(hops.max()), int(hops.sum()) / (len(hops) - 1), load, load
 
 
@@ -69,20 +74,21 @@ def _mesh(shape: Shape) -> _Traffic:
     return int(hops.max()), int(hops.sum()) / max(1, shape.chips * (shape.chips - 1)), load, load
 
 
-def _damaged(grid: Grid, cut_bound: float, progress: Progress) -> _Traffic:
-    from tpuplan.network.flows.balancing import load_bounds
-    from tpuplan.network.flows.paths import Routes
+def _any_graph(graph: ChipGraph, cut_bound: float, progress: Progress) -> _Traffic:
+    from tpuplan.network.flows.balancing import load_bounds  # SciPy is slow to load
+    from tpuplan.network.flows.paths import Paths
 
-    if not grid.fewest_links(wraparound=True) or not (routes := Routes(grid)).is_connected:
+    topology = graph.topology
+    if not graph.fewest_links(wraparound=True) or not (paths := Paths(graph)).is_connected:
         raise BadValue(
-            "bad-value", f"with these links down, {grid.shape} is cut in parts; fail fewer"
+            "bad-value", f"with these links down, {topology.shape} is cut in parts; fail fewer"
         )
-    whole, weights = loads.link_load(Grid(grid.shape, grid.twist))
-    return *routes.hops(), *load_bounds(routes, weights, max(float(whole), cut_bound), progress)
+    whole, weights = loads.link_load(topology) if isinstance(topology, Torus) else (0, (1, 1, 1))
+    return *paths.hops(), *load_bounds(paths, weights, max(float(whole), cut_bound), progress)
 
 
-def _collectives(grid: Grid, link_gb_per_s: float, *, wraparound: bool) -> Collectives:
+def _collectives(graph: ChipGraph, link_gb_per_s: float, *, wraparound: bool) -> Collectives:
     """Every chip takes in all the others' parts, so the one with fewest links sets the pace."""
-    chips = grid.shape.chips
-    gather = grid.fewest_links(wraparound=wraparound) * link_gb_per_s * chips / max(1, chips - 1)
+    chips = graph.chips
+    gather = graph.fewest_links(wraparound=wraparound) * link_gb_per_s * chips / max(1, chips - 1)
     return Collectives(all_reduce=gather / 2, all_gather=gather, reduce_scatter=gather)

@@ -10,42 +10,43 @@ from itertools import permutations
 
 import numpy as np
 
-from tpuplan.network.grid import Grid, Ints
-from tpuplan.topology.shape import NO_TWIST, standard_twist
+from tpuplan.network.torus.waves import slow_phases
+from tpuplan.topology.chip_graph import ChipGraph, Ints
+from tpuplan.topology.torus import Torus
 
-_WAVES = 12
 _SWEEPS = 100
 
 
-def best_cut(grid: Grid) -> tuple[int, Ints]:
+def best_cut(graph: ChipGraph) -> tuple[int, Ints]:
     """The fewest links found between two halves, and one half."""
-    half = grid.shape.chips // 2
+    half = graph.chips // 2
     if not half:
         return 0, np.arange(0)
+    phases = slow_phases(graph.topology) if isinstance(graph.topology, Torus) else None
     cuts = []
-    for order in _orders(grid):
-        links = _links_cut(grid, order, half)
+    for order in _orders(graph, phases):
+        links = _links_cut(graph, order, half)
         cuts.append((int(links.min()), np.roll(order, -int(links.argmin()))[:half]))
-    if grid.twist not in (NO_TWIST, standard_twist(grid.shape)):
-        cuts.append(_annealed(grid))
+    if phases is not None and graph.topology.needs_routing_support:
+        cuts.append(_annealed(graph, phases))
     links_cut, side = min(cuts, key=lambda cut: cut[0])
     return links_cut, np.sort(side)
 
 
-def _annealed(grid: Grid) -> tuple[int, Ints]:
+def _annealed(graph: ChipGraph, slow: Ints) -> tuple[int, Ints]:
     """Some odd twists have a curved cut that beats every slab. Mix slow waves, then smooth them.
 
     Chips alternate like a chessboard, so all of one colour can choose their side at once. The half
     of them that are pulled hardest take this side, which keeps the cut balanced.
     """
-    chips, random = grid.shape.chips, np.random.default_rng(0)
+    chips, random = graph.chips, np.random.default_rng(0)
     tries = min(64, max(4, 2**16 // chips))
-    phases = 2 * np.pi / chips * (_slow_waves(grid)[:8] @ grid.points)
+    phases = 2 * np.pi / chips * slow[:8]
     mixture = random.normal(size=(tries, 16)) * (random.random((tries, 16)) < 0.3)
     pull = mixture @ np.concatenate([np.cos(phases), np.sin(phases)])
     inside = (pull > np.median(pull, axis=1, keepdims=True)).T.astype(np.int8)
-    around = np.concatenate([grid.ahead, np.argsort(grid.ahead, axis=1)])
-    colours = [np.flatnonzero(grid.points.sum(axis=0) % 2 == colour) for colour in (0, 1)]
+    around = np.concatenate([graph.ahead, np.argsort(graph.ahead, axis=1)])
+    colours = [np.flatnonzero(graph.inside.sum(axis=0) % 2 == colour) for colour in (0, 1)]
     for heat in np.linspace(3, 0.1, _SWEEPS):
         for colour in colours:
             pull = inside[around[:, colour]].sum(axis=0) + heat * random.random(
@@ -53,39 +54,29 @@ def _annealed(grid: Grid) -> tuple[int, Ints]:
             )
             middle = np.partition(pull, len(colour) // 2, axis=0)[len(colour) // 2]
             inside[colour] = pull >= middle
-    links = (inside[grid.links[0]] != inside[grid.links[1]]).sum(axis=0)
+    links = (inside[graph.links[0]] != inside[graph.links[1]]).sum(axis=0)
     return int(links.min()), np.flatnonzero(inside[:, links.argmin()])
 
 
-def _orders(grid: Grid) -> Iterator[Ints]:
+def _orders(graph: ChipGraph, phases: Ints | None) -> Iterator[Ints]:
     """Ways to put the chips on a circle, so that any half of the circle is a slab."""
-    for axes in permutations(grid.points):
+    if graph.points is None:
+        yield np.arange(graph.chips)
+        return
+    for axes in permutations(graph.points):
         yield np.lexsort(axes)
-    if grid.shape.is_torus:
-        for wave in _slow_waves(grid):
-            phase = wave @ grid.points % grid.shape.chips
-            # The chips of one phase may have to be split, and then the direction matters.
-            for axis in grid.points:
-                yield np.lexsort((axis, phase))
+    for phase in () if phases is None else phases % graph.chips:
+        # The chips of one phase may have to be split, and then the direction matters.
+        for axis in graph.points:
+            yield np.lexsort((axis, phase))
 
 
-def _slow_waves(grid: Grid) -> Ints:
-    """The steps of phase along each axis, in 1/chips of a period, of the slowest waves that fit."""
-    (x, y, z), (xy, xz, yz), chips = grid.shape, grid.twist, grid.shape.chips
-    i, j, k = grid.points
-    along_z = k * x * y
-    along_y = j * x * z + k * x * yz
-    along_x = i * y * z + k * y * xz + (j * z + k * yz) * xy
-    waves: Ints = (np.stack([along_x, along_y, along_z], axis=1) + chips // 2) % chips - chips // 2
-    return waves[np.argsort(np.abs(waves).sum(axis=1), kind="stable")[1 : _WAVES + 1]]
-
-
-def _links_cut(grid: Grid, order: Ints, size: int) -> Ints:
+def _links_cut(graph: ChipGraph, order: Ints, size: int) -> Ints:
     """For each start on the circle, the links that leave the next `size` chips."""
     chips = len(order)
     place = np.empty_like(order)
     place[order] = np.arange(chips)
-    a, b = (place[end] for end in grid.links)
+    a, b = (place[end] for end in graph.links)
     change = np.zeros(chips, dtype=np.int64)
     # As the window moves on by one, a chip leaves it and another enters; their links flip.
     for end, other in ((a, b), (b, a)):

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 from tpuplan.model.fleet import Fibre, Fleet, Pod
 from tpuplan.model.plan import PodRecord, Slice, by_pod
 from tpuplan.model.problem import Problem, TpuplanError
-from tpuplan.placement.repair.assess import joints
+from tpuplan.model.tolerance import tolerance_of
 from tpuplan.results.allocation import Note
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
-from tpuplan.topology.cube import switch_axis
 
 
 @dataclass
@@ -42,7 +41,7 @@ def follow_fleet_edits(
             for placed in () if faults else tenants:
                 cubes = tuple(names[cube] if cube else None for cube in placed.cubes)
                 found.slices.append(replace(placed, pod=pod.name, cubes=cubes))
-                if record and not pod.managed and placed.shape.is_torus:
+                if record and not pod.managed and placed.shape.is_whole_cubes:
                     _follow_cabling(placed, names, pod, record, found)
         running = listed(dict.fromkeys(placed.request.name for placed in tenants))
         problems += [
@@ -98,7 +97,7 @@ def _follow_cabling(
     live = [f"{pod.name}/{fibre}" for fibre in patched if _was_live(placed, fibre)]
     if moved:
         found.recabled[placed.name] = f"recabled: {listed(moved, 3)}"
-    elif live and not placed.request.resilient:
+    elif live and not tolerance_of(placed.request).runs_degraded:
         found.recabled[placed.name] = f"recabled: {listed(live, 3)} moved to another port"
     elif live:
         message = (
@@ -111,5 +110,5 @@ def _was_live(placed: Slice, fibre: Fibre) -> bool:
     return any(
         (cube if fibre.side == "+" else other) == fibre.cube
         and Fibre(cube, fibre.switch, "+") not in placed.left_out
-        for cube, other in joints(placed, switch_axis(fibre.switch))
+        for cube, other in placed.joints(fibre.switch)
     )

@@ -3,19 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tpuplan.integrations.gke.rules import own_names
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced, stopped_slices
+from tpuplan.model.plan import (
+    Plan,
+    Slice,
+    SliceState,
+    SolverReport,
+    Unplaced,
+    slices_named,
+    stopped_slices,
+)
 from tpuplan.model.request import Request
 from tpuplan.placement.adoption import adopt, names_in_use
 from tpuplan.placement.explain.refusals import Explainer
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
-from tpuplan.placement.inventory.occupancy import Occupancy, TwistFinder
+from tpuplan.placement.inventory.occupancy import Occupancy, TopologyFinder
 from tpuplan.placement.repair.assess import assessed
 from tpuplan.placement.repair.schedule import Repairs
-from tpuplan.placement.request_edits import follow_request_edits, slices_named
+from tpuplan.placement.request_edits import follow_request_edits
 from tpuplan.placement.solver.admission import Admission
 from tpuplan.results.allocation import Note, Restart
 from tpuplan.results.usage import PodUsage
@@ -38,12 +45,12 @@ def place(
     requests: Sequence[Request] | None,
     previous: Plan | None,
     options: Options,
-    twist_of: TwistFinder,
+    topology_of: TopologyFinder,
 ) -> Placement:
     old = previous.slices if previous else ()
     wanted = follow_request_edits(fleet, () if options.fresh else old, requests, options)
     carried = follow_fleet_edits(fleet, wanted.kept, previous.pods if previous else ())
-    occupancy = Occupancy(fleet, previous.holders if previous else (), twist_of)
+    occupancy = Occupancy(fleet, previous.holders(fleet) if previous else (), topology_of)
     for placed in carried.slices:
         occupancy.add(placed)
     heal = {s.name for name in options.heal for s in slices_named(name, carried.slices, "--heal")}
@@ -99,7 +106,7 @@ def _adopt_all(occupancy: Occupancy, requests: Sequence[Request]) -> dict[str, s
         if reason := adopt(occupancy, request):
             refused[request.name] = reason
         else:
-            occupancy.claim(own_names(request.members))
+            occupancy.claim(occupancy.fleet.holder_names(request.members))
     return refused
 
 

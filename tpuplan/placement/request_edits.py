@@ -1,18 +1,17 @@
 """Requests against running slices: what is new, what is kept, and what was asked to go."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Slice, by_request
+from tpuplan.model.plan import Slice, by_request, slices_named
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request, is_whole_list
 from tpuplan.placement.inventory.eligibility import Exclusion, standing_exclusion
 from tpuplan.results.allocation import Note
 from tpuplan.text.names import fold
-from tpuplan.text.words import quoted, suggestion
 
 
 @dataclass
@@ -48,16 +47,6 @@ def follow_request_edits(
                 result.notes.append(Note("kept", message, was.name))
     result.new = list(asked.values())
     return result
-
-
-def slices_named(name: str, running: Iterable[Slice], flag: str) -> list[Slice]:
-    """A slice by its name, or every member of a gang."""
-    running = list(running)
-    found = [s for s in running if fold(name) in (fold(s.name), fold(s.request.name))]
-    if not found:
-        mend = suggestion(name, list(dict.fromkeys(s.request.name for s in running)))
-        raise refusal("unknown-slice", f"{flag}: no running slice is named {quoted(name)}; {mend}")
-    return found
 
 
 def _to_release(name: str, running: Sequence[Slice], asked: dict[str, Request]) -> str:

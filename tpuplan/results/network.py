@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+from tpuplan.topology.base import Topology
 from tpuplan.topology.cube import Point
-from tpuplan.topology.shape import Shape, Twist, Wiring
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.torus import twist_in
+from tpuplan.topology.twist import Twist
+from tpuplan.topology.wiring import Wiring
 
 
 @dataclass(frozen=True)
@@ -11,7 +15,8 @@ class Bisection:
     links: int  # that the cut severs
     lower_bound: int
     gb_per_s: float  # one way
-    side: tuple[Point, ...]  # the cut: half of the chips
+    # The cut: half of the chips. With no axes, each is a cube's place and a point in that cube.
+    side: tuple[tuple[int, ...], ...]
 
     @property
     def exact(self) -> bool:
@@ -40,18 +45,29 @@ class Collectives:
 
 @dataclass(frozen=True)
 class Network:
-    shape: Shape
     wiring: Wiring
-    twist: Twist
+    topology: Topology
     link_gb_per_s: float
     missing_links: int
     diameter: int
     mean_hops: float
-    rings: Point | None  # the chips on a closed line along each axis
     bisection: Bisection
     all_to_all: AllToAll
     with_wraparound: Collectives | None
     without_wraparound: Collectives
+
+    @property
+    def shape(self) -> Shape:
+        return self.topology.shape
+
+    @property
+    def rings(self) -> Point | None:
+        return self.topology.rings
+
+    @property
+    def twist(self) -> Twist:
+        """Part of the public API. Code here asks `topology`."""
+        return twist_in(self.topology)
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,69 @@
-"""Who is next to whom in a twisted torus."""
+"""A torus of whole cubes, whose wrap links may be twisted."""
 
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
+from math import gcd
 
-from tpuplan.topology.cube import EDGE, Point
-from tpuplan.topology.shape import Shape, Twist
-
-
-def step(size: Point, twist: Point, point: Point, axis: int) -> Point:
-    """The next point along an axis, through the wrap link where there is one."""
-    xy, xz, yz = twist
-    x, y, z = (value + (index == axis) for index, value in enumerate(point))
-    if x == size[0]:
-        x, y, z = 0, y + xy, z + xz
-    if y >= size[1]:
-        y, z = y - size[1], z + yz
-    return x, y, z % size[2]
+from tpuplan.topology.base import Topology
+from tpuplan.topology.cube import AXES, EDGE, Point
+from tpuplan.topology.twist import NO_TWIST, Twist, standard_twist
 
 
-def points(size: Point) -> list[Point]:
-    """Every point in grid order: x slowest, z fastest."""
-    return list(product(range(size[0]), range(size[1]), range(size[2])))
+@dataclass(frozen=True)
+class Torus(Topology):
+    twist: Twist = NO_TWIST
+    offsets_key = "twist"
+    has_axes = True
+
+    def next_cubes(self, switch: str) -> tuple[int, ...]:
+        return self._along[switch[0]]
+
+    @property
+    def offsets(self) -> Twist:
+        return self.twist
+
+    @property
+    def needs_routing_support(self) -> bool:
+        return self.twist not in (NO_TWIST, standard_twist(self.shape))
+
+    @property
+    def is_plain(self) -> bool:
+        return self.twist == NO_TWIST
+
+    @property
+    def rings(self) -> Point:
+        (x, y, z), (xy, xz, yz) = self.shape, self.twist
+        x_laps = y // gcd(y, xy)
+        drift = x_laps * xz + x_laps * xy // y * yz
+        return x * x_laps * (z // gcd(z, drift)), y * (z // gcd(z, yz)), z
+
+    def closed_axes(self, used: tuple[bool, bool, bool]) -> tuple[bool, bool, bool]:
+        # A twisted wrap link leads into another group, unless the axes that it shifts are used too.
+        (xy, xz, yz), (_, y, z) = self.twist, used
+        y_closes = not yz or z
+        return (not xy or (y and y_closes)) and (not xz or z), y_closes, True
+
+    @cached_property
+    def _along(self) -> dict[str, tuple[int, ...]]:
+        """All 16 switches of an axis hold one table."""
+        grid = product(*map(range, self.shape.grid))
+        place = {(x, y, z): index for index, (x, y, z) in enumerate(grid)}
+        return {
+            letter: tuple(place[self._step(cube, axis)] for cube in place)
+            for axis, letter in enumerate(AXES)
+        }
+
+    def _step(self, cube: Point, axis: int) -> Point:
+        """The next cube along an axis, through the wrap where there is one."""
+        size, (xy, xz, yz) = self.shape.grid, (offset // EDGE for offset in self.twist)
+        x, y, z = (value + (index == axis) for index, value in enumerate(cube))
+        if x == size[0]:
+            x, y, z = 0, y + xy, z + xz
+        if y >= size[1]:
+            y, z = y - size[1], z + yz
+        return x, y, z % size[2]
 
 
-@lru_cache(maxsize=1024)
-def next_cubes(shape: Shape, twist: Twist) -> tuple[tuple[int, ...], ...]:
-    """For each axis, the grid position that each position's + face meets."""
-    shift = twist.xy // EDGE, twist.xz // EDGE, twist.yz // EDGE
-    position = {point: index for index, point in enumerate(points(shape.grid))}
-    return tuple(
-        tuple(position[step(shape.grid, shift, point, axis)] for point in position)
-        for axis in range(3)
-    )
+def twist_in(topology: Topology) -> Twist:
+    return topology.twist if isinstance(topology, Torus) else NO_TWIST

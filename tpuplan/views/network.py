@@ -8,7 +8,6 @@ from rich.console import Group
 
 from tpuplan.results.network import Analysis, Network
 from tpuplan.text.words import counted
-from tpuplan.topology.shape import NO_TWIST, standard_twist
 from tpuplan.views.layout import bullets, page, table
 
 IDEAL = "Rates are ideal: links run at full speed, under the best routing, with no overhead."
@@ -20,8 +19,8 @@ def network_data(network: Network) -> dict[str, Any]:
         "shape": str(network.shape),
         "wiring": network.wiring.value,
         "chips": network.shape.chips,
-        "twist": network.twist._asdict(),
-        "needs_routing_support": network.twist not in (NO_TWIST, standard_twist(network.shape)),
+        **network.topology.recorded,
+        "needs_routing_support": network.topology.needs_routing_support,
         "missing_links": network.missing_links,
         "diameter": network.diameter,
         "mean_hops": network.mean_hops,
@@ -60,7 +59,7 @@ def _wrapped(name: str) -> Callable[[Network], str]:
 
 
 _ROWS: dict[str, Callable[[Network], str]] = {
-    "twist (xy, xz, yz)": lambda n: str(n.twist) if n.rings else "-",
+    "twist (xy, xz, yz)": lambda n: str(n.topology.offsets) if n.rings else "-",
     "chips on a ring (x, y, z)": lambda n: ", ".join(map(str, n.rings or "-")),
     "diameter, hops": lambda n: str(n.diameter),
     "mean hops": lambda n: f"{n.mean_hops:.4f}",

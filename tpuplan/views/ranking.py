@@ -7,7 +7,7 @@ from rich.console import Group
 from tpuplan.model.workload import Workload
 from tpuplan.results.ranking import Candidate, Ranking, Step
 from tpuplan.text.words import counted
-from tpuplan.topology.shape import Wiring
+from tpuplan.topology.wiring import Wiring
 from tpuplan.views.layout import Cell, bullets, more, page, section, table
 from tpuplan.views.network import IDEAL, network_data
 
@@ -69,7 +69,7 @@ def ranking_view(ranking: Ranking, *, everything: bool) -> Group:
             [
                 str(n.shape),
                 n.wiring.value,
-                ",".join(map(str, n.twist)),
+                ",".join(map(str, n.topology.offsets._asdict().values())),
                 n.diameter,
                 f"{n.mean_hops:.2f}",
                 f"{'' if n.bisection.exact else '<='}{n.bisection.gb_per_s:,.0f}",

@@ -84,7 +84,7 @@ def _suffix(cube: CubeUsage, hurt: Mapping[str, str]) -> str:
 
 
 def _pod_map(pod: PodUsage, slices: Sequence[Slice], hurt: Mapping[str, str]) -> RenderableType:
-    tori = [placed for placed in slices if placed.shape.is_torus]
+    tori = [placed for placed in slices if placed.shape.is_whole_cubes]
     letter = {placed.name: _letters(index) for index, placed in enumerate(tori)}
     width = max((cell_len(cube.name) for cube in pod.cubes), default=0)
     cells = []
@@ -99,7 +99,7 @@ def _pod_map(pod: PodUsage, slices: Sequence[Slice], hurt: Mapping[str, str]) ->
             f"{letter.get(s.name) or s.cubes[0] or '-'} = {s.name} {s.shape}"
             + ("" if s.state is SliceState.OK else f" ({s.state})")
         )
-        for s in (*tori, *(placed for placed in slices if not placed.shape.is_torus))
+        for s in (*tori, *(placed for placed in slices if not placed.shape.is_whole_cubes))
     ]
     down = f"; switches down: {listed(pod.switches_down)}" if pod.switches_down else ""
     title = (

@@ -47,7 +47,7 @@ def exact_chance(fleet: Fleet, requests: Sequence[Request], parts: Availability)
     )
     if len(homes) > 1 or not (optics_hold or len({r.resilient for r in requests}) == 1):
         return None
-    if len(pods) == 1 and all(request.shape.is_torus for request in requests):
+    if len(pods) == 1 and all(request.shape.is_whole_cubes for request in requests):
         cubes = slice_counts.usable_cubes(slice_counts.stock_of(pods[0]), parts, first.resilient)
         return cubes.at_least(sum(request.chips for request in requests) // CUBE_CHIPS)
     if len({r.shape.chips for r in requests}) == len({p.generation.name for p in pods}) == 1:

@@ -2,6 +2,7 @@
 
 from tpuplan.capacity.availability.distribution import binomial
 from tpuplan.model.plan import Slice, SliceState
+from tpuplan.model.tolerance import tolerance_of
 from tpuplan.results.usage import PodUsage, Use
 from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS
 
@@ -10,9 +11,9 @@ def slice_availability(placed: Slice, pod: PodUsage, host: float) -> float:
     """An estimate that errs low: in any shortage of spares, this is the slice that goes without."""
     if placed.state is SliceState.BROKEN:
         return 0
-    takes_degraded = placed.request.resilient or not placed.shape.is_torus
+    takes_degraded = tolerance_of(placed.request).runs_degraded
     spares = pod.counts[Use.FREE] + pod.counts[Use.SPARE] + takes_degraded * pod.degraded_spares
-    if not placed.shape.is_torus:
+    if not placed.shape.is_whole_cubes:
         span = max(placed.shape.chips, HOST_CHIPS)
         blocks = (spares * CUBE_CHIPS + pod.free_blocks[span.bit_length() - 1]) // span
         return 1 - (1 - host**placed.shape.hosts) ** (1 + blocks)

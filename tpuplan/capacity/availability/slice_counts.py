@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
+from math import comb, prod
 
 from tpuplan.capacity.availability.distribution import Count, binomial, total
 from tpuplan.model.fleet import Pod, State
 from tpuplan.model.reliability import CUBE_LINKS, Availability
+from tpuplan.model.tolerance import whole_cube_tolerance
 from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS, SWITCHES, block_mask
 
 
 @dataclass(frozen=True)
 class Stock:
-    """A pod as the odds see it: for each cube in port order, its dead chips and bad links."""
+    """A pod, reduced: for each cube in port order, its dead chips and bad links."""
 
     cubes: tuple[tuple[int, int] | None, ...]  # None for one that is not installed
     switches_down: int
@@ -44,23 +45,27 @@ def stock_of(pod: Pod) -> Stock:
     return Stock(cubes, len(pod.switches_down), pod.generation.max_cubes)
 
 
-def within_tolerance(parts: int, down: int, up: float, resilient: bool) -> float:
-    """The chance that no part is down, or for a resilient slice at most one."""
-    if down:
-        return up ** (parts - 1) if resilient and down == 1 else 0
-    return up**parts + resilient * parts * (1 - up) * up ** (parts - 1)
+def within_tolerance(parts: int, down: int, up: float, most: float) -> float:
+    """The chance that no more than `most` parts are down, with those that already are."""
+    working = parts - down
+    return sum(
+        comb(working, more) * (1 - up) ** more * up ** (working - more)
+        for more in range(int(most) - down + 1)
+    )
 
 
 def cube_chance(cube: tuple[int, int] | None, parts: Availability, resilient: bool) -> float:
     """That a cube can join a torus."""
     if cube is None or cube[0]:
         return 0
-    return parts.host**CUBE_HOSTS * within_tolerance(CUBE_LINKS, cube[1], parts.link, resilient)
+    most = whole_cube_tolerance(resilient).links
+    return parts.host**CUBE_HOSTS * within_tolerance(CUBE_LINKS, cube[1], parts.link, most)
 
 
 def pod_chance(stock: Stock, parts: Availability, resilient: bool) -> float:
     """That a pod's switches allow a torus."""
-    return within_tolerance(len(SWITCHES), stock.switches_down, parts.switch, resilient)
+    most = whole_cube_tolerance(resilient).switches
+    return within_tolerance(len(SWITCHES), stock.switches_down, parts.switch, most)
 
 
 def usable_cubes(stock: Stock, parts: Availability, resilient: bool) -> Count:

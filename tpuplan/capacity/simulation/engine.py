@@ -117,7 +117,9 @@ class _Run:
         hosts, costs = request.shape.hosts, self.scenario.costs
         if hosts not in self.intervals:
             self.intervals[hosts] = interval_for(hosts * host_fault_rate(self.scenario), costs)
-        rewiring = costs.reconfigure_time if self.policy.switched and request.shape.is_torus else 0
+        rewiring = (
+            costs.reconfigure_time if self.policy.switched and request.shape.is_whole_cubes else 0
+        )
         return Job(
             next(self.numbers),
             request,

@@ -7,9 +7,8 @@ from tpuplan.capacity.simulation.faults import Component
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
+from tpuplan.model.tolerance import RESILIENT, tolerance_of
 from tpuplan.placement.inventory.occupancy import Occupancy, first_fit
-from tpuplan.placement.repair.assess import joints
-from tpuplan.placement.repair.diagnose import needs_every_link
 from tpuplan.placement.repair.swap_cubes import drop_cubes, move_whole, repair_in_place
 from tpuplan.topology.cube import SWITCHES, host_mask
 
@@ -44,7 +43,7 @@ class Machine:
         self.circuits_changed += self.circuits(placed)
 
     def circuits(self, placed: Slice) -> int:
-        return len(SWITCHES) * placed.shape.cubes * placed.shape.is_torus
+        return len(SWITCHES) * placed.shape.cubes * placed.shape.is_whole_cubes
 
     def fail(self, part: Component) -> list[str]:
         """Take a part down. Returns the slices that cannot run on."""
@@ -56,11 +55,11 @@ class Machine:
             return [
                 s.name
                 for s in self.occupancy.slices.values()
-                if s.pod == part.pod and needs_every_link(s)
+                if s.pod == part.pod and not tolerance_of(s.request).runs_degraded
             ]
         slices = [self.occupancy.slices[name] for name in self.tenants[part.pod, part.cube]]
         if part.kind == "link":
-            return [placed.name for placed in slices if needs_every_link(placed)]
+            return [s.name for s in slices if not tolerance_of(s.request).runs_degraded]
         return [placed.name for placed in slices if placed.mask & host_mask(part.number + 1)]
 
     def mend(self, part: Component) -> None:
@@ -81,10 +80,9 @@ class Machine:
         now = self.occupancy.slices[name]
         self._book(was, -1)
         self._book(now, +1)
-        before, after = (
-            {(s.pod, a, pair) for a in range(3) for pair in joints(s, a)} for s in (was, now)
-        )
-        self.circuits_changed += len(before ^ after) * len(SWITCHES) // 3
+        for switches in was.topology.switch_groups:
+            before, after = ({(s.pod, *pair) for pair in s.joints(switches[0])} for s in (was, now))
+            self.circuits_changed += len(before ^ after) * len(switches)
         return True
 
     def _set(self, part: Component, change: int) -> None:
@@ -118,6 +116,6 @@ class Machine:
         for cube in cubes:
             if cube in idle:
                 self.stranded -= idle.pop(cube)
-            if space.dead[cube] or space.bad_links[cube] > 1:
+            if space.dead[cube] or not RESILIENT.takes_cube(space.bad_links[cube]):
                 idle[cube] = space.free_chips(cube).bit_count()
                 self.stranded += idle[cube]

@@ -9,6 +9,7 @@ from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
+from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.topology.cube import Point
 
@@ -24,11 +25,11 @@ class StaticMachine(Machine):
         }
 
     def find(self, name: str, request: Request) -> Slice | None:
-        if not request.shape.is_torus:
+        if not request.shape.is_whole_cubes:
             return super().find(name, request)
-        size = request.shape.cubes
+        size, takes_degraded = request.shape.cubes, tolerance_of(request).runs_degraded
         for space in self.spaces:
-            usable = space.healthy | space.degraded if request.resilient else space.healthy
+            usable = space.healthy | space.degraded if takes_degraded else space.healthy
             if len(usable) < size or standing_exclusion(request, space.pod):
                 continue
             cubes, free = space.pod.cubes, sum(map(self.bits[space.pod.name].__getitem__, usable))

@@ -29,7 +29,7 @@ def demand_of(slices: Iterable[tuple[Request, int]]) -> Counter[int]:
     demand: Counter[int] = Counter()
     loose = 0
     for request, count in slices:
-        if request.shape.is_torus:
+        if request.shape.is_whole_cubes:
             demand[request.shape.cubes] += count
         else:
             loose += request.shape.chips * count

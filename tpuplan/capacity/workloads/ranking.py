@@ -7,10 +7,12 @@ from tpuplan.model.generation import Generation
 from tpuplan.model.progress import Progress
 from tpuplan.model.workload import Transformer, Workload
 from tpuplan.network.analysis import network_of
-from tpuplan.network.torus.best_twist import twist_of
+from tpuplan.network.wirings import topology_of
 from tpuplan.results.network import Network
 from tpuplan.results.ranking import Candidate, Ranking
-from tpuplan.topology.shape import Shape, Wiring, settle_wiring, shapes_of, standard_twist
+from tpuplan.topology.shape import Shape, shapes_of
+from tpuplan.topology.twist import standard_twist
+from tpuplan.topology.wiring import Wiring, settle_wiring
 
 
 def rank(chips: int, chip: Generation, workload: Workload | None, progress: Progress) -> Ranking:
@@ -25,16 +27,16 @@ def rank(chips: int, chip: Generation, workload: Workload | None, progress: Prog
     return Ranking(chips, chip.name, workload, tuple(sorted(candidates, key=_order)))
 
 
-def usual_wirings(shape: Shape) -> list[Wiring]:
+def standard_wirings(shape: Shape) -> list[Wiring]:
     return [settle_wiring(shape, None), *([Wiring.TWISTED] if standard_twist(shape) else [])]
 
 
 def _networks(shape: Shape, chip: Generation) -> Iterator[Network]:
     seen = set()
-    for wiring in (*usual_wirings(shape), *([Wiring.BEST] if shape.is_torus else [])):
-        if (twist := twist_of(shape, wiring)) not in seen:
-            seen.add(twist)
-            yield network_of(shape, wiring, twist, chip.link_gb_per_s)
+    for wiring in (*standard_wirings(shape), *([Wiring.BEST] if shape.is_whole_cubes else [])):
+        if (topology := topology_of(shape, wiring)) not in seen:
+            seen.add(topology)
+            yield network_of(wiring, topology, chip.link_gb_per_s)
 
 
 def _with_step(network: Network, chip: Generation, workload: Workload) -> Candidate:

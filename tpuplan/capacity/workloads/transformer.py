@@ -40,13 +40,10 @@ class _Split:
         """An all-gather or reduce-scatter of `size` bytes over a role's axes."""
         if (chips := self.within(role)) == 1:
             return 0
-        xy, xz, yz = self.network.twist
         x, y, z = (used == role for used in self.axes)
-        # A twisted wrap link leads into another group, unless the axes that it shifts are ours too.
-        y_closes = not yz or z
-        closes = (not xy or (y and y_closes)) and (not xz or z), y_closes, True
+        closes = self.network.topology.closed_axes((x, y, z))
         links = sum(
-            1 + (closed and self.network.shape.is_torus)
+            1 + closed
             for ours, closed, length in zip((x, y, z), closes, self.network.shape, strict=True)
             if ours and length > 1
         )

@@ -1,24 +1,20 @@
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tpuplan.api.allocating import allocate, plan_document, save_plan
-from tpuplan.api.estimating import plan_figures
-from tpuplan.api.loading import load_inputs, make_request, with_failed
-from tpuplan.api.plans import load_running_state
+from tpuplan.api.allocate import allocate, plan_data, plan_figures
+from tpuplan.api.load import load_inputs, make_request, with_failed
+from tpuplan.api.plans import PlanStore
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.model.options import DEFAULT_EFFORT, Options
-from tpuplan.model.plan import SliceState
-from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.model.plan import Plan, SliceState
+from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
 from tpuplan.views.allocation import allocation_data, allocation_view
-
-_TRIES = 20
 
 
 @click.command("allocate")
@@ -77,7 +73,6 @@ def command(
     dry_run: bool,
     check: bool,
     fail: tuple[str, ...],
-    no_restarts: bool,
     require_plan: bool,
     accept_edits: bool,
     host_availability: str,
@@ -100,8 +95,7 @@ def command(
     _check_usage(chosen, requests, slices, priority, require_plan)
     extra = [_ad_hoc(text, priority or 0) for text in slices]
 
-    def plan() -> Allocation:
-        previous = load_running_state(out, fresh=chosen.fresh, accept_edits=accept_edits)
+    def plan(previous: Plan | None) -> Allocation:
         if previous is None and require_plan:
             raise refusal(
                 "no-plan",
@@ -110,22 +104,17 @@ def command(
             )
         inventory, listed = load_inputs(fleet, requests, previous, output.warn)
         asked = None if listed is None and not extra else [*(listed or ()), *extra]
-        allocation = allocate(
-            with_failed(inventory, fail), asked, previous=previous, options=chosen
-        )
-        if no_restarts and allocation.restarts:
-            raise TpuplanError(
-                Problem(
-                    "needs-restart",
-                    f"{r.name} would restart ({r.cause}); drop --no-restarts to allow it",
-                )
-                for r in allocation.restarts
-            )
-        return allocation
+        return allocate(with_failed(inventory, fail), asked, previous=previous, options=chosen)
 
     writes = not (dry_run or check or fail)
+    store, start = (
+        PlanStore(out, warn=output.warn),
+        {"fresh": chosen.fresh, "accept_edits": accept_edits},
+    )
     with output.progress("Planning"):
-        allocation = _plan_and_save(plan, out) if writes else plan()
+        allocation = store.update(plan, **start) if writes else plan(store.running(**start))
+        if writes and allocation.changed:
+            output.wrote()
         figures = plan_figures(allocation.plan.slices, allocation.fleet, allocation.usage, hosts_up)
     if allocation.previous is None:
         output.tell(
@@ -135,7 +124,7 @@ def command(
     if form == "json":
         written = {"written": writes and allocation.changed}
         output.show_json(
-            plan_document(allocation.plan) | allocation_data(allocation, figures) | written
+            plan_data(allocation.plan) | allocation_data(allocation, figures) | written
         )
     else:
         output.show(allocation_view(allocation, figures, everything=everything))
@@ -174,18 +163,6 @@ def _ad_hoc(text: str, priority: int) -> Request:
     if not equals:
         raise click.UsageError(f"--slice takes NAME=SHAPE, such as train=4x4x8, not {text!r}.")
     return replace(make_request(name, shape, priority=priority), ad_hoc=True)
-
-
-def _plan_and_save(plan: Callable[[], Allocation], out: Path, tries: int = _TRIES) -> Allocation:
-    """If another run writes first, plan again from what it wrote."""
-    allocation = plan()
-    try:
-        save_plan(allocation, out)
-    except TpuplanError as error:
-        if error.problems[0].code != "stale-plan" or tries == 1:
-            raise
-        return _plan_and_save(plan, out, tries - 1)
-    return allocation
 
 
 def _last_line(allocation: Allocation, out: Path, writes: bool) -> str:

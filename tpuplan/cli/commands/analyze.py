@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.analyzing import analyze, analyze_planned
+from tpuplan.api.analyze import analyze, analyze_planned
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.views.network import analysis_data, analysis_view

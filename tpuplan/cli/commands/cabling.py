@@ -3,8 +3,7 @@ from pathlib import Path
 import click
 
 from tpuplan.api.cabling import fibres
-from tpuplan.api.files import write_file
-from tpuplan.api.loading import load_fleet
+from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.text.words import listed
@@ -32,7 +31,7 @@ def command(fleet: Path, out: Path | None, form: str) -> None:
             _COLUMNS, ([fibre[column] for column in _COLUMNS] for fibre in fibres(inventory))
         )
         if out:
-            write_file(out, sheet)
+            output.save(out, sheet)
             output.tell(f"Wrote {out}")
         else:
             output.write_data(sheet)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.exporting import find_drift
-from tpuplan.api.loading import load_fleet
+from tpuplan.api.drift import find_drift
+from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.views.drift import drift_data, drift_view

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.exporting import export
-from tpuplan.api.loading import load_fleet
+from tpuplan.api.export import export
+from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.text.words import counted
@@ -56,7 +56,9 @@ def command(
     if start and target in ("hosts", "graphml"):
         raise click.UsageError(f"{target} describes slices, not a change; drop --from.")
     with output.progress("Exporting"):
-        result = export(target, load_fleet(fleet, warn=output.warn), folder, out, start, only)
+        inventory = load_fleet(fleet, warn=output.warn)
+        result = export(target, inventory, folder, out, start, only, output.warn)
+    output.wrote()
     if form == "json":
         output.show_json({"files": sorted(result.files), "notes": result.notes})
     else:

@@ -62,7 +62,7 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
     costs, (link, switch) = options.job_costs(given), options.optics(given)
     inventory = requests = None
     if fleet or given["requests"]:
-        from tpuplan.api.loading import load_fleet, load_requests
+        from tpuplan.api.load import load_fleet, load_requests
 
         inventory = load_fleet(fleet, warn=output.warn) if fleet else None
         requests = load_requests(given["requests"], inventory) if given["requests"] else None
@@ -93,7 +93,7 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
                 result, seen, requests, optics, given["samples"], given["seed"], progress
             )
         if given["arrivals"]:
-            from tpuplan.api.availability import with_arrivals
+            from tpuplan.api.goodput import with_arrivals
 
             result = with_arrivals(result, given["arrivals"])
     if plot:

@@ -3,8 +3,7 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.files import write_file
-from tpuplan.api.importing import import_csv, import_kubernetes
+from tpuplan.api.imports import import_csv, import_kubernetes
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.text.words import counted
@@ -50,7 +49,7 @@ def command(
     else:
         result = import_kubernetes(file, out, source or kind)
     if out and result.changed:
-        write_file(out, result.text)
+        output.save(out, result.text)
     for note in result.notes:
         output.tell(note)
     counts = (

@@ -19,6 +19,7 @@ def command(folder: Path, form: str) -> None:
       tpuplan init my-fleet
     """
     paths = [str(path) for path in write_starter(folder)]
+    output.wrote()
     if form == "json":
         output.show_json({"files": paths})
     else:

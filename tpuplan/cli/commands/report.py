@@ -2,9 +2,8 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.files import write_file
-from tpuplan.api.loading import load_fleet
-from tpuplan.api.reporting import report
+from tpuplan.api.load import load_fleet
+from tpuplan.api.report import report
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.views.report import report_html
@@ -28,7 +27,7 @@ def command(fleet: Path, folder: Path, out: Path, host_availability: str, form: 
     hosts_up = options.share(host_availability, "host_availability")
     with output.progress("Drawing"):
         found = report(load_fleet(fleet, warn=output.warn), folder, hosts_up)
-        write_file(out, report_html(found))
+        output.save(out, report_html(found))
     if found.problems:
         output.tell("The plan no longer holds on this fleet, and the page says why.")
     if form == "json":

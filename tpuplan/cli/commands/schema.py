@@ -1,9 +1,8 @@
 import click
 
-from tpuplan.api.files import schema_text
+from tpuplan.api.schemas import KINDS, schema_text
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import framed
-from tpuplan.files.reading.kinds import KINDS
 
 
 @click.command("schema")

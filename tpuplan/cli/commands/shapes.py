@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.analyzing import rank_shapes
+from tpuplan.api.analyze import rank_shapes
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.views.ranking import ranking_data, ranking_view

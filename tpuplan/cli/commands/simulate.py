@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from tpuplan.api.loading import load_fleet
-from tpuplan.api.simulating import full_queue, load_faults, load_jobs, simulate
+from tpuplan.api.load import load_fleet
+from tpuplan.api.simulate import full_queue, load_faults, load_jobs, simulate
 from tpuplan.cli import estimates, options, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.fleet import Fleet

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from tpuplan.api.loading import load_fleet, load_requests
-from tpuplan.api.sizing import default_generation, size
+from tpuplan.api.load import load_fleet, load_requests
+from tpuplan.api.size import default_generation, size
 from tpuplan.cli import estimates, options, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.economics import Economics

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.loading import load_fleet
+from tpuplan.api.load import load_fleet
 from tpuplan.api.plans import load_plan
 from tpuplan.api.status import status_of
 from tpuplan.cli import output

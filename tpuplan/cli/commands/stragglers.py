@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from tpuplan.api.stragglers import advise
+from tpuplan.api.stragglers import advise, read_times
 from tpuplan.cli import estimates, options, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.views.stragglers import advice_view
@@ -78,7 +78,7 @@ def command(workers: int, times: Path | None, form: str, **given: Any) -> None:
     with output.progress("Sampling"):
         advice = advise(
             workers,
-            times or model,
+            read_times(times) if times else model,
             speculate_at=options.share(given["speculate_at"], "speculate_at"),
             sides=given["group_side"],
             most_extra=options.share(given["max_extra"], "max_extra"),

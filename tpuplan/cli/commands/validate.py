@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.validating import validate
+from tpuplan.api.validate import validate
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.results.verdict import Verdict

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.loading import load_fleet
-from tpuplan.api.verifying import verify
+from tpuplan.api.load import load_fleet
+from tpuplan.api.verify import verify
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.text.words import counted

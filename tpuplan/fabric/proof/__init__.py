@@ -35,11 +35,12 @@ def prove(fleet: Fleet, plan: Plan) -> list[Problem]:
             message = f"pod {name} has circuits, but the fleet has no such pod to program"
             problems.append(Problem("stray-circuit", message, pod=name))
     in_pod = by_pod(known)
-    ours = plan.holders
+    ours = plan.holders(fleet)
     for pod in fleet.pods:
         problems += check_chips(pod, in_pod[pod.name], ours)
-        problems += PodProof(pod, in_pod[pod.name]).check(tables.get(pod.name))
-    problems += check_gangs(fleet, known)
+        proof = PodProof(pod, in_pod[pod.name], by_hand=plan.digest is None)
+        problems += proof.check(tables.get(pod.name))
+    problems += check_gangs(fleet, plan.slices)
     problems = [*check_cabling(fleet, plan), *problems]
     # A digest says only that something differs, which adds nothing to a fault that has a name.
     return problems if errors_in(problems) else [*problems, *check_digests(plan)]

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from tpuplan.integrations.gke.rules import can_express
 from tpuplan.model.fleet import Fleet, Pod, State
 from tpuplan.model.plan import Slice, by_request
 from tpuplan.model.problem import Problem
@@ -25,7 +24,7 @@ def _faults(
 ) -> Iterator[tuple[str, str]]:
     if placed.request.generation not in (None, pod.generation.name):
         yield "wrong-pod", f"needs {placed.request.generation}; {pod.name} is {pod.generation.name}"
-    if pod.managed and not can_express(placed.wiring, pod.generation.name):
+    if pod.manager and not pod.manager.can_build(placed.wiring, pod.generation.name):
         yield "wrong-pod", f"is {placed.wiring}, which the managed pod {pod.name} cannot build"
     for name in placed.held:
         cube, address = pod.cube(name), f"{pod.name}/{name}"
@@ -48,6 +47,9 @@ def check_gangs(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Problem]:
     for members in by_request(slices).values():
         first = members[0]
         generations = {pod.generation.name for s in members if (pod := fleet.pod(s.pod))}
+        if {fold(placed.name) for placed in members} != set(map(fold, first.request.members)):
+            message = f"gang {first.request.name} does not have its {first.request.count} members"
+            yield Problem("bad-gang", message, slice=first.name)
         if len(generations) > 1:
             message = f"gang {first.request.name} mixes {listed(sorted(generations))}"
             yield Problem("bad-gang", message, slice=first.name)

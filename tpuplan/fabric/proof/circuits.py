@@ -1,10 +1,10 @@
-"""The circuits of one pod: each is a link of its slice's torus, and each link has one."""
+"""The circuits of one pod: each is a link of its slice, and each link has one."""
 
 from collections.abc import Iterator, Sequence
 
 from tpuplan.fabric.proof.chips import REPAIR
-from tpuplan.fabric.proof.lattice import far_ends
-from tpuplan.model.circuit import Circuit, PodTables, Table
+from tpuplan.fabric.proof.expected import expected_ends
+from tpuplan.model.circuit import Circuit, PodTables, Table, reused_ports
 from tpuplan.model.fleet import Fibre, Pod
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.problem import Problem, Severity
@@ -13,22 +13,14 @@ from tpuplan.text.words import counted
 from tpuplan.topology.cube import PORT_LETTER, SIDES, SWITCHES, Side
 
 
-def reused_ports(table: Table) -> Iterator[tuple[str, Circuit, Circuit]]:
-    """Each port that a second circuit uses, with the first and the second."""
-    for end, letter in enumerate("NS"):
-        if len({circuit[end] for circuit in table}) < len(table):
-            first: dict[object, int] = {}
-            for index, circuit in enumerate(table):
-                if first.setdefault(circuit[end], index) != index:
-                    yield f"{letter}{circuit[end]}", table[first[circuit[end]]], circuit
-
-
 class PodProof:
-    def __init__(self, pod: Pod, slices: Sequence[Slice]) -> None:
+    def __init__(self, pod: Pod, slices: Sequence[Slice], *, by_hand: bool) -> None:
+        """A plan that was written by hand need not list the circuits that are left out."""
+        self.by_hand = by_hand
         self.pod = pod
         self.slices = slices
-        self.tori = [placed for placed in slices if placed.shape.is_torus]
-        self.owner = {cube: placed for placed in self.tori for cube in placed.held}
+        self.wired = [placed for placed in slices if placed.shape.is_whole_cubes]
+        self.owner = {cube: placed for placed in self.wired for cube in placed.held}
         self.home = {port: cube.name for port, cube in pod.cubes_by_port.items()}
         self.lost: dict[str, set[Fibre]] = {placed.name: set() for placed in slices}
         self.live: set[tuple[str, str]] = set()
@@ -48,7 +40,7 @@ class PodProof:
                     faults = list(self._check_switch(switch, tables[switch], wanted))
                     proved = None if faults else case
                     yield from faults
-            elif tables is not None or self.tori:
+            elif tables is not None or self.wired:
                 fault = "its program is missing; restore the file"
                 yield self._problem("missing-program", switch, None, None, fault)
         for placed in self.slices:
@@ -57,11 +49,9 @@ class PodProof:
     def _wanted_links(self, switch: str) -> dict[str, str]:
         """The cube that each + fibre must reach, but for the links that a failure excuses."""
         wanted = {}
-        for placed in self.tori:
+        for placed in self.wired:
             cubes = placed.cubes
-            for cube, end in zip(cubes, far_ends(placed.shape, placed.twist, switch), strict=True):
-                if end is None:
-                    raise AssertionError(f"twist {placed.twist} does not keep the face position")
+            for cube, end in zip(cubes, expected_ends(placed, switch), strict=True):
                 if cube is not None and (other := cubes[end]) is not None:
                     wanted[cube] = other
         down = switch in self.pod.switches_down
@@ -121,7 +111,7 @@ class PodProof:
             return "failed-part", f"uses the failed link {self.pod.name}/{fibre}; {REPAIR}"
         for end in (cube, other):
             if end not in self.owner:
-                return "stray-circuit", f"reaches {end}, which is in no torus"
+                return "stray-circuit", f"reaches {end}, which is in no slice of whole cubes"
         first, second = self.owner[cube].name, self.owner[other].name
         if first != second:
             return "joins-slices", f"joins {cube} of slice {first} to {other} of slice {second}"
@@ -153,7 +143,9 @@ class PodProof:
         if state is not placed.state:
             mend = "run `tpuplan allocate` to bring the plan up to date"
             yield problem("wrong-state", f"is marked {placed.state} but is {state}{cause}; {mend}")
-        elif placed.left_out and _folded(placed.left_out) != _folded(self.lost[placed.name]):
+        elif _folded(placed.left_out) != _folded(self.lost[placed.name]) and (
+            placed.left_out or not self.by_hand
+        ):
             mend = "run `tpuplan allocate` to bring the plan up to date"
             yield problem("wrong-state", f"lists other circuits than those that failed; {mend}")
         elif state is not SliceState.OK:
@@ -163,7 +155,7 @@ class PodProof:
         if None in placed.cubes:
             return SliceState.BROKEN, f": it has lost {counted(placed.cubes.count(None), 'cube')}"
         lost = self.lost[placed.name]
-        cubes = filter(None, map(self.pod.cube, placed.held)) if placed.shape.is_torus else ()
+        cubes = filter(None, map(self.pod.cube, placed.held)) if placed.shape.is_whole_cubes else ()
         if not lost and not any(map(self.pod.bad_links, cubes)):
             return SliceState.OK, ""
         cause = f": {counted(len(lost), 'circuit')} left out" if lost else ": a cube has a bad link"

@@ -3,7 +3,8 @@
 from functools import lru_cache
 from itertools import product
 
-from tpuplan.topology.shape import Shape, Twist
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.twist import Twist
 
 
 def residue(shape: Shape, twist: Twist, x: int, y: int, z: int) -> tuple[int, int, int]:
@@ -19,7 +20,7 @@ def residue(shape: Shape, twist: Twist, x: int, y: int, z: int) -> tuple[int, in
 
 
 @lru_cache(maxsize=1024)
-def far_ends(shape: Shape, twist: Twist, switch: str) -> tuple[int | None, ...]:
+def far_ends(shape: Shape, twist: Twist, switch: str) -> tuple[int, ...]:
     """For each cube in grid order, the cube that its + fibre on this switch must reach.
 
     That fibre leaves one chip of the + face, and the torus says which chip is one step further.
@@ -38,4 +39,4 @@ def far_ends(shape: Shape, twist: Twist, switch: str) -> tuple[int | None, ...]:
         return tuple((part + more) % shape.chips for part, more in zip(chip, unit, strict=True))
 
     entered: dict[tuple[int, ...], int] = {chip: cube for cube, chip in enumerate(chips_at(0))}
-    return tuple(entered.get(one_step_on(chip)) for chip in chips_at(3))
+    return tuple(entered[one_step_on(chip)] for chip in chips_at(3))

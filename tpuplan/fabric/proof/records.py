@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 from tpuplan.fabric.digests import plan_digest, tables_digest
-from tpuplan.model.circuit import Changes
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem
-from tpuplan.text.names import fold
 from tpuplan.topology.cube import SWITCHES
 
 _MEND = "restore it from version control"
@@ -47,24 +45,3 @@ def check_digests(plan: Plan) -> Iterator[Problem]:
             yield Problem("edited", f"switches/{pod} has circuits that this plan does not; {_MEND}")
     if plan.digest and plan_digest(plan.slices, plan.pods) != plan.digest:
         yield Problem("edited", f"plan.yaml was changed after it was written; {_MEND}")
-
-
-def check_changes(plan: Plan, changes: Changes) -> Iterator[Problem]:
-    """Whether changes.yaml leads to this plan's programs."""
-    if changes.to and plan.digest and changes.to != plan.digest:
-        yield Problem("stale-changes", f"this leads to another plan; {_MEND}, or delete it")
-        return
-    programs = {fold(pod): tables for pod, tables in plan.programs.items()}
-    for pod, switch, remove, add in changes.switches:
-        table = programs.get(fold(pod), {}).get(switch, ())
-        if add == table and not remove:
-            continue
-        wanted = {(north, south, fold(name)) for north, south, name in table}
-        for verb, circuits, belongs in (("adds", add, True), ("removes", remove, False)):
-            for north, south, name in circuits:
-                if ((north, south, fold(name)) in wanted) != belongs:
-                    message = (
-                        f"on {pod}/{switch} this {verb} N{north}-S{south} (slice {name}), against "
-                        f"the switch's program; {_MEND}, or delete it"
-                    )
-                    yield Problem("stale-changes", message)

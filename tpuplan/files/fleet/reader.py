@@ -7,6 +7,7 @@ from dataclasses import fields, replace
 from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, FleetSpec, PatchSpec, PodSpec
 from tpuplan.files.reading.document import Document, Seen
 from tpuplan.files.reading.yaml_tree import KeyPath
+from tpuplan.integrations.managers import MANAGERS
 from tpuplan.model import limits
 from tpuplan.model.address import check_port, find_cube, parse_fibre, resolve
 from tpuplan.model.fleet import Cube, Failure, Fibre, Fleet, Part, Pod
@@ -37,7 +38,8 @@ class _Reader:
         self._check_total()
         spec = self.document.parse(FleetSpec)
         pods = [self._pod(pod, ("pods", index)) for index, pod in enumerate(spec.pods or ())]
-        fleet = Fleet(tuple(sorted(filter(None, pods), key=lambda pod: natural(pod.name))))
+        in_order = sorted(filter(None, pods), key=lambda pod: natural(pod.name))
+        fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()))
         return fleet.with_failures(self._failures(fleet, spec.failures) if fleet.pods else ())
 
     def _check_total(self) -> None:
@@ -61,7 +63,14 @@ class _Reader:
             if field.name != "name" and getattr(spec, field.name) is not None
         }
         generation = replace(spec.generation or _UNKNOWN, **overrides)
-        pod = Pod(spec.name or "?", generation, (), spec.spares, spec.state, spec.managed)
+        pod = Pod(
+            spec.name or "?",
+            generation,
+            (),
+            spec.spares,
+            spec.state,
+            MANAGERS.get(spec.managed or ""),
+        )
         self._check_size(pod, spec, path)
         if isinstance(spec.cubes, int):
             cubes = [Cube(f"c{port}", port) for port in range(1, spec.cubes + 1)]

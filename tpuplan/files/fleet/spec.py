@@ -18,14 +18,13 @@ from tpuplan.files.reading.fields import (
     keyword,
     one_of,
 )
+from tpuplan.integrations.managers import MANAGERS
 from tpuplan.model import limits
 from tpuplan.model.fleet import State
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_name
 
-
-class Manager(StrEnum):
-    GKE = "gke"
+ManagerName = StrEnum("ManagerName", {name: name for name in MANAGERS})  # type: ignore[misc]
 
 
 def _parse_hosts(value: Any) -> tuple[str, ...]:
@@ -47,7 +46,7 @@ Hosts = Annotated[
     ),
 ]
 StateWord = Annotated[State, keyword(State, "state"), one_of(*State)]
-ManagerWord = Annotated[Manager, keyword(Manager, "manager"), one_of(*Manager)]
+ManagerWord = Annotated[str, keyword(ManagerName, "manager"), one_of(*MANAGERS)]
 _STATES = (
     "ready (the default); installing: not in service yet; cordoned: takes nothing new, and what "
     "runs there stays; draining: takes nothing new, and what runs there moves when it can"

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
+from tpuplan.fabric.digests import changes_seal
 from tpuplan.files.plan.switch_file import (
     CircuitSpec,
     SwitchName,
@@ -25,7 +26,7 @@ from tpuplan.model.problem import TpuplanError
 from tpuplan.text.names import fold
 
 _INDENT = " " * 6
-_HEAD_LINES = 5  # format, from, to, stopped, and the key of the switches
+_HEAD_LINES = 5  # format, from, to, stopped, and the key of the switches; one more with a seal
 _ENTRY = re.compile(
     r"  - pod: ([^/\n]+)\n    switch: ([xyz][0-3]{2})\n    remove:(.*?\n)    add:(.*)", re.DOTALL
 )
@@ -48,6 +49,7 @@ class ChangesSpec(Spec):
         None, alias="from", description="The digest of the plan before; null for empty switches."
     )
     to: Text | None = Field(None, description="The digest of the plan that this leads to.")
+    seal: Text | None = Field(None, description="A digest of all else in this file.")
     stopped: list[SliceName] = Field(
         [], description="The earlier plan's slices that were freed or moved."
     )
@@ -72,6 +74,7 @@ def _head(changes: Changes) -> dict[str, Any]:
         "format": "tpuplan/changes/v1",
         "from": changes.start,
         "to": changes.to,
+        **({"seal": changes.seal} if changes.seal else {}),
         "stopped": list(changes.stopped),
     }
 
@@ -83,7 +86,7 @@ def _head_text(changes: Changes) -> str:
 
 
 def changes_text(changes: Changes) -> Iterator[str]:
-    yield _head_text(changes)
+    yield _head_text(changes._replace(seal=changes_seal(changes)))
     for pod, switch, remove, add in changes.switches:
         yield (
             f"  - pod: {yaml_out.text(pod)}\n    switch: {switch}\n"
@@ -112,7 +115,8 @@ def read_changes(document: Document) -> Changes:
             cause = f"switch {entry.pod}/{entry.switch} is already listed"
             seen.is_new((fold(entry.pod), entry.switch), path, cause, "list each once")
             switches.append(SwitchChange(entry.pod, entry.switch, remove, add))
-    return Changes(spec.start, spec.to, tuple(switches), tuple(spec.stopped))
+    has_list = "switches" in spec.model_fields_set
+    return Changes(spec.start, spec.to, tuple(switches), tuple(spec.stopped), spec.seal, has_list)
 
 
 def exact_changes(path: Path) -> Changes | None:
@@ -125,6 +129,7 @@ def exact_changes(path: Path) -> Changes | None:
             head = "".join(islice(lines, _HEAD_LINES))
             if not head.startswith("format: tpuplan/changes/v1\n"):
                 return None
+            head += next(lines, "") if "\nseal: " in head else ""
             document = Document(path, head)
             changes = read_changes(document)
             switches = _exact_switches(lines)
@@ -132,7 +137,7 @@ def exact_changes(path: Path) -> Changes | None:
         return None
     if document.problems or switches is None:
         return None
-    changes = changes._replace(switches=switches)
+    changes = changes._replace(switches=switches, has_list=True)
     return changes if _head_text(changes) == head else None
 
 

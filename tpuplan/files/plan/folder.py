@@ -1,21 +1,19 @@
-"""The plan folder: plan.yaml, a program for every switch, and changes.yaml."""
+"""A plan folder, read: plan.yaml, a program for every switch, and changes.yaml."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
-from tpuplan.files.plan.changes_file import changes_text, load_changes
-from tpuplan.files.plan.plan_file import plan_text, read_plan
-from tpuplan.files.plan.switch_file import Program, load_program, program_text
+from tpuplan.files.plan.changes_file import load_changes
+from tpuplan.files.plan.plan_file import read_plan
+from tpuplan.files.plan.switch_file import load_program
 from tpuplan.files.reading.document import Document, open_document
 from tpuplan.files.reading.encoding import decode, name_on_disk, read_bytes
 from tpuplan.files.writing import atomic
-from tpuplan.model.circuit import Changes, Programs, Table
-from tpuplan.model.plan import Plan, stopped_slices
+from tpuplan.model.circuit import Changes, Table
+from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, refusal
-from tpuplan.results.allocation import Allocation
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import SWITCHES
 
@@ -34,12 +32,20 @@ class Folder:
     changes: Changes | None = None
     problems: list[Problem] = field(default_factory=list)
 
+    def whole_plan(self) -> Plan:
+        if self.fingerprint is None:
+            message = f"there is no {PLAN} here; name the folder that `tpuplan allocate` wrote"
+            raise refusal("no-plan", message, self.path)
+        if self.plan is None:
+            raise TpuplanError(self.problems)
+        return self.plan
+
 
 def program_path(pod: str, switch: str) -> Path:
-    return _pod_folder(pod) / f"{switch}.yaml"
+    return programs_folder(pod) / f"{switch}.yaml"
 
 
-def _pod_folder(pod: str) -> Path:
+def programs_folder(pod: str) -> Path:
     return PROGRAMS / name_on_disk(pod)
 
 
@@ -57,50 +63,11 @@ def read_folder(path: Path, *, with_changes: bool = False) -> Folder:
                 folder.changes = load_changes(path / CHANGES)
             except TpuplanError as error:
                 folder.problems += error.problems
-        if not atomic.is_unfinished(path) and _fingerprint(path) == folder.fingerprint:
+        if not atomic.is_unfinished(path) and fingerprint_of(path) == folder.fingerprint:
             return folder
 
 
-def write_folder(path: Path, allocation: Allocation) -> None:
-    previous, plan = allocation.previous, allocation.plan
-    old = previous.programs if previous else {}
-    with atomic.locked(path):
-        if _fingerprint(path) != (previous.fingerprint if previous else None):
-            message = "the plan here is not the one that this allocation started from; run it again"
-            raise refusal("stale-plan", message, path)
-        if previous is None:
-            _check_nothing_is_overwritten(path, plan.programs)
-        stale = [program_path(pod, s) for pod in old if pod not in plan.programs for s in old[pod]]
-        atomic.commit(path, _files(allocation, old), stale)
-
-
-def _files(allocation: Allocation, old: Programs) -> Iterator[tuple[Path, atomic.Content]]:
-    plan, previous = allocation.plan, allocation.previous
-    for pod, tables in plan.programs.items():
-        folder = _pod_folder(pod)
-        for switch, table in tables.items():
-            if old.get(pod, {}).get(switch) != table:
-                yield folder / f"{switch}.yaml", program_text(Program(pod, switch, table))
-    start = previous.digest if previous else None
-    # If only terms or refusals differ it is the same plan, and the way to it still stands.
-    if start != plan.digest or allocation.changes:
-        stopped = stopped_slices(previous.slices, plan.slices) if previous else ()
-        yield CHANGES, changes_text(Changes(start, plan.digest, allocation.changes, stopped))
-    yield PLAN, plan_text(plan)
-
-
-def _check_nothing_is_overwritten(path: Path, programs: Programs) -> None:
-    pods = [pod for pod in programs if (path / _pod_folder(pod)).exists()]
-    for name in (CHANGES, *(program_path(pod, switch) for pod in pods for switch in SWITCHES)):
-        if (path / name).exists():
-            message = (
-                "this file is part of no plan and would be overwritten; move it, "
-                "or use another --out"
-            )
-            raise refusal("unwritable", message, path / name)
-
-
-def _fingerprint(path: Path) -> str | None:
+def fingerprint_of(path: Path) -> str | None:
     return sha256(read_bytes(path / PLAN)).hexdigest() if (path / PLAN).exists() else None
 
 
@@ -136,7 +103,7 @@ def _read(path: Path) -> Folder:
 def _read_programs(root: Path, pod: str) -> tuple[dict[str, Table], list[Problem]]:
     tables = {}
     problems: list[Problem] = []
-    pod_folder = root / _pod_folder(pod)
+    pod_folder = root / programs_folder(pod)
     for switch in SWITCHES:
         path = pod_folder / f"{switch}.yaml"
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tpuplan.files.plan.folder import PLAN, Folder, program_path
 from tpuplan.files.reading.document import Document
 from tpuplan.files.reading.yaml_tree import KeyPath
-from tpuplan.model.problem import Problem, TpuplanError
+from tpuplan.model.problem import Problem, TpuplanError, in_file_order
 from tpuplan.text.names import fold
 
 
@@ -53,3 +53,19 @@ def _circuit_path(document: Document, problem: Problem) -> KeyPath:
             if isinstance(circuit, dict) and circuit.get(side) == problem.port[1:]:
                 return "cross_connects", index
     return ("switch",)
+
+
+def folder_problems(folder: Folder, found: Iterable[Problem]) -> list[Problem]:
+    """What reading a folder found, and what checking it found, each with its file and line."""
+    unreadable = {problem.file for problem in folder.problems}
+    return in_file_order(
+        [
+            *folder.problems,
+            *(
+                problem
+                for problem in locate(folder, found)
+                if problem.file not in unreadable
+                or problem.code not in ("missing-program", "port-twice")
+            ),
+        ]
+    )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from tpuplan.fabric.digests import seal_of
 from tpuplan.files.plan.plan_spec import PlanSpec, PodRecordSpec, RecordedTermsSpec, SliceSpec
 from tpuplan.files.reading.document import Document, Seen
 from tpuplan.files.reading.yaml_tree import KeyPath
@@ -16,16 +17,14 @@ from tpuplan.model.request import Request, wiring_of
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, parse_name
 from tpuplan.text.words import counted
-from tpuplan.topology.cube import EDGE
-from tpuplan.topology.shape import Twist, Wiring, fixed_twist
+from tpuplan.topology.kinds import recorded_topology
 
 _MEND = "restore plan.yaml from version control"
 
 
 def plan_data(plan: Plan) -> dict[str, Any]:
-    return {
-        "format": "tpuplan/plan/v1",
-        "digest": plan.digest,
+    """The keys and values of plan.yaml. The seal covers them all, so a new key must be optional."""
+    body = {
         "slices": [_slice_data(placed) for placed in plan.slices],
         "unplaced": [asdict(unplaced) for unplaced in plan.unplaced],
         **_present({"still_unplaced": [asdict(unplaced) for unplaced in plan.still_unplaced]}),
@@ -33,6 +32,8 @@ def plan_data(plan: Plan) -> dict[str, Any]:
         "pods": [_pod_data(record) for record in plan.pods],
         "solver": _present(asdict(plan.solver)),
     }
+    seal = seal_of(body | {"digest": plan.digest})
+    return {"format": "tpuplan/plan/v1", "digest": plan.digest, "seal": seal} | body
 
 
 def plan_text(plan: Plan) -> str:
@@ -61,7 +62,7 @@ def _slice_data(placed: Slice) -> dict[str, Any]:
             "pod": placed.pod,
             "shape": str(placed.shape),
             "wiring": placed.wiring.value,
-            "twist": placed.twist._asdict() if placed.shape.is_torus else None,
+            **(placed.topology.recorded if placed.shape.is_whole_cubes else {}),
             "cubes": list(placed.cubes),
             "origin": list(placed.origin or ()),
             "state": placed.state.value,
@@ -119,6 +120,7 @@ def read_plan(document: Document) -> Plan:
         spec.digest,
         still,
         tuple(spec.lingering),
+        seal=spec.seal,
     )
 
 
@@ -138,21 +140,19 @@ def _slice(spec: SliceSpec) -> Slice:
         checked_origin(shape, terms.origin),
         terms.ad_hoc,
     )
-    twist = Twist(**spec.twist.model_dump()) if spec.twist else fixed_twist(shape, wiring)
-    if len(spec.cubes) != shape.cubes:
-        fault = f"lists {counted(len(spec.cubes), 'cube')}, and {shape} takes {shape.cubes}"
-    elif any(shift % EDGE for shift in twist) or twist.xy >= shape.y or max(twist[1:]) >= shape.z:
-        fault = f"has the twist {twist}; offsets are multiples of 4, shorter than their axes"
-    elif wiring is not Wiring.BEST and twist != fixed_twist(shape, wiring):
-        fault = f"has the twist {twist}, and {wiring} {shape} has {fixed_twist(shape, wiring)}"
-    elif not shape.is_torus and spec.cubes[0] and spec.origin is None:
-        fault = "has no `origin`"
-    else:
-        origin, left_out = checked_origin(shape, spec.origin), tuple(map(_fibre, spec.left_out))
-        return Slice(
-            spec.name, spec.pod, tuple(spec.cubes), request, twist, origin, spec.state, left_out
-        )
-    raise BadValue("bad-slice", f"slice {spec.name} {fault}; {_MEND}")
+    try:
+        topology = recorded_topology(shape, wiring, spec.offsets)
+        if len(spec.cubes) != shape.cubes:
+            count = counted(len(spec.cubes), "cube")
+            raise BadValue("bad-slice", f"lists {count}, and {shape} takes {shape.cubes}")
+        if not shape.is_whole_cubes and spec.cubes[0] and spec.origin is None:
+            raise BadValue("bad-slice", "has no `origin`")
+    except BadValue as fault:
+        raise BadValue(fault.code, f"slice {spec.name} {fault}; {_MEND}") from None
+    origin, left_out = checked_origin(shape, spec.origin), tuple(map(_fibre, spec.left_out))
+    return Slice(
+        spec.name, spec.pod, tuple(spec.cubes), request, topology, origin, spec.state, left_out
+    )
 
 
 def _fibre(text: str) -> Fibre:

@@ -64,6 +64,10 @@ class SliceSpec(Spec):
     )
     request: RecordedTermsSpec | None = Field(None, description="The terms of its request.")
 
+    @property
+    def offsets(self) -> dict[str, dict[str, int]]:
+        return {"twist": self.twist.model_dump()} if self.twist else {}
+
 
 class UnplacedSpec(Spec):
     """A request that got no place."""
@@ -108,6 +112,7 @@ class PlanSpec(Spec):
 
     format: Text = format_field("plan")
     digest: Text | None = Field(None, description="A digest of the slices and of every program.")
+    seal: Text | None = Field(None, description="A digest of all else in this file.")
     slices: list[SliceSpec] = Field(description="The placed slices.")
     unplaced: list[UnplacedSpec] = Field(
         [], description="The requests that the run which wrote this plan could not place."

@@ -12,7 +12,6 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field, WithJsonSchema
 
-from tpuplan.fabric.proof.circuits import reused_ports
 from tpuplan.files.reading.document import Document, Seen, open_document
 from tpuplan.files.reading.encoding import read_text
 from tpuplan.files.reading.fields import Name, Port, SliceName, Spec, Text, format_field, from_text
@@ -20,7 +19,7 @@ from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.files.writing import yaml_out
 from tpuplan.model import limits
 from tpuplan.model.address import parse_switch
-from tpuplan.model.circuit import Circuit, Table
+from tpuplan.model.circuit import Circuit, Table, reused_ports
 from tpuplan.model.problem import Problem
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_slice_name

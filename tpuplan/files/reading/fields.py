@@ -24,7 +24,7 @@ from tpuplan.model.shape_names import WrittenShape, parse_shape
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_keyword, parse_name, parse_slice_name
 from tpuplan.text.units import parse_share
-from tpuplan.topology.shape import Wiring
+from tpuplan.topology.wiring import Wiring
 
 SALVAGE = object()
 

@@ -1,9 +1,14 @@
 """A requests file, checked for meaning and turned into `Request`s."""
 
+from collections.abc import Collection, Mapping
+
 from tpuplan.files.reading.document import Document, Seen
 from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.files.requests.spec import RequestSpec, RequestsSpec
 from tpuplan.model import limits
+from tpuplan.model.address import find_pod
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.pins import pinned_cubes
 from tpuplan.model.request import Request, generation_of, spelling_of, wiring_of
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
@@ -74,16 +79,33 @@ def _check_pins(spec: RequestSpec, shape: Shape) -> None:
             f"this request takes {counted(needed, 'cube')} and `cubes` lists {len(spec.cubes)}; "
             "list them all, in grid order",
         )
-    if spec.cubes and shape.is_torus and len(set(map(fold, spec.cubes))) < needed:
+    if spec.cubes and shape.is_whole_cubes and len(set(map(fold, spec.cubes))) < needed:
         raise BadValue("bad-pin", "`cubes` lists a cube twice; list each once")
 
 
 def checked_origin(shape: Shape, origin: list[int] | None) -> Point | None:
     if origin is None:
         return None
-    if shape.is_torus:
+    if shape.is_whole_cubes:
         raise BadValue("bad-origin", "only a sub-cube slice has an `origin`; drop it")
     if any(start % length for start, length in zip(origin, shape, strict=True)):
         message = f"a {shape} block cannot start at {origin}; use multiples of its axes"
         raise BadValue("bad-origin", message)
     return origin[0], origin[1], origin[2]
+
+
+def check_references(
+    document: Document,
+    requests: Mapping[KeyPath, Request],
+    fleet: Fleet,
+    running: Collection[str] = (),
+) -> None:
+    for path, request in requests.items():
+        before = len(document.problems)
+        for pod in request.pods:
+            with document.checking(*path, "pods"):
+                find_pod(fleet, pod)
+        # Pinned cubes are only where a slice starts; they may have left the fleet since.
+        if len(document.problems) == before and fold(request.name) not in running:
+            with document.checking(*path, "cubes"):
+                pinned_cubes(fleet, request)

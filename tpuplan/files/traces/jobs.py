@@ -10,7 +10,7 @@ from tpuplan.model.scenario import JobOrder, JobTrace
 from tpuplan.model.shape_names import parse_shape
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.dates import DateColumn
-from tpuplan.topology.shape import Wiring
+from tpuplan.topology.wiring import Wiring
 
 _COLUMNS = {
     "arrival": "arrivaltime submit submitted submittime",

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tpuplan.model.problem import TpuplanError, refusal
+from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
 
 WORK = ".tpuplan"
 LOCK_SECONDS = 600
@@ -26,31 +26,57 @@ Content = str | bytes | Iterable[str]
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold a folder against other runs. The system frees the lock of a run that dies."""
+def locked(folder: Path, warn: Warn | None = None) -> Iterator["LockedFolder"]:
+    """Hold a folder against other runs. The system frees the lock of a run that dies.
+
+    An error means that nothing was changed. Trouble after a commit goes to `warn`.
+    """
     from filelock import FileLock, Timeout
 
+    held = LockedFolder(folder)
     try:
         (folder / WORK).mkdir(parents=True, exist_ok=True)
         with FileLock(folder / WORK / "lock", timeout=LOCK_SECONDS):
             if not (folder / WORK / ".gitignore").is_file():
                 write_file(folder / WORK / ".gitignore", "*\n")
             _finish(folder)
-            yield
+            yield held
     except Timeout:
         message = "another tpuplan is writing this folder; wait for it to end"
         raise refusal("busy", message, folder) from None
     except OSError as error:
-        state = "the next tpuplan command will finish the change"
-        raise _write_error(folder, error, state if is_unfinished(folder) else None) from None
+        place = Path(error.filename2).parent if error.filename2 else folder
+        if not held.is_committed:
+            waits = "an earlier change is not yet in place; mend that, and run this again"
+            raise _write_error(place, error, waits if is_unfinished(folder) else None) from None
+        message = (
+            f"the change is made, but some files could not be put in place ({error.strerror}); "
+            "do not use them until that is mended and any tpuplan command has read the folder"
+        )
+        if warn:
+            warn(Problem("unfinished", message, str(place), severity="warning"))
+
+
+class LockedFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.is_committed = False
+
+    def commit(self, files: Iterable[tuple[Path, Content]], remove: Iterable[Path] = ()) -> None:
+        """Write and remove files, by paths relative to the folder: all of them or none."""
+        staged = _stage(self.path, files, remove)
+        with _interrupts_ignored():
+            staged.replace(self.path / WORK / "committed")
+            self.is_committed = True
+            _sync(self.path / WORK)
+            _finish(self.path)
 
 
 def is_unfinished(folder: Path) -> bool:
     return (folder / WORK / "committed").is_dir()
 
 
-def commit(folder: Path, files: Iterable[tuple[Path, Content]], remove: Iterable[Path]) -> None:
-    """Write and remove files, by paths relative to a locked folder: all of them or none."""
+def _stage(folder: Path, files: Iterable[tuple[Path, Content]], remove: Iterable[Path]) -> Path:
     staged = folder / WORK / "staged"
     shutil.rmtree(staged, ignore_errors=True)
     try:
@@ -74,10 +100,7 @@ def commit(folder: Path, files: Iterable[tuple[Path, Content]], remove: Iterable
     except BaseException:
         shutil.rmtree(staged, ignore_errors=True)
         raise
-    with _interrupts_ignored():
-        staged.replace(folder / WORK / "committed")
-        _sync(folder / WORK)
-        _finish(folder)
+    return staged
 
 
 def write_file(path: Path, content: Content) -> None:

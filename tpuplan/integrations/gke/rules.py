@@ -1,11 +1,11 @@
 """What GKE's Slice resource can express, and the name that it gives a slice."""
 
 import re
-from collections.abc import Iterable
 from hashlib import sha256
 
+from tpuplan.model.manager import Manager
 from tpuplan.text.names import fold
-from tpuplan.topology.shape import Wiring
+from tpuplan.topology.wiring import Wiring
 
 GENERATION = "tpu7x"  # the resource rejects any other type
 NAME_LENGTH = 49
@@ -28,6 +28,10 @@ def resource_name(slice_name: str) -> str:
     return stem[: NAME_LENGTH - len(suffix)].rstrip("-") + suffix
 
 
-def own_names(slice_names: Iterable[str]) -> set[str]:
-    """Every name by which a cube's `held_by` may mean one of these slices."""
-    return {form for name in slice_names for form in (fold(name), resource_name(name))}
+GKE = Manager(
+    "gke",
+    can_express,
+    "managed by GKE, which builds only regular tpu7x tori of whole cubes",
+    resource_name,
+    "Slice",
+)

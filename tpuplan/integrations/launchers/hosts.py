@@ -16,10 +16,11 @@ def cannot_express(placed: Slice, pod: Pod) -> str | None:
 
 def files(placed: Slice, pod: Pod) -> dict[str, str]:
     coordinates = defaultdict(list)
-    for point, chip in chips_of(placed, pod).items():
-        coordinates[chip.host, chip.cube].append(point)
+    for chip in chips_of(placed, pod):
+        coordinates[chip.host, chip.cube].append(chip.point or chip.inside)
+    key = "chips" if placed.topology.has_axes else "chips_in_cube"
     hosts = [
-        {"rank": rank, "host": host, "cube": cube, "chips": chips}
+        {"rank": rank, "host": host, "cube": cube, key: chips}
         for rank, ((host, cube), chips) in enumerate(coordinates.items())
     ]
     document = {
@@ -27,7 +28,7 @@ def files(placed: Slice, pod: Pod) -> dict[str, str]:
         "pod": pod.name,
         "shape": str(placed.shape),
         "wiring": placed.wiring,
-        "twist": placed.twist._asdict(),
+        **placed.topology.recorded,
         "hosts": hosts,
     }
     return {

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tpuplan.model.progress import Progress, silent
-from tpuplan.network.flows.paths import Routes
-from tpuplan.network.grid import Floats
+from tpuplan.network.flows.paths import Paths
+from tpuplan.topology.chip_graph import Floats
 from tpuplan.topology.cube import Point
 
 _MOST_ROUNDS = 2000
@@ -28,18 +28,18 @@ def promised_gap(chips: int) -> float:
 
 
 def load_bounds(
-    routes: Routes, axis_weights: Point, known_bound: float, progress: Progress = silent
+    paths: Paths, axis_weights: Point, known_bound: float, progress: Progress = silent
 ) -> tuple[float, float]:
     """An achieved link load and a lower bound, starting from the intact torus's weights."""
     random = np.random.default_rng(0)
-    start = (np.array(axis_weights) / max(axis_weights) + 1e-3)[routes.axis]
-    lower = max(known_bound, routes.bound(start))
-    is_small = len(routes.sources) * routes.chips <= _SMALL_PAIRS and len(start) <= _SMALL_CLASSES
-    batches = list(routes.sources[:, None]) if is_small else routes.batches()
-    mixes = [_Mix(routes.loads(b, start * random.uniform(1, 1.2, len(start)))) for b in batches]
+    start = (np.array(axis_weights) / max(axis_weights) + 1e-3)[paths.axis]
+    lower = max(known_bound, paths.bound(start))
+    is_small = len(paths.sources) * paths.chips <= _SMALL_PAIRS and len(start) <= _SMALL_CLASSES
+    batches = list(paths.sources[:, None]) if is_small else paths.batches()
+    mixes = [_Mix(paths.loads(b, start * random.uniform(1, 1.2, len(start)))) for b in batches]
     load = np.sum([mix.routings[0] for mix in mixes], axis=0)
     upper, mean_prices = float(load.max()), np.zeros(len(start))
-    goal = promised_gap(routes.chips)
+    goal = promised_gap(paths.chips)
     history = [list(mix.routings) for mix in mixes]
     for done in range(1, _MOST_ROUNDS):
         gap = upper / lower - 1
@@ -52,7 +52,7 @@ def load_bounds(
         for batch, mix, seen in zip(batches, mixes, history, strict=True):
             prices = _prices(load, sharpness)
             mean_prices += prices
-            routing = routes.loads(batch, prices + 1e-9 / len(prices))
+            routing = paths.loads(batch, prices + 1e-9 / len(prices))
             mix.add(routing)
             mix.rebalance(load, sharpness)
             if is_small:
@@ -61,15 +61,15 @@ def load_bounds(
             mix.rebalance(load, sharpness)
         upper = min(upper, float(load.max()))
         if done % 5 == 0:
-            lower = max(lower, routes.bound(mean_prices + 1e-12))
+            lower = max(lower, paths.bound(mean_prices + 1e-12))
     for _ in range(_EXACT_ROUNDS if is_small else 0):
         if upper < lower * (1 + 1e-9):
             break
         achieved, prices = _best_mix(history)
-        upper, lower = min(upper, achieved), max(lower, routes.bound(prices))
+        upper, lower = min(upper, achieved), max(lower, paths.bound(prices))
         for batch, seen in zip(batches, history, strict=True):
             for blend in (0, 0.5):
-                seen.append(routes.loads(batch, prices + blend * mean_prices / mean_prices.sum()))
+                seen.append(paths.loads(batch, prices + blend * mean_prices / mean_prices.sum()))
     return upper, min(lower, upper)
 
 

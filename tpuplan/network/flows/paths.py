@@ -1,4 +1,4 @@
-"""Cheapest paths over a grid with links missing."""
+"""Cheapest paths over a chip graph."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -7,28 +7,31 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from tpuplan.network.grid import Floats, Grid, Ints
+from tpuplan.topology.chip_graph import ChipGraph, Floats, Ints
 from tpuplan.topology.cube import EDGE
 
 _BATCHES = 8
 _BATCH_CHIPS = 32
 
 
-class Routes:
+class Paths:
     """Distances and link loads, with what symmetry is left taken out.
 
     If only whole switches are lost, every cube looks the same: one cube's chips stand for all the
     sources, and links in the same place of any cube are one class with one load.
     """
 
-    def __init__(self, grid: Grid) -> None:
-        self.chips = chips = grid.shape.chips
-        a, b = grid.links
-        self.axis = np.nonzero(grid.present)[0]
-        if len(grid.lost) == len({switch for _, switch in grid.lost}) * grid.shape.cubes:
-            self.sources = np.flatnonzero((grid.points < EDGE).all(axis=0))
+    def __init__(self, chip_graph: ChipGraph) -> None:
+        self.chips = chips = chip_graph.chips
+        a, b = chip_graph.links
+        self.axis = np.nonzero(chip_graph.present)[0]
+        if (
+            len(chip_graph.lost)
+            == len({switch for _, switch in chip_graph.lost}) * chip_graph.topology.shape.cubes
+        ):
+            self.sources = np.flatnonzero(chip_graph.cube == 0)
             place = np.ravel_multi_index(
-                (self.axis, *grid.points[:, a] % EDGE), (3, EDGE, EDGE, EDGE)
+                (self.axis, *chip_graph.inside[:, a]), (3, EDGE, EDGE, EDGE)
             )
         else:
             self.sources, place = np.arange(chips), np.arange(len(a))

@@ -5,20 +5,11 @@ from fractions import Fraction
 from itertools import product
 
 from tpuplan.model.progress import Progress, silent
-from tpuplan.network.grid import Grid
 from tpuplan.network.torus.loads import distances, link_load
 from tpuplan.topology.cube import EDGE
-from tpuplan.topology.shape import NO_TWIST, Shape, Twist, Wiring, fixed_twist
-
-_found: dict[Shape, Twist] = {}
-
-
-def twist_of(shape: Shape, wiring: Wiring, progress: Progress = silent) -> Twist:
-    if wiring is not Wiring.BEST:
-        return fixed_twist(shape, wiring)
-    if shape not in _found:
-        _found[shape] = best_twist(shape, progress)
-    return _found[shape]
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.torus import Torus
+from tpuplan.topology.twist import NO_TWIST, Twist
 
 
 def best_twist(shape: Shape, progress: Progress = silent) -> Twist:
@@ -26,7 +17,7 @@ def best_twist(shape: Shape, progress: Progress = silent) -> Twist:
     twists = list(_distinct_twists(shape))
     totals = []
     for done, twist in enumerate(twists):
-        totals.append((int(distances(Grid(shape, twist)).sum()), twist))
+        totals.append((int(distances(Torus(shape, twist)).sum()), twist))
         progress(done / len(twists))
     best, least = NO_TWIST, None
     floor = Fraction(shape.chips * shape.x, 8)  # no twist shortens the way along x
@@ -35,7 +26,7 @@ def best_twist(shape: Shape, progress: Progress = silent) -> Twist:
         # Six links a chip carry all the hops, so no later twist can beat this bound.
         if least is not None and max(Fraction(total, 6), floor) >= least:
             break
-        load, weights = link_load(Grid(shape, twist), weights, give_up_at=least)
+        load, weights = link_load(Torus(shape, twist), weights, give_up_at=least)
         if least is None or load < least:
             best, least = twist, load
     return best

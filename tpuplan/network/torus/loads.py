@@ -8,22 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tpuplan.network.grid import Floats, Grid, Ints
+from tpuplan.topology.chip_graph import Floats, Ints
 from tpuplan.topology.cube import Point
-from tpuplan.topology.shape import Shape, Twist
+from tpuplan.topology.torus import Torus
 
 _AXIS_BITS = 20
-
-
-def ring_lengths(shape: Shape, twist: Twist) -> Point:
-    """The hops along each axis that lead back to the start."""
-    x_laps = shape.y // gcd(shape.y, twist.xy)
-    drift = x_laps * twist.xz + x_laps * twist.xy // shape.y * twist.yz
-    return (
-        shape.x * x_laps * (shape.z // gcd(shape.z, drift)),
-        shape.y * (shape.z // gcd(shape.z, twist.yz)),
-        shape.z,
-    )
 
 
 class _Paths(NamedTuple):
@@ -45,14 +34,23 @@ class _Paths(NamedTuple):
         return _Paths(np.minimum(self.cost, other.cost), tally)
 
 
-def _cheapest_paths(grid: Grid, weights: Point) -> _Paths:
+def _steps_in_plane(torus: Torus) -> Ints:
+    """For each chip of the plane x = 0, the chip one lap along x, or one step along y or z."""
+    (_, height, depth), (xy, xz, yz) = torus.shape, torus.twist
+    y, z = np.indices((height, depth)).reshape(2, -1)
+    laps, ys = np.divmod(y + np.array([[xy], [1], [0]]), height)
+    steps: Ints = ys * depth + (z + np.array([[xz], [0], [1]]) + laps * yz) % depth
+    return steps
+
+
+def _cheapest_paths(torus: Torus, weights: Point) -> _Paths:
     """From chip 0 to every chip. Steps commute, so a path is one run along each axis.
 
     All the runs are worked out in the plane x = 0, where a step along x is a whole lap, and a run
     is a sum of jumps of 1, 2, 4... steps.
     """
-    width, rings = grid.shape.x, ring_lengths(grid.shape, grid.twist)
-    ahead = Grid(grid.shape._replace(x=1), grid.twist).ahead
+    width, rings = torus.shape.x, torus.rings
+    ahead = _steps_in_plane(torus)
     behind = np.argsort(ahead, axis=1)
 
     def run(paths: _Paths, axis: int, step: Ints, hops: int) -> _Paths:
@@ -70,20 +68,20 @@ def _cheapest_paths(grid: Grid, weights: Point) -> _Paths:
     return forwards.or_else(run(plane, 0, ahead[0], width).at(ahead[0]).plus(width - x, 0, weights))
 
 
-def distances(grid: Grid) -> Floats:
+def distances(torus: Torus) -> Floats:
     """The hops from chip 0 to every chip."""
-    return _cheapest_paths(grid, (1, 1, 1)).cost.ravel()
+    return _cheapest_paths(torus, (1, 1, 1)).cost.ravel()
 
 
-def hops_by_axis(grid: Grid, weights: Point) -> Point:
+def hops_by_axis(torus: Torus, weights: Point) -> Point:
     """The hops on each axis, summed over cheapest paths from one chip to all the others."""
-    tally = _cheapest_paths(grid, weights).tally
+    tally = _cheapest_paths(torus, weights).tally
     x, y, z = (int((tally >> _AXIS_BITS * axis & (1 << _AXIS_BITS) - 1).sum()) for axis in range(3))
     return x, y, z
 
 
 def link_load(
-    grid: Grid, weights: Point = (1, 1, 1), give_up_at: Fraction | None = None
+    torus: Torus, weights: Point = (1, 1, 1), give_up_at: Fraction | None = None
 ) -> tuple[Fraction, Point]:
     """The least load on the busiest link, and the axis weights that prove it.
 
@@ -95,7 +93,7 @@ def link_load(
     routings: list[Point] = []
     upper = None
     while True:
-        routing = hops_by_axis(grid, weights)
+        routing = hops_by_axis(torus, weights)
         lower = Fraction(_dot(weights, routing), 2 * sum(weights))
         if upper is not None and lower >= upper:
             return upper, weights

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tpuplan.model.fleet import Cube
 from tpuplan.model.request import Request
-from tpuplan.placement.inventory.eligibility import switches_tolerated
+from tpuplan.model.tolerance import SUB_CUBE, Tolerance, tolerance_of
 from tpuplan.placement.inventory.free_counts import FreeCounts, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.topology.cube import WHOLE_CUBE
@@ -38,7 +38,7 @@ def cube_mending(space: FreeCubes, cube: Cube, *, links: bool) -> Mending:
 class PartsToMend:
     def __init__(self, in_tori: set[tuple[str, str]]) -> None:
         self.in_tori = in_tori
-        self._ladders: dict[tuple[str, bool, bool], list[tuple[Mending, FreeCounts]]] = {}
+        self._ladders: dict[tuple[str, Tolerance], list[tuple[Mending, FreeCounts]]] = {}
 
     def cheapest(self, request: Request, spaces: Sequence[FreeCubes]) -> Mending | None:
         """A short list of repairs after which all of a request's members fit in these pods."""
@@ -55,19 +55,17 @@ class PartsToMend:
     def _offers(self, request: Request, space: FreeCubes) -> list[tuple[int, Mending]]:
         """For more and more slices in a pod, the repairs that it takes. The first needs none."""
         need, pod = need_of(request), space.pod
-        surplus = int(max(0, space.switches_down - switches_tolerated(request)))
+        surplus = int(max(0, space.switches_down - tolerance_of(request).switches))
         switches = Mending(tuple(f"{pod.name}/{name}" for name in pod.switches_down[:surplus]))
         offers = [(0 if surplus else space.room().capacity(need), Mending())]
-        for mending, room in self._ladder(space, request.shape.is_torus, need.resilient):
+        for mending, room in self._ladder(space, tolerance_of(request)):
             if offers[-1][0] < min(room.capacity(need), request.count):
                 offers.append((room.capacity(need), switches + mending))
         return offers
 
-    def _ladder(
-        self, space: FreeCubes, torus: bool, resilient: bool
-    ) -> list[tuple[Mending, FreeCounts]]:
+    def _ladder(self, space: FreeCubes, tolerance: Tolerance) -> list[tuple[Mending, FreeCounts]]:
         """The room in a pod as its cubes are mended one by one, the easiest first."""
-        key = space.pod.name, torus, resilient
+        key, torus = (space.pod.name, tolerance), tolerance is not SUB_CUBE
         if key not in self._ladders:
             trial = space.copy()
             ladder = self._ladders[key] = [(Mending(), trial.room())]
@@ -75,8 +73,8 @@ class PartsToMend:
             for cube in space.pod.cubes:
                 if cube.name in space.closed or (space.pod.name, cube.name) in self.in_tori:
                     continue
-                if space.dead[cube.name] or (torus and space.bad_links[cube.name] > resilient):
-                    links = torus and space.bad_links[cube.name] > resilient
+                links = not tolerance.takes_cube(space.bad_links[cube.name])
+                if space.dead[cube.name] or links:
                     mending = cube_mending(space, cube, links=links)
                     steps.append((mending if torus else Mending(mending.parts), cube.name, links))
             for mending, name, links in sorted(steps, key=lambda s: (len(s[0].vacate), s[0].cost)):

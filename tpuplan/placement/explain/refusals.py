@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.request import Request
+from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.explain.parts_to_mend import PartsToMend
 from tpuplan.placement.inventory.eligibility import Exclusion, exclusion, standing_exclusion
 from tpuplan.placement.inventory.free_counts import need_of
@@ -29,8 +30,9 @@ def never_fits(fleet: Fleet, request: Request) -> str | None:
     if not pods:
         excluded = defaultdict(list)
         for pod in fleet.pods:
-            excluded[standing_exclusion(request, pod) or Exclusion.NOT_LISTED].append(pod.name)
-        tally = "; ".join(f"{listed(names, 3)}: {why.value}" for why, names in excluded.items())
+            why = standing_exclusion(request, pod) or Exclusion.NOT_LISTED
+            excluded[why.said_of(pod)].append(pod.name)
+        tally = "; ".join(f"{listed(names, 3)}: {why}" for why, names in excluded.items())
         wanted = f"no {request.generation} pod" if request.generation else "no pod"
         return f"{_needs(request)}; {wanted} can take it ({tally or 'the fleet is empty'})"
     room: Counter[str] = Counter()
@@ -55,7 +57,7 @@ class Explainer:
     def __init__(self, occupancy: Occupancy, usage: Mapping[str, PodUsage]) -> None:
         self.occupancy = occupancy
         self.usage = usage
-        tori = (placed for placed in occupancy.slices.values() if placed.shape.is_torus)
+        tori = (placed for placed in occupancy.slices.values() if placed.shape.is_whole_cubes)
         self.mender = PartsToMend({(placed.pod, cube) for placed in tori for cube in placed.held})
         self._known: dict[Request, str] = {}
 
@@ -134,8 +136,7 @@ class Explainer:
                 _HIGHER if top > request.priority else _LOWER if top < request.priority else _EQUAL
             )
         if cube.use is Use.DEGRADED:
-            usable = not request.shape.is_torus or cube.bad_links <= request.resilient
-            return None if usable else "degraded"
+            return None if tolerance_of(request).takes_cube(cube.bad_links) else "degraded"
         return None if cube.use is Use.FREE else _IN_THE_WAY.get(cube.use, cube.use.value)
 
     def _repairs(self, request: Request, groups: Sequence[Sequence[FreeCubes]]) -> str:
@@ -150,7 +151,7 @@ class Explainer:
 
 
 def _needs(request: Request) -> str:
-    if request.shape.is_torus:
+    if request.shape.is_whole_cubes:
         one = f"{counted(request.shape.cubes, 'healthy cube')} in one pod"
     else:
         one = f"a free {request.shape} block in one cube"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan, Slice, SliceState, by_pod
 from tpuplan.model.request import Request
+from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.explain.parts_to_mend import cube_mending
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
@@ -19,14 +20,15 @@ from tpuplan.results.status import BestRepair, Status, Stranded
 from tpuplan.results.usage import CubeUsage, PodUsage, Use
 from tpuplan.text.words import listed
 from tpuplan.topology.cube import CUBE_CHIPS, LEVELS
-from tpuplan.topology.shape import Shape, settle_wiring, shapes_of
+from tpuplan.topology.shape import Shape, shapes_of
+from tpuplan.topology.wiring import settle_wiring
 
 COMMON_SIZES = (4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 
 
 def status_of(fleet: Fleet, plan: Plan | None) -> Status:
     slices = follow_fleet_edits(fleet, plan.slices, plan.pods).slices if plan else []
-    occupancy = Occupancy(fleet, plan.holders if plan else ())
+    occupancy = Occupancy(fleet, plan.holders(fleet) if plan else ())
     for placed in slices:
         occupancy.add(assessed(placed, occupancy.spaces[placed.pod].pod))
     slices = list(occupancy.slices.values())
@@ -86,9 +88,9 @@ def _why_stranded(pod: PodUsage, cube: CubeUsage) -> str | None:
         return "in cubes with failed chips"
     if cube.use is Use.PARTLY_USED:
         return "beside sub-cube slices"
-    if cube.use is Use.DEGRADED and cube.bad_links > 1:
+    if cube.use is Use.DEGRADED and not RESILIENT.takes_cube(cube.bad_links):
         return "in cubes with two or more bad links"
-    if cube.use in (Use.FREE, Use.DEGRADED) and len(pod.switches_down) > 1:
+    if cube.use in (Use.FREE, Use.DEGRADED) and not RESILIENT.takes_pod(len(pod.switches_down)):
         return "in pods with two or more switches down"
     return None
 
@@ -110,13 +112,13 @@ def _repairs(space: FreeCubes, slices: Sequence[Slice]) -> Iterator[BestRepair]:
             yield BestRepair(
                 mending.parts, revived.shape.chips, f"as {revived.name} could run again"
             )
-        elif dead or space.bad_links[cube.name] > 1:
+        elif dead or not RESILIENT.takes_cube(space.bad_links[cube.name]):
             yield BestRepair(mending.parts, CUBE_CHIPS, "as a whole cube")
     switches = tuple(f"{pod.name}/{switch}" for switch in pod.switches_down)
     room = space.room(spares=True)
-    idle = (room.healthy + room.degraded) * CUBE_CHIPS if len(switches) > 1 else 0
+    idle = 0 if RESILIENT.takes_pod(len(switches)) else (room.healthy + room.degraded) * CUBE_CHIPS
     stopped = sum(placed.shape.chips for placed in broken if None not in placed.cubes)
     if idle:
-        yield BestRepair(switches[1:], idle, "for resilient tori")
+        yield BestRepair(switches[int(RESILIENT.switches) :], idle, "for resilient tori")
     if switches and stopped:
         yield BestRepair(switches, idle + stopped, "as broken slices could run again")

@@ -48,7 +48,7 @@ def _pod_usage(space: FreeCubes, slices: Sequence[Slice]) -> PodUsage:
 
 def _use(space: FreeCubes, cube: Cube, tenants: Sequence[Slice]) -> Use:
     state = space.pod.state_of(cube)
-    if tenants and tenants[0].shape.is_torus:
+    if tenants and tenants[0].shape.is_whole_cubes:
         return Use.TORUS
     if state is State.INSTALLING:
         return Use.INSTALLING

@@ -2,11 +2,11 @@
 
 from enum import Enum
 
-from tpuplan.integrations.gke.rules import can_express
 from tpuplan.model.fleet import Pod
 from tpuplan.model.request import Request
+from tpuplan.model.tolerance import RESILIENT, tolerance_of
 from tpuplan.text.names import fold
-from tpuplan.topology.shape import Wiring
+from tpuplan.topology.wiring import Wiring
 
 
 class Exclusion(Enum):
@@ -14,10 +14,13 @@ class Exclusion(Enum):
 
     NOT_LISTED = "not among the request's pods"
     GENERATION = "of another generation"
-    MANAGED = "managed by GKE, which builds only regular tpu7x tori of whole cubes"
+    MANAGED = "managed by a system that cannot build it"
     NO_TWIST = "offers no twist"
     STRICT = "a switch is down, and the slice is not resilient"
     SWITCHES = "two or more switches are down"
+
+    def said_of(self, pod: Pod) -> str:
+        return pod.manager.limits if pod.manager and self is Exclusion.MANAGED else self.value
 
 
 def standing_exclusion(request: Request, pod: Pod) -> Exclusion | None:
@@ -26,21 +29,16 @@ def standing_exclusion(request: Request, pod: Pod) -> Exclusion | None:
         return Exclusion.NOT_LISTED
     if request.generation not in (None, pod.generation.name):
         return Exclusion.GENERATION
-    if pod.managed and not can_express(request.wiring, pod.generation.name):
+    if pod.manager and not pod.manager.can_build(request.wiring, pod.generation.name):
         return Exclusion.MANAGED
     if request.wiring in (Wiring.TWISTED, Wiring.BEST) and pod.generation.twist_offered is False:
         return Exclusion.NO_TWIST
     return None
 
 
-def switches_tolerated(request: Request) -> float:
-    """How many of a pod's switches may be down when the slice is placed there."""
-    return int(request.resilient) if request.shape.is_torus else float("inf")
-
-
 def exclusion(request: Request, pod: Pod, switches_down: int) -> Exclusion | None:
     if standing := standing_exclusion(request, pod):
         return standing
-    if switches_down > switches_tolerated(request):
-        return Exclusion.STRICT if switches_down == 1 else Exclusion.SWITCHES
+    if not tolerance_of(request).takes_pod(switches_down):
+        return Exclusion.STRICT if RESILIENT.takes_pod(switches_down) else Exclusion.SWITCHES
     return None

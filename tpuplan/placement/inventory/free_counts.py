@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tpuplan.model.request import Request
+from tpuplan.model.tolerance import tolerance_of
 from tpuplan.topology.cube import CUBE_CHIPS, LEVELS
 
 
@@ -28,7 +29,7 @@ class Need(NamedTuple):
 
 
 def need_of(request: Request) -> Need:
-    return Need(request.shape.chips, request.resilient or not request.shape.is_torus)
+    return Need(request.shape.chips, tolerance_of(request).runs_degraded)
 
 
 class FreeCounts(NamedTuple):

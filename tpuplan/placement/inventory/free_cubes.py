@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from copy import copy
 
 from tpuplan.model.fleet import Cube, Pod, State
+from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.inventory.free_counts import FreeCounts, Need
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import LEVELS, WHOLE_CUBE, Point, chip_point, free_blocks
@@ -113,7 +114,7 @@ class FreeCubes:
         busy = self.dead[cube] | self.taken[cube]
         if busy == WHOLE_CUBE or cube in self.closed:
             return
-        if busy or self.bad_links[cube] > 1:
+        if busy or not RESILIENT.takes_cube(self.bad_links[cube]):
             self.partial[cube] = WHOLE_CUBE ^ busy
             self._blocks = None
         else:

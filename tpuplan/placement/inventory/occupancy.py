@@ -9,18 +9,24 @@ from tpuplan.model.request import Request
 from tpuplan.placement.inventory.eligibility import exclusion
 from tpuplan.placement.inventory.free_counts import need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes, Spot
-from tpuplan.topology.shape import Shape, Twist, Wiring, fixed_twist
+from tpuplan.topology.base import Topology
+from tpuplan.topology.kinds import standard_topology
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.wiring import Wiring
 
-TwistFinder = Callable[[Shape, Wiring], Twist]
+TopologyFinder = Callable[[Shape, Wiring], Topology]
 
 
 class Occupancy:
     def __init__(
-        self, fleet: Fleet, ours: Collection[str] = (), twist_of: TwistFinder = fixed_twist
+        self,
+        fleet: Fleet,
+        ours: Collection[str] = (),
+        topology_of: TopologyFinder = standard_topology,
     ) -> None:
         self.fleet = fleet
         self.ours = set(ours)
-        self.twist_of = twist_of
+        self.topology_of = topology_of
         self.spaces = {pod.name: FreeCubes(pod, ours) for pod in fleet.pods}
         self.slices: dict[str, Slice] = {}
 
@@ -44,8 +50,8 @@ class Occupancy:
         self.add(placed)
 
     def new_slice(self, name: str, request: Request, pod: str, spot: Spot) -> Slice:
-        twist = self.twist_of(request.shape, request.wiring)
-        return Slice(name, pod, spot[0], request, twist, spot[1])
+        topology = self.topology_of(request.shape, request.wiring)
+        return Slice(name, pod, spot[0], request, topology, spot[1])
 
     def eligible(self, request: Request) -> list[FreeCubes]:
         return [s for s in self.spaces.values() if not exclusion(request, s.pod, s.switches_down)]

@@ -1,9 +1,11 @@
 """Which of a running slice's cubes have to go, and why."""
 
 from dataclasses import dataclass, replace
+from math import inf
 
 from tpuplan.model.fleet import Cube, State
 from tpuplan.model.plan import Slice
+from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.inventory.free_cubes import is_held
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.repair.assess import is_connected, left_out
@@ -17,23 +19,19 @@ class Diagnosis:
     leaving: dict[str, str]
 
 
-def needs_every_link(placed: Slice) -> bool:
-    return placed.shape.is_torus and not placed.request.resilient
-
-
 def diagnose(occupancy: Occupancy, placed: Slice, *, heal: bool = False) -> Diagnosis:
     pod = occupancy.spaces[placed.pod].pod
     tolerated = _links_tolerated(occupancy, placed)
-    damage = Diagnosis({}, {})
+    diagnosis = Diagnosis({}, {})
     for cube in filter(None, map(pod.cube, placed.held)):
         address = f"{pod.name}/{cube.name}"
         if cause := _loss(occupancy, placed, cube, tolerated):
-            damage.lost[cube.name] = cause
+            diagnosis.lost[cube.name] = cause
         elif pod.state_of(cube) is State.DRAINING:
-            damage.leaving[cube.name] = f"{address} is draining"
-        elif heal and placed.shape.is_torus and pod.bad_links(cube):
-            damage.leaving[cube.name] = f"{address} is degraded"
-    return damage
+            diagnosis.leaving[cube.name] = f"{address} is draining"
+        elif heal and placed.shape.is_whole_cubes and pod.bad_links(cube):
+            diagnosis.leaving[cube.name] = f"{address} is degraded"
+    return diagnosis
 
 
 def _loss(occupancy: Occupancy, placed: Slice, cube: Cube, tolerated: float) -> str | None:
@@ -55,10 +53,11 @@ def _loss(occupancy: Occupancy, placed: Slice, cube: Cube, tolerated: float) -> 
 def _links_tolerated(occupancy: Occupancy, placed: Slice) -> float:
     """How many bad links one cube may have before it is swapped."""
     pod = occupancy.spaces[placed.pod].pod
-    if needs_every_link(placed):
-        return 0
+    tolerance = tolerance_of(placed.request)
+    if not tolerance.runs_degraded:
+        return tolerance.links
     if None in placed.cubes or is_connected(placed, left_out(placed, pod)):
-        return float("inf")
+        return inf
     # Swapping cubes helps only if it is their links, and not the switches, that cut the slice.
     switches_only = replace(pod, failures=tuple(f for f in pod.failures if f.switch))
-    return 1 if is_connected(placed, left_out(placed, switches_only)) else float("inf")
+    return tolerance.links if is_connected(placed, left_out(placed, switches_only)) else inf

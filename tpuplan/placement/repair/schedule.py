@@ -16,7 +16,7 @@ from tpuplan.text.words import counted, listed
 def hold_cubes_for(occupancy: Occupancy, slices: Iterable[Slice]) -> None:
     """Keep from new requests the cubes that a repair is still gathering."""
     for placed in slices:
-        if placed.shape.is_torus:
+        if placed.shape.is_whole_cubes:
             occupancy.spaces[placed.pod].reserve += placed.cubes.count(None)
 
 
@@ -31,11 +31,11 @@ class Repairs:
 
     def _survey(self) -> None:
         for placed in list(self.occupancy.slices.values()):
-            damage = diagnose(self.occupancy, placed)
-            if damage.lost:
-                drop_cubes(self.occupancy, placed.name, damage.lost)
-                self.losses[placed.name] = listed(damage.lost.values(), 3)
-            if damage.lost or damage.leaving or None in placed.cubes:
+            diagnosis = diagnose(self.occupancy, placed)
+            if diagnosis.lost:
+                drop_cubes(self.occupancy, placed.name, diagnosis.lost)
+                self.losses[placed.name] = listed(diagnosis.lost.values(), 3)
+            if diagnosis.lost or diagnosis.leaving or None in placed.cubes:
                 self.unsettled.add(placed.name)
 
     def run(self) -> None:
@@ -67,7 +67,9 @@ class Repairs:
             return (
                 f": {listed(down, 4)} down, and {why}; it waits in place for the switch to return"
             )
-        lost = counted(placed.cubes.count(None), "cube") if placed.shape.is_torus else "a block"
+        lost = (
+            counted(placed.cubes.count(None), "cube") if placed.shape.is_whole_cubes else "a block"
+        )
         cause = f" ({self.losses[placed.name]})" if placed.name in self.losses else ""
         may_evict = not self.admission.options.preempt and any(
             other.request.priority < placed.request.priority
@@ -141,7 +143,7 @@ class Repairs:
 
     def _reasons_to_leave(self, placed: Slice, *, heal: bool) -> list[str]:
         pod = self.occupancy.spaces[placed.pod].pod
-        down = pod.switches_down if heal and placed.shape.is_torus else ()
+        down = pod.switches_down if heal and placed.shape.is_whole_cubes else ()
         causes = diagnose(self.occupancy, placed, heal=heal).leaving.values()
         return [*causes, *(f"switch {placed.pod}/{switch} is down" for switch in down)]
 

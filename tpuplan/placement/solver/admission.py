@@ -15,7 +15,8 @@ from tpuplan.placement.solver.packing import Packing
 from tpuplan.placement.solver.search import best_packing
 from tpuplan.text.names import natural
 from tpuplan.topology.cube import EDGE
-from tpuplan.topology.shape import Shape, Wiring
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.wiring import Wiring
 
 _STAND_IN = "/repair"  # no request can have this name
 
@@ -66,7 +67,7 @@ class Admission:
         instances = [
             Instance(self.occupancy, [request], budget, spares=True, eligible=eligible)
             for request, eligible in (
-                (part if placed.shape.is_torus else whole, lambda _: [home]),
+                (part if placed.shape.is_whole_cubes else whole, lambda _: [home]),
                 (whole, lambda _: others),
             )
         ]

@@ -73,9 +73,9 @@ def _in_placing_order(members: list[_Member], load: Load) -> list[_Member]:
         members, key=lambda m: (-m.request.shape.chips, -m.request.priority, natural(m.name))
     )
     last = _to_degrade(
-        [m for m in members if m.request.shape.is_torus and m.request.resilient], load
+        [m for m in members if m.request.shape.is_whole_cubes and m.request.resilient], load
     )
-    return sorted(members, key=lambda m: (m.request.shape.is_torus, m.name in last))
+    return sorted(members, key=lambda m: (m.request.shape.is_whole_cubes, m.name in last))
 
 
 def _to_degrade(resilient: list[_Member], load: Load) -> set[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from tpuplan.placement.inventory.free_counts import Load, Need
 from tpuplan.placement.solver.instance import Instance, Slot
+from tpuplan.placement.solver.objectives import rank
 from tpuplan.placement.solver.packing import Packing
 
 Measure = Callable[[Load, Need], int]
@@ -11,7 +12,7 @@ Measure = Callable[[Load, Need], int]
 
 def best_heuristic(instance: Instance) -> Packing:
     plain, tidy = fill(Packing(instance)), fill(Packing(instance), tidy=True)
-    return max(repacked(tidy), repacked(plain), key=Packing.rank)
+    return max(repacked(tidy), repacked(plain), key=rank)
 
 
 def fill(packing: Packing, *, tidy: bool = False) -> Packing:
@@ -35,7 +36,7 @@ def repacked(packing: Packing) -> Packing:
         _spread(again, slot, wanted[slot], tidy=True)
     for (alike, slot), count in packing.admitted.items():
         again.admit(alike, slot, count)
-    return max(packing, fill(again, tidy=True), key=Packing.rank)
+    return max(packing, fill(again, tidy=True), key=rank)
 
 
 def spared(packing: Packing) -> Packing:

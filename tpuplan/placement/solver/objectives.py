@@ -107,3 +107,14 @@ TIDINESS = (
         lambda p: p.total("degraded_left"), lambda r: r.total("degraded_left"), _degraded_ceiling
     ),
 )
+
+
+def rank(packing: Packing) -> tuple[int, ...]:
+    """Higher is better. The last term breaks ties: free cubes are best gathered in few pods."""
+    objectives = (
+        *map(most_chips, packing.instance.priorities),
+        *least_disturbance(packing.instance),
+        *TIDINESS,
+    )
+    gathered = sum(load.healthy_left**2 for load in packing.loads.values())
+    return *(objective.value(packing) for objective in objectives), gathered

@@ -50,17 +50,3 @@ class Packing:
     @property
     def pods_with_free_cubes(self) -> int:
         return sum(load.healthy_left > 0 for load in self.loads.values())
-
-    def rank(self) -> tuple[int, ...]:
-        """Higher is better, in the strict order of the objectives."""
-        return (
-            *(self.chips[priority] for priority in self.instance.priorities),
-            -self.evicted_chips,
-            -len(self.moved),
-            -self.total("degraded_slices"),
-            -self.total("degraded_cubes"),
-            self.total("healthy_left"),
-            -self.pods_with_free_cubes,
-            self.total("degraded_left"),
-            sum(load.healthy_left**2 for load in self.loads.values()),
-        )

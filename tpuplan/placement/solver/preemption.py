@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
 from tpuplan.model.plan import Slice, by_pod
+from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.inventory.free_counts import FreeCounts
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.solver.packing import Packing
@@ -73,10 +74,10 @@ class Preemption:
         for cube, slices in sharing.items():
             made_whole: Amount = 0
             stuck = _stuck_chips(space, cube, slices)
-            if not stuck and space.bad_links[cube] < 2:
+            if not stuck and RESILIENT.takes_cube(space.bad_links[cube]):
                 made_whole = self._all_displaced(slices)
-                whole[space.bad_links[cube]].append(made_whole)
-                if slices[0].shape.is_torus:
+                whole[space.bad_links[cube] > 0].append(made_whole)
+                if slices[0].shape.is_whole_cubes:
                     continue
             for level in LEVELS:
                 blocks[level] += [self._freed(slices, stuck, 1 << level), -CUBE_CHIPS * made_whole]

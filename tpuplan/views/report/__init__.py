@@ -12,8 +12,7 @@ from tpuplan.results.report import Report
 from tpuplan.text.names import fold
 from tpuplan.text.units import chance_text, given_share_text
 from tpuplan.text.words import counted
-from tpuplan.topology.cube import CUBE_CHIPS, SWITCHES
-from tpuplan.topology.torus import next_cubes
+from tpuplan.topology.cube import AXES, CUBE_CHIPS, SWITCHES
 
 _MOST_PROBLEMS = 10
 
@@ -90,20 +89,21 @@ def _data(report: Report) -> dict[str, Any]:
 
 
 def _slice(report: Report, placed: Slice) -> dict[str, Any]:
-    figures, is_torus = report.figures.slices[placed.name], placed.shape.is_torus
+    figures, topology = report.figures.slices[placed.name], placed.topology
+    has_grid = placed.shape.is_whole_cubes and topology.has_axes
     return {
         "name": placed.name,
         "pod": placed.pod,
         "shape": str(placed.shape),
         "wiring": placed.wiring.value,
-        "twist": str(placed.twist),
+        "twist": str(topology.offsets),
         "state": "needs repair"
         if placed.name in report.status.needs_repair
         else placed.state.value,
         "cubes": placed.cubes,
         "origin": placed.origin,
-        "grid": placed.shape.grid if is_torus else None,
-        "next": next_cubes(placed.shape, placed.twist) if is_torus else None,
+        "grid": placed.shape.grid if has_grid else None,
+        "next": [topology.next_cubes(f"{axis}00") for axis in AXES] if has_grid else None,
         "leftOut": [str(fibre) for fibre in placed.left_out],
         "figures": [
             f"{figures.bisection_gb_per_s:,.0f}",

@@ -90,15 +90,15 @@ def test_a_full_disk_or_an_interrupt_at_every_step(change, error):
             if next(steps) == fatal:
                 raise error
 
-        said = ""
+        said, warned = "", []
         with pytest.MonkeyPatch.context() as patch:
             before_each_step(patch, fail)
             try:
-                tpuplan.save_plan(allocation, folder)
+                tpuplan.save_plan(allocation, folder, warn=warned.append)
             except (tpuplan.TpuplanError, KeyboardInterrupt) as stopped:
                 said = str(stopped)
         tpuplan.load_plan(folder)
-        assert snapshot(folder) in ([old] if "nothing was changed" in said else [old, new])
+        assert snapshot(folder) in ([old] if said else [new] if warned else [old, new])
         if next(steps) <= fatal:
             break
     assert fatal > 50

@@ -7,7 +7,10 @@ from tpuplan.capacity.workloads.transformer import steps
 from tpuplan.model.generation import GENERATIONS
 from tpuplan.model.workload import Transformer, Workload
 from tpuplan.network.analysis import network_of
-from tpuplan.topology.shape import Shape, Twist, Wiring
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.torus import Torus
+from tpuplan.topology.twist import Twist
+from tpuplan.topology.wiring import Wiring
 
 # 8 layers of 12e6 weights, and 4e6 in the embedding: 1e8 parameters. 256,000 tokens a step.
 MODEL = Transformer(8, 1000, 4000, 16, 4000, 1000, 256, recompute=False)
@@ -15,7 +18,7 @@ FLOPS = 3 * (2e8 + 4 * 8 * 1000 * 1000) * 256_000
 
 
 def step(axes, shape=(4, 4, 4), twist=(0, 0, 0), **keys):
-    network = network_of(Shape(*shape), Wiring.REGULAR, Twist(*twist), 50)
+    network = network_of(Wiring.REGULAR, Torus(Shape(*shape), Twist(*twist)), 50)
     found = steps(Workload("w", MODEL, **keys), MODEL, network, GENERATIONS["v4"])
     return next(candidate for candidate in found if candidate.axes == tuple(axes.split()))
 

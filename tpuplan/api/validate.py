@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.api.loading import check_references, load_fleet
-from tpuplan.api.verifying import check_folder
+from tpuplan.api.load import load_fleet
+from tpuplan.api.verify import check_folder
 from tpuplan.files.discovery import discover, plan_folder_of
 from tpuplan.files.fleet.reader import read_fleet
 from tpuplan.files.paths import PathText
@@ -14,14 +14,14 @@ from tpuplan.files.plan.plan_file import read_plan
 from tpuplan.files.plan.switch_file import exact_program, read_program
 from tpuplan.files.reading.document import Document
 from tpuplan.files.reading.encoding import read_text
-from tpuplan.files.requests.reader import read_requests
+from tpuplan.files.requests.reader import check_references, read_requests
 from tpuplan.files.workload import read_workload
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import Problem, TpuplanError, in_file_order, refusal
-from tpuplan.model.problem_codes import CODES
+from tpuplan.model.problem import Problem, TpuplanError, in_file_order
+from tpuplan.model.problem_codes import waived_codes
 from tpuplan.placement.explain.refusals import never_fits
 from tpuplan.results.verdict import Verdict
-from tpuplan.text.words import listed, quoted, suggestion
+from tpuplan.text.words import listed
 
 _READERS: dict[str, Callable[[Document], object]] = {
     "fleet": read_fleet,
@@ -40,7 +40,7 @@ def validate(
     ignore: Iterable[str] = (),
 ) -> Verdict:
     """Every problem in the files. Given a fleet file, also check requests and plans against it."""
-    waived = _waived(ignore)
+    waived = waived_codes(ignore)
     roots = [Path(paths)] if isinstance(paths, str) else [Path(path) for path in paths]
     found = discover(roots)
     problems: list[Problem] = []
@@ -79,15 +79,6 @@ def validate(
         "proved": proved,
     }
     return Verdict(tuple(in_file_order(problems)), counts)
-
-
-def _waived(codes: Iterable[str]) -> set[str]:
-    waived = {code.strip().lower() for text in codes for code in text.split(",")}
-    warnings = [code for code, severity in CODES.items() if severity == "warning"]
-    for code in sorted(waived.difference(warnings)):
-        cause = "is an error, and only warnings can be waived" if code in CODES else "is not a code"
-        raise refusal("usage", f"--ignore: {quoted(code)} {cause}; {suggestion(code, warnings)}")
-    return waived
 
 
 def _check_file(path: Path, fleet: Fleet | None) -> Iterable[Problem]:

@@ -17,7 +17,7 @@ def plan_figures(
     pods = {pod.name: pod for pod in usage}
     figures = {}
     for placed in slices:
-        network = network_of(placed.shape, placed.wiring, placed.twist, rates[placed.pod])
+        network = network_of(placed.wiring, placed.topology, rates[placed.pod])
         figures[placed.name] = SliceFigures(
             network.bisection.gb_per_s,
             network.all_to_all.gb_per_s_per_chip,

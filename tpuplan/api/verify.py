@@ -3,11 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.api.plans import folder_problems, plan_in
 from tpuplan.fabric.proof import prove
-from tpuplan.fabric.proof.records import check_changes, check_digests
+from tpuplan.fabric.proof.changes import check_changes
+from tpuplan.fabric.proof.records import check_digests
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.folder import CHANGES, Folder, read_folder
+from tpuplan.files.plan.locating import folder_problems
+from tpuplan.files.plan.seal import check_seal
 from tpuplan.model.circuit import Changes
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan, SliceState
@@ -26,7 +28,7 @@ def check_folder(path: Path, fleet: Fleet | None) -> Verdict:
     """With no fleet there is no proof: only that the files are well formed and belong together."""
     try:
         folder = read_folder(path, with_changes=True)
-        plan = plan_in(folder)
+        plan = folder.whole_plan()
     except TpuplanError as error:
         return Verdict(error.problems, {})
     return _check(folder, plan, fleet)
@@ -35,7 +37,7 @@ def check_folder(path: Path, fleet: Fleet | None) -> Verdict:
 def proved_folder(path: Path, fleet: Fleet) -> tuple[Plan, Changes | None]:
     """A plan that is safe to act on. Raises if the proof fails."""
     folder = read_folder(path, with_changes=True)
-    plan = plan_in(folder)
+    plan = folder.whole_plan()
     if problems := errors_in(_check(folder, plan, fleet).problems):
         raise TpuplanError(problems)
     return plan, folder.changes
@@ -43,7 +45,7 @@ def proved_folder(path: Path, fleet: Fleet) -> tuple[Plan, Changes | None]:
 
 def _check(folder: Folder, plan: Plan, fleet: Fleet | None) -> Verdict:
     found = prove(fleet, plan) if fleet else [*check_digests(plan), *_state_warnings(plan)]
-    problems = folder_problems(folder, found)
+    problems = folder_problems(folder, found if errors_in(found) else [*found, *check_seal(plan)])
     if folder.changes and not errors_in(problems):
         stale = check_changes(plan, folder.changes)
         problems += [replace(p, file=str(folder.path / CHANGES), line=1, column=1) for p in stale]

@@ -32,4 +32,4 @@ def test_examples_and_real_outputs_fit_their_schemas():
 
 
 def test_a_schema_refuses_a_faulty_file():
-    assert not validator("fleet").is_valid(read(ROOT / "tests/formats/faulty/fleet.yaml"))
+    assert not validator("fleet").is_valid(read(ROOT / "tests/files/faulty/fleet.yaml"))

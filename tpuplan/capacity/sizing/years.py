@@ -1,11 +1,11 @@
 """The fleet that a demand needs, year by year."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import ceil
 
-from tpuplan.api.goodput import check_confidence
-from tpuplan.capacity.sizing.footprint import purchase, watts_of
+from tpuplan.capacity.sizing.assumptions import assumptions_of
+from tpuplan.capacity.sizing.footprint import purchase
 from tpuplan.capacity.sizing.layouts import Sizer, cubes_in, demand_of
 from tpuplan.model import limits
 from tpuplan.model.economics import Economics
@@ -13,12 +13,11 @@ from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import GENERATIONS, Generation, parse_generation
 from tpuplan.model.problem import refusing
 from tpuplan.model.progress import Progress
-from tpuplan.model.reliability import Availability
+from tpuplan.model.reliability import Availability, check_confidence
 from tpuplan.model.request import Request
 from tpuplan.model.shape_names import check_fits_a_pod
 from tpuplan.results.sizing import Layout, Purchase, Sizing, SizingRow
 from tpuplan.text.bad_value import BadValue
-from tpuplan.text.units import given_share_text
 
 
 def size(
@@ -56,7 +55,7 @@ def size(
     return Sizing(
         confidence,
         tuple(rows),
-        tuple(_assumptions(sorted(demands), parts, confidence, growth, economics, fleet)),
+        tuple(assumptions_of(sorted(demands), parts, confidence, growth, economics, fleet)),
     )
 
 
@@ -105,56 +104,3 @@ def _row(
     static = priced(sizer.static(demand, confidence), has_switches=False)
     bound = sizer.lower_bound(demand, confidence)
     return SizingRow(year, generation, sum(slices.values()), chips, bound, ocs, static)
-
-
-def _assumptions(
-    generations: Sequence[str],
-    parts: Availability,
-    confidence: float,
-    growth: float,
-    economics: Economics,
-    fleet: Fleet | None,
-) -> Iterator[str]:
-    ups = ", ".join(
-        f"{part} {given_share_text(up)}"
-        for part, up in zip(
-            ("hosts", "links", "switches"), (parts.host, parts.link, parts.switch), strict=True
-        )
-    )
-    yield (
-        f"All slices run at once with probability {given_share_text(confidence)} or more. "
-        f"Parts fail independently, and are up: {ups}."
-    )
-    yield "The cubes shown are proved enough. They are proved the fewest where they meet the bound."
-    yield "Static spares are whole blocks. Sub-cube slices are packed into whole cubes."
-    if growth != 1:
-        yield f"The count of each shape grows {growth:g}x a year, rounded up."
-    if fleet:
-        yield (
-            "To buy: against all the fleet's cubes of that generation, mended and installed, "
-            "if they can be racked anew."
-        )
-    for name in generations:
-        if watts := watts_of(name, economics):
-            yield (
-                f"A {name} chip draws {watts[0]:g} W at work and {watts[1]:.4g} W as a spare; "
-                "hosts and optics are left out."
-            )
-        else:
-            yield (
-                f"No power figure is public for {name}: give --chip-watts for energy, "
-                "carbon and cost."
-            )
-        if name not in economics.chip_price or economics.kwh_price is None:
-            yield f"No cost for {name}: that needs your --chip-price and --kwh-price."
-    yield (
-        f"PUE {economics.pue:g}, and {economics.grid_kg_per_kwh:g} kg CO2e a kWh. "
-        "Every requested chip works all year; PFLOP-hours are at peak bf16."
-    )
-    if economics.chip_price and not economics.pod_price:
-        yield "The switches are priced at nothing, which favours OCS: give --pod-price."
-    if economics.chip_price:
-        yield (
-            f"Cost: the price over {economics.lifetime_years:g} years, "
-            f"{given_share_text(economics.upkeep)} of it a year in upkeep, and electricity."
-        )

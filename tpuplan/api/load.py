@@ -1,27 +1,23 @@
 """Fleets and requests, from files and from command-line text."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from tpuplan.files.fleet.reader import read_fleet
 from tpuplan.files.paths import PathText
-from tpuplan.files.reading.document import Document, open_document
-from tpuplan.files.reading.yaml_tree import KeyPath
-from tpuplan.files.requests.reader import read_requests
+from tpuplan.files.reading.document import open_document
+from tpuplan.files.requests.reader import check_references, read_requests
 from tpuplan.model import limits
-from tpuplan.model.address import find_pod, resolve_any
+from tpuplan.model.address import resolve_any
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import Problem, TpuplanError, refusing
+from tpuplan.model.problem import Problem, TpuplanError, Warn, refusing
 from tpuplan.model.request import Request, generation_of, spelling_of, wiring_of
 from tpuplan.model.shape_names import parse_shape
-from tpuplan.placement.adoption import pinned_cubes
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, parse_keyword, parse_name
-from tpuplan.topology.shape import Wiring
-
-Warn = Callable[[Problem], None]
+from tpuplan.topology.wiring import Wiring
 
 
 def load_fleet(path: PathText, *, warn: Warn | None = None) -> Fleet:
@@ -65,23 +61,6 @@ def load_inputs(
     if fleet is None or problems:
         raise TpuplanError(problems)
     return fleet, requests
-
-
-def check_references(
-    document: Document,
-    requests: Mapping[KeyPath, Request],
-    fleet: Fleet,
-    running: Collection[str] = (),
-) -> None:
-    for path, request in requests.items():
-        before = len(document.problems)
-        for pod in request.pods:
-            with document.checking(*path, "pods"):
-                find_pod(fleet, pod)
-        # Pinned cubes are only where a slice starts; they may have left the fleet since.
-        if len(document.problems) == before and fold(request.name) not in running:
-            with document.checking(*path, "cubes"):
-                pinned_cubes(fleet, request)
 
 
 def make_request(

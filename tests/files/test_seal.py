@@ -1,0 +1,151 @@
+"""An edit anywhere in a plan folder is noticed; in an unsealed one, as far as it can be."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support import (
+    allocate,
+    ask,
+    codes,
+    dump,
+    pod,
+    read,
+    run_json,
+    snapshot,
+    write,
+    write_fleet,
+)
+
+WANTED = ask("a", "4x4x12", priority=3, pods=["east"]), ask("waits", "8x8x8")
+
+
+def fleet_with(*failed):
+    write_fleet(pod(cubes=6), failed=["link east/c6/y11+", *failed])
+
+
+def unseal():
+    """The folder as the first release wrote it."""
+    for path in map(Path, ("plan/plan.yaml", "plan/changes.yaml")):
+        write(path, re.sub("(?m)^seal: .*\n", "", path.read_text()))
+
+
+def first_plan():
+    fleet_with()
+    allocate(*WANTED, code=3)
+
+
+def new_slice():
+    first_plan()
+    allocate(flags="--slice b=4x4x8")
+
+
+def repair():
+    first_plan()
+    fleet_with("cube east/c2")
+    allocate()
+
+
+def release():
+    new_slice()
+    allocate(flags="--release a")
+
+
+@pytest.mark.parametrize(
+    ("step", "sealed"),
+    [(step, True) for step in (first_plan, new_slice, repair, release)]
+    + [(step, False) for step in (first_plan, new_slice, repair)],
+)
+def test_changes_that_were_cut_short_are_never_exported(step, sealed):
+    step()
+    if not sealed:
+        unseal()
+    run_json("export sonic fleet.yaml plan --out whole")
+    text = Path("plan/changes.yaml").read_text()
+    entries = [found.start() for found in re.finditer("(?m)^  - pod", text)]
+    ends = [text.index("from:"), text.index("switches:"), *(entries[n] for n in (0, 2, 16, 47))]
+    for end in ends:
+        write("plan/changes.yaml", text[:end])
+        assert codes(run_json("verify fleet.yaml plan", code=1)) == ["stale-changes"]
+    assert codes(run_json("export sonic fleet.yaml plan --out cut", code=1)) == ["stale-changes"]
+
+
+@pytest.mark.parametrize(
+    "before", ["switch east/x00", "link east/c1/x00+"], ids=["a switch", "a link"]
+)
+def test_an_unsealed_step_that_only_brings_a_part_back_is_not_taken_for_a_cut(before):
+    first_plan()
+    fleet_with(before, before.replace("x00", "x01"))
+    allocate()
+    fleet_with()
+    assert allocate()["circuit_changes"]["switches"] == 2
+    unseal()
+    run_json("verify fleet.yaml plan")
+
+
+EDITS = {
+    "priority": lambda plan: plan["slices"][0]["request"].update(priority=9),
+    "pods": lambda plan: plan["slices"][0]["request"].pop("pods"),
+    "waiting": lambda plan: plan["unplaced"].clear(),
+    "ports": lambda plan: plan["pods"][0].pop("ports"),
+    "rate": lambda plan: plan["pods"][0].update(link_gb_per_s=99),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_edited_terms_are_refused_until_they_are_accepted(edit):
+    first_plan()
+    plan, changes = read("plan/plan.yaml"), snapshot()["changes.yaml"]
+    EDITS[edit](plan)
+    dump("plan/plan.yaml", plan)
+    for command in (
+        "verify fleet.yaml",
+        "validate",
+        "status fleet.yaml",
+        "allocate fleet.yaml --out",
+    ):
+        assert set(codes(run_json(command, "plan", code=1))) == {"edited"}
+    assert allocate(flags="--accept-edits")["written"]
+    run_json("verify fleet.yaml plan")
+    assert snapshot()["changes.yaml"] == changes  # the step that may not be applied yet
+
+
+@pytest.mark.parametrize("sealed", [True, False])
+def test_a_deleted_left_out_is_noticed(sealed):
+    fleet_with("switch east/z00")
+    allocate(WANTED[0])
+    if not sealed:
+        unseal()
+    plan = read("plan/plan.yaml")
+    del plan["slices"][0]["left_out"]
+    dump("plan/plan.yaml", plan)
+    assert codes(run_json("verify fleet.yaml plan", code=1)) == ["wrong-state"]
+
+
+@pytest.mark.parametrize(("name", "code"), [("plan", "edited"), ("changes", "stale-changes")])
+def test_one_seal_cannot_be_dropped(name, code):
+    first_plan()
+    document = read(f"plan/{name}.yaml")
+    del document["seal"]
+    dump(f"plan/{name}.yaml", document)
+    assert codes(run_json("verify fleet.yaml plan", code=1)) == [code]
+
+
+def test_the_next_real_change_seals_a_folder_and_keeps_its_step():
+    first_plan()
+    sealed = snapshot()["changes.yaml"]
+    unseal()
+    before = snapshot()
+    assert not allocate(*WANTED, code=3)["written"] and snapshot() == before
+    assert allocate(WANTED[0] | {"priority": 4})["written"]
+    assert "seal" in read("plan/plan.yaml") and snapshot()["changes.yaml"] == sealed
+
+
+def test_a_cut_is_not_sealed_in():
+    first_plan()
+    unseal()
+    text = Path("plan/changes.yaml").read_text()
+    write("plan/changes.yaml", text[: text.rindex("  - pod")])
+    allocate(WANTED[0] | {"priority": 4})
+    assert codes(run_json("verify fleet.yaml plan", code=1)) == ["stale-changes"]

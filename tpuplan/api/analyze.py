@@ -1,0 +1,96 @@
+"""The network of one slice, and the ranking of all the shapes of a size."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from tpuplan.capacity.workloads.ranking import rank
+from tpuplan.fabric.chips import lost_circuits
+from tpuplan.files.paths import PathText
+from tpuplan.model.address import parse_switch_address
+from tpuplan.model.generation import parse_generation
+from tpuplan.model.plan import Plan, PodRecord, Slice
+from tpuplan.model.problem import refusing
+from tpuplan.model.progress import Progress, silent
+from tpuplan.model.request import generation_of, spelling_of, wiring_of
+from tpuplan.model.shape_names import check_fits_a_pod, parse_shape, shape_of_chips
+from tpuplan.network.comparison import compare_wirings
+from tpuplan.network.wirings import topology_of
+from tpuplan.results.network import Analysis
+from tpuplan.results.ranking import Ranking
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold, parse_keyword
+from tpuplan.text.words import quoted, suggestion
+from tpuplan.topology.chip_graph import ChipGraph, switches_lost
+from tpuplan.topology.wiring import Wiring
+
+
+def analyze(
+    shape: str,
+    *,
+    wiring: str | None = None,
+    generation: str | None = None,
+    failed_switches: Iterable[str] = (),
+    progress: Progress = silent,
+) -> Analysis:
+    """The hops, bisection and ideal rates of a slice, beside those of its other wirings."""
+    with refusing():
+        written = parse_shape(shape)
+        form = wiring_of(written, parse_keyword(Wiring, "wiring", wiring) if wiring else None)
+        stated = parse_generation(generation).name if generation else None
+        chip = parse_generation(generation_of(written, stated) or "v4")
+        down = [switch for _, switch in map(parse_switch_address, failed_switches)]
+        notes = [f"{written.text} is taken as {written.shape}."] if spelling_of(written) else []
+        if written.shape.cubes > chip.max_cubes:
+            notes.append(
+                f"It takes {written.shape.cubes} cubes, "
+                f"and a {chip.name} pod holds {chip.max_cubes}."
+            )
+        topology = topology_of(written.shape, form, progress)
+        graph = ChipGraph(topology, switches_lost(topology, down))
+        return compare_wirings(form, graph, chip, notes, progress)
+
+
+def analyze_planned(
+    plan: Plan, name: str, failed_switches: Iterable[str] = (), progress: Progress = silent
+) -> Analysis:
+    """The same for a slice of a plan, without the circuits that the plan leaves out."""
+    with refusing():
+        placed, record = _whole_slice(plan, name)
+        notes = [f"Slice {placed.name} in pod {placed.pod} is {placed.state}."]
+        if placed.state == "degraded" and not placed.left_out:
+            notes.append("Nobody knows which of its links is bad, so it is shown intact.")
+        down = []
+        for pod, switch in map(parse_switch_address, failed_switches):
+            if pod is None or plan.find_pod(pod) is record:
+                down.append(switch)
+            else:
+                notes.append(f"Switch {pod}/{switch} is in another pod, and does not touch it.")
+        lost = lost_circuits(placed) | switches_lost(placed.topology, down)
+        chip = replace(parse_generation(record.generation), link_gb_per_s=record.link_gb_per_s)
+        graph = ChipGraph(placed.topology, lost)
+        return compare_wirings(placed.wiring, graph, chip, notes, progress)
+
+
+def _whole_slice(plan: Plan, name: str) -> tuple[Slice, PodRecord]:
+    if not (placed := next((s for s in plan.slices if fold(s.name) == fold(name)), None)):
+        mend = suggestion(name, [placed.name for placed in plan.slices])
+        raise BadValue("unknown-slice", f"the plan has no slice {quoted(name)}; {mend}")
+    if None in placed.cubes or not plan.pods:
+        message = f"slice {placed.name} is not whole; run `tpuplan allocate` to repair it"
+        raise BadValue("broken-slice", message)
+    return placed, plan.find_pod(placed.pod)
+
+
+def rank_shapes(
+    chips: int, generation: str, workload: PathText | None, progress: Progress
+) -> Ranking:
+    with refusing():
+        chip = parse_generation(generation)
+        check_fits_a_pod(shape_of_chips(chips).chips, chip.max_cubes)
+    if workload is None:
+        return rank(chips, chip, None, progress)
+    from tpuplan.files.reading.document import open_document
+    from tpuplan.files.workload import read_workload
+
+    return rank(chips, chip, read_workload(open_document(Path(workload), "workload")), progress)

@@ -1,0 +1,66 @@
+"""A proved plan in another system's format."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tpuplan.api.plans import load_plan
+from tpuplan.api.verify import proved_folder
+from tpuplan.fabric import drift
+from tpuplan.fabric.drift import programmed_pods
+from tpuplan.files.export_folder import write_export
+from tpuplan.files.read_back import read_back
+from tpuplan.integrations.slice_export import slice_files
+from tpuplan.integrations.switch_export import SWITCH_TARGETS, switch_files
+from tpuplan.model.circuit import Changes, LiveTable, SwitchKey
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.plan import Plan, stopped_slices
+from tpuplan.model.problem import Warn, refusal
+from tpuplan.results.export import Export
+
+
+def export(
+    target: str,
+    fleet: Fleet,
+    folder: Path,
+    out: Path,
+    start: Path | None,
+    only: Sequence[str],
+    warn: Warn,
+) -> Export:
+    if start and start.resolve() == out.resolve():
+        raise refusal("usage", "--out would overwrite the tables in --from; name another folder")
+    plan, changes = proved_folder(folder, fleet)
+    if target in SWITCH_TARGETS:
+        result = switch_files(target, fleet, plan, _assumed(fleet, plan, changes, start))
+    else:
+        result = slice_files(target, fleet, plan, only, _stopped(plan, changes, start))
+    if changes and not changes.seal and not start and target not in ("hosts", "graphml"):
+        note = "changes.yaml has no seal, so it is not proved whole; --from needs no changes.yaml."
+        result = replace(result, notes=(*result.notes, note))
+    write_export(out, result.files, warn)
+    return result
+
+
+def _assumed(
+    fleet: Fleet, plan: Plan, changes: Changes | None, start: Path | None
+) -> tuple[dict[SwitchKey, LiveTable], str]:
+    pods = programmed_pods(fleet, plan)
+    if start:
+        if not (tables := read_back(start, pods)):
+            raise refusal(
+                "unreadable", "found no switch table here; lay them out as POD/SWITCH.json", start
+            )
+        return tables, "the tables given with --from"
+    if changes is None:
+        raise refusal(
+            "no-plan",
+            "the plan has no changes.yaml, so the old tables are unknown; give --from DIR",
+        )
+    return drift.before(plan.programs, changes), "the plan before this one"
+
+
+def _stopped(plan: Plan, changes: Changes | None, start: Path | None) -> tuple[str, ...]:
+    if start:
+        return stopped_slices(load_plan(start).slices, plan.slices)
+    return changes.stopped if changes else ()

@@ -1,0 +1,5 @@
+"""The fleet that a demand needs."""
+
+from tpuplan.capacity.sizing.years import default_generation, size
+
+__all__ = ["default_generation", "size"]

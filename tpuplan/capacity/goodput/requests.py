@@ -1,0 +1,85 @@
+"""The chance that requests can run, added to a goodput table."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tpuplan.capacity.availability.fit_probability import (
+    chance_alone,
+    exact_chance,
+    sampled_successes,
+    wilson_interval,
+)
+from tpuplan.capacity.sizing.layouts import Sizer, cubes_in, demand_of
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.progress import Progress
+from tpuplan.model.reliability import Availability
+from tpuplan.model.request import Request
+from tpuplan.placement.inventory.eligibility import standing_exclusion
+from tpuplan.results.goodput import Chance, Goodput
+from tpuplan.text.names import natural
+
+
+def with_requests(
+    result: Goodput,
+    fleet: Fleet,
+    requests: Sequence[Request],
+    optics: Availability,
+    samples: int | None,
+    seed: int,
+    progress: Progress,
+) -> Goodput:
+    samples = samples or max(100, 4000 // len(fleet.pods))
+    requests = sorted(requests, key=lambda request: natural(request.name))
+    found = []
+    for host in sorted({row.host_availability for row in result.rows}):
+        parts = replace(optics, host=host)
+        known: dict[Request, Chance] = {}
+        for request in requests:
+            if (alike := _terms(request)) not in known:
+                spares = _spares(fleet, [request], parts, result.confidence)
+                known[alike] = Chance("", chance_alone(fleet, request, parts), spares)
+        exact = exact_chance(fleet, requests, parts)
+        together = Chance(
+            "all together", exact or 0, _spares(fleet, requests, parts, result.confidence)
+        )
+        if exact is None:
+            hits = sampled_successes(fleet, requests, parts, samples, seed, progress)
+            interval = wilson_interval(hits, samples)
+            together = replace(
+                together, probability=hits / samples, interval=interval, samples=samples
+            )
+        found.append(
+            (parts, tuple(replace(known[_terms(r)], name=r.name) for r in requests), together)
+        )
+    assumption = (
+        "Each request's chance is exact, with the fleet to itself. "
+        "Its spares are cubes beyond its own, "
+        "in sound pods, that reach the confidence."
+    )
+    if any(together.interval for *_, together in found):
+        assumption += f" A figure with a 95% interval is sampled: {samples:,} states, seed {seed}."
+    return replace(result, requests=tuple(found), assumptions=(*result.assumptions, assumption))
+
+
+def _terms(request: Request) -> Request:
+    return replace(request, name="", priority=0, cubes=())
+
+
+def _spares(
+    fleet: Fleet, requests: Sequence[Request], parts: Availability, confidence: float
+) -> int | None:
+    groups = defaultdict(list)
+    for request in requests:
+        chips = [pod.generation for pod in fleet.pods if not standing_exclusion(request, pod)]
+        if not chips or request.shape.cubes > max(chip.max_cubes for chip in chips):
+            return None
+        groups[max(chips, key=lambda chip: chip.max_cubes)].append(request)
+    spares = 0
+    for chip, group in groups.items():
+        demand = demand_of((request, request.count) for request in group)
+        sizer = Sizer(chip.max_cubes, parts, all(request.resilient for request in group))
+        if not (layout := sizer.switched(demand, confidence ** (1 / len(groups)))):
+            return None
+        spares += layout.cubes - cubes_in(demand)
+    return spares

@@ -1,0 +1,1 @@
+"""Slow workers: what each way of dealing with them costs and buys."""

@@ -1,0 +1,112 @@
+"""The one way to a plan folder: read it, change it all or not at all, and retry after a race."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from tpuplan.fabric.proof.records import check_digests
+from tpuplan.files.paths import PathText
+from tpuplan.files.plan.folder import PLAN, Folder, fingerprint_of, read_folder
+from tpuplan.files.plan.locating import folder_problems
+from tpuplan.files.plan.seal import check_seal
+from tpuplan.files.plan.writer import write_plan
+from tpuplan.files.writing import atomic
+from tpuplan.model.plan import Plan
+from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
+from tpuplan.results.allocation import Allocation
+
+_TRIES = 20
+
+
+class PlanStore:
+    """A plan folder. Trouble after a change has taken effect goes to `warn`."""
+
+    def __init__(self, folder: PathText, *, warn: Warn | None = None) -> None:
+        self.path = Path(folder)
+        self.warn: Warn = warn or (lambda problem: warnings.warn(str(problem), stacklevel=2))
+
+    def load(self) -> Plan:
+        """The plan, if the folder is as tpuplan wrote it."""
+        return _unedited(read_folder(self.path))
+
+    def running(self, *, fresh: bool = False, accept_edits: bool = False) -> Plan | None:
+        """The plan that an allocation starts from; None only if the folder holds no part of one."""
+        folder = read_folder(self.path)
+        if folder.fingerprint is None and not folder.programs:
+            return None
+        if fresh and not folder.plan:  # whatever can be read still says which circuits have to go
+            return Plan((), folder.programs, fingerprint=folder.fingerprint)
+        plan = _readable(folder)
+        try:
+            return _unedited(folder)
+        except TpuplanError as error:
+            if fresh:
+                return replace(plan, is_edited=True)
+            if accept_edits:
+                is_other_plan = folder.problems or any(check_digests(plan))
+                digest = "edited" if is_other_plan else plan.digest
+                return replace(plan, digest=digest, is_edited=True)
+            mend = "or pass --accept-edits, to start from the files as they stand"
+            raise TpuplanError([*error.problems, Problem("edited", mend, str(self.path))]) from None
+
+    def save(self, allocation: Allocation) -> bool:
+        """Write an allocation, whole or not at all. False if there was nothing to change."""
+        # Not even the lock is made by a run that changes nothing.
+        if not allocation.changed and self._base(allocation.previous):
+            return False
+        with atomic.locked(self.path, self.warn) as change:
+            write_plan(change, allocation, self._base(allocation.previous))
+        return True
+
+    def update(
+        self,
+        decide: Callable[[Plan | None], Allocation],
+        *,
+        fresh: bool = False,
+        accept_edits: bool = False,
+    ) -> Allocation:
+        """Decide from the running plan, and save. If another run writes first, decide again."""
+        tries = _TRIES
+        while True:
+            allocation = decide(self.running(fresh=fresh, accept_edits=accept_edits))
+            try:
+                self.save(allocation)
+            except TpuplanError as error:
+                if error.problems[0].code != "stale-plan" or not (tries := tries - 1):
+                    raise
+            else:
+                return allocation
+
+    def _base(self, previous: Plan | None) -> Plan | None:
+        """What the folder holds, which a change starts from. It must be `previous`, or nothing."""
+        fingerprint = fingerprint_of(self.path)
+        if previous is None or previous.fingerprint:
+            if fingerprint == (previous and previous.fingerprint):
+                return previous
+        else:  # it was never read from a plan.yaml, so only its content can tell
+            stored = self.running(fresh=True)
+            if stored is None or not previous.differs_from(stored):
+                return stored
+        message = "the plan here is not the one that this allocation started from; run it again"
+        raise refusal("stale-plan", message, self.path)
+
+
+def _readable(folder: Folder) -> Plan:
+    mend = "restore it, or start over with --fresh"
+    if folder.fingerprint is None:
+        message = f"this is missing, but switch programs are here; {mend}"
+        raise refusal("no-plan", message, folder.path / PLAN)
+    if folder.plan is None:
+        hint = Problem(
+            "damaged-plan", f"the running state is unknown; {mend}", str(folder.path / PLAN)
+        )
+        raise TpuplanError([*folder.problems, hint])
+    return folder.plan
+
+
+def _unedited(folder: Folder) -> Plan:
+    plan = folder.whole_plan()
+    if problems := folder_problems(folder, [*check_digests(plan)] or check_seal(plan)):
+        raise TpuplanError(problems)
+    return plan

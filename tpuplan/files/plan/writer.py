@@ -1,0 +1,71 @@
+"""The files that take a plan folder from one plan to the next."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tpuplan.fabric.difference import difference
+from tpuplan.fabric.proof.changes import check_changes
+from tpuplan.files.plan.changes_file import changes_text, load_changes
+from tpuplan.files.plan.folder import CHANGES, PLAN, program_path, programs_folder
+from tpuplan.files.plan.plan_file import plan_text
+from tpuplan.files.plan.switch_file import Program, program_text
+from tpuplan.files.writing.atomic import Content, LockedFolder
+from tpuplan.model.circuit import Changes, Programs
+from tpuplan.model.plan import Plan, stopped_slices
+from tpuplan.model.problem import TpuplanError, refusal
+from tpuplan.results.allocation import Allocation
+from tpuplan.topology.cube import SWITCHES
+
+
+def write_plan(folder: LockedFolder, allocation: Allocation, base: Plan | None) -> None:
+    """`base` is what the folder holds now."""
+    new, old = allocation.plan.programs, base.programs if base else {}
+    if base is None:
+        _check_nothing_is_overwritten(folder.path, new)
+    stale = [program_path(pod, switch) for pod in old if pod not in new for switch in old[pod]]
+    folder.commit(_files(folder.path, allocation, base), stale)
+
+
+def _files(root: Path, allocation: Allocation, base: Plan | None) -> Iterator[tuple[Path, Content]]:
+    plan = allocation.plan
+    for pod, tables in plan.programs.items():
+        folder, old = programs_folder(pod), base.programs.get(pod, {}) if base else {}
+        there = {path.stem for path in (root / folder).glob("*.yaml")}
+        for switch, table in tables.items():
+            if switch not in there or old.get(switch) != table:
+                yield folder / f"{switch}.yaml", program_text(Program(pod, switch, table))
+    if changes := _changes(root, allocation, base):
+        yield CHANGES, changes_text(changes)
+    yield PLAN, plan_text(plan)
+
+
+def _changes(root: Path, allocation: Allocation, base: Plan | None) -> Changes | None:
+    plan = allocation.plan
+    if base is None:
+        switches = difference({}, plan.programs) if allocation.previous else allocation.changes
+        return Changes(None, plan.digest, switches)
+    if base.digest != plan.digest or allocation.changes:
+        stopped = stopped_slices(base.slices, plan.slices)
+        return Changes(base.digest, plan.digest, allocation.changes, stopped)
+    # If only terms or refusals differ it is the same plan, and the way to it still stands.
+    return None if base.seal else _worth_sealing(root / CHANGES, base)
+
+
+def _worth_sealing(path: Path, plan: Plan) -> Changes | None:
+    """A file that fails the checks that it can have is left, and goes on failing."""
+    try:
+        changes = load_changes(path)
+    except TpuplanError:
+        return None
+    return None if any(check_changes(plan, changes)) else changes
+
+
+def _check_nothing_is_overwritten(path: Path, programs: Programs) -> None:
+    pods = [pod for pod in programs if (path / programs_folder(pod)).exists()]
+    for name in (CHANGES, *(program_path(pod, switch) for pod in pods for switch in SWITCHES)):
+        if (path / name).exists():
+            message = (
+                "this file is part of no plan and would be overwritten; move it, "
+                "or use another --out"
+            )
+            raise refusal("unwritable", message, path / name)
