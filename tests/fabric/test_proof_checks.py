@@ -150,3 +150,10 @@ def test_a_patched_program_is_wrong_on_the_next_switch(patches):
         ("missing-circuit", "z13", "N4", "ring"),
         ("stray-circuit", "z13", "N131", "ring"),
     ]
+
+
+def test_a_gang_has_all_its_members():
+    east = fleet(pod())
+    plan = tpuplan.allocate(east, [tpuplan.make_request("g", "2x2x1", count=3)]).plan
+    short = replace(plan, slices=plan.slices[1:], pods=(), digest=None)
+    assert [problem.code for problem in tpuplan.verify(east, short).problems] == ["bad-gang"]
