@@ -9,8 +9,8 @@ from benchmarks.harness import Bench, Row, in_process
 from tests.oracles import full_lp_load, torus_graph
 from tpuplan.network.analysis import network_of
 from tpuplan.network.cuts import best_cut
+from tpuplan.network.topology_search import topology_of
 from tpuplan.network.torus import loads
-from tpuplan.network.wirings import topology_of
 from tpuplan.topology.chip_graph import ChipGraph, switches_lost
 from tpuplan.topology.shape import Shape, shapes_of
 from tpuplan.topology.torus import Torus

@@ -10,8 +10,13 @@ if TYPE_CHECKING:
     from tpuplan.api.allocate import allocate
     from tpuplan.api.analyze import analyze
     from tpuplan.api.goodput import goodput
-    from tpuplan.api.load import load_fleet, load_requests, make_request
+    from tpuplan.api.load import load_fleet, load_requests
+    from tpuplan.api.log import log
+    from tpuplan.api.mark import mark
     from tpuplan.api.plans import PlanStore, load_plan, save_plan
+    from tpuplan.api.requests import make_request
+    from tpuplan.api.rollback import rollback
+    from tpuplan.api.status import part_status, slice_status, status
     from tpuplan.api.validate import validate
     from tpuplan.api.verify import verify
     from tpuplan.model.fleet import Fleet
@@ -40,8 +45,14 @@ __all__ = [
     "load_fleet",
     "load_plan",
     "load_requests",
+    "log",
     "make_request",
+    "mark",
+    "part_status",
+    "rollback",
     "save_plan",
+    "slice_status",
+    "status",
     "validate",
     "verify",
 ]
@@ -51,8 +62,13 @@ _HOMES = {
     "api.allocate": ("allocate",),
     "api.analyze": ("analyze",),
     "api.goodput": ("goodput",),
-    "api.load": ("load_fleet", "load_requests", "make_request"),
+    "api.load": ("load_fleet", "load_requests"),
+    "api.log": ("log",),
+    "api.mark": ("mark",),
     "api.plans": ("PlanStore", "load_plan", "save_plan"),
+    "api.requests": ("make_request",),
+    "api.rollback": ("rollback",),
+    "api.status": ("part_status", "slice_status", "status"),
     "api.validate": ("validate",),
     "api.verify": ("verify",),
     "model.fleet": ("Fleet",),

@@ -69,6 +69,7 @@ def test_changes_that_were_cut_short_are_never_exported(step, sealed):
         write("plan/changes.yaml", text[:end])
         assert codes(run_json("verify fleet.yaml plan", code=1)) == ["stale-changes"]
     assert codes(run_json("export sonic fleet.yaml plan --out cut", code=1)) == ["stale-changes"]
+    run_json("validate plan/changes.yaml", code=int(sealed))
 
 
 @pytest.mark.parametrize(
@@ -106,6 +107,7 @@ def test_edited_terms_are_refused_until_they_are_accepted(edit):
         "allocate fleet.yaml --out",
     ):
         assert set(codes(run_json(command, "plan", code=1))) == {"edited"}
+    assert codes(run_json("validate plan/plan.yaml", code=1)) == ["edited"]
     assert allocate(flags="--accept-edits")["written"]
     run_json("verify fleet.yaml plan")
     assert snapshot()["changes.yaml"] == changes  # the step that may not be applied yet
@@ -120,7 +122,9 @@ def test_a_deleted_left_out_is_noticed(sealed):
     plan = read("plan/plan.yaml")
     del plan["slices"][0]["left_out"]
     dump("plan/plan.yaml", plan)
-    assert codes(run_json("verify fleet.yaml plan", code=1)) == ["wrong-state"]
+    assert codes(run_json("verify fleet.yaml plan", code=1)) == ["edited"] * sealed + [
+        "wrong-state"
+    ]
 
 
 @pytest.mark.parametrize(("name", "code"), [("plan", "edited"), ("changes", "stale-changes")])
@@ -130,6 +134,17 @@ def test_one_seal_cannot_be_dropped(name, code):
     del document["seal"]
     dump(f"plan/{name}.yaml", document)
     assert codes(run_json("verify fleet.yaml plan", code=1)) == [code]
+    assert name == "changes" or "edited" in codes(allocate(code=1))
+
+
+def test_an_unsealed_repair_in_the_run_that_brings_a_link_back_is_not_taken_for_a_cut():
+    first_plan()
+    fleet_with("link east/c2/x12+")
+    allocate()
+    fleet_with("host east/c1/h5")
+    allocate()
+    unseal()
+    run_json("verify fleet.yaml plan")
 
 
 def test_the_next_real_change_seals_a_folder_and_keeps_its_step():

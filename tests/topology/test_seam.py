@@ -12,7 +12,7 @@ import tpuplan
 from tests.oracles import graph_from_programs, torus_graph
 from tests.support import ROOT, fleet, pod
 from tpuplan.fabric.chips import graph_of
-from tpuplan.fabric.wiring import wire
+from tpuplan.fabric.programs import wire
 from tpuplan.integrations.graphml.export import files as graphml_files
 from tpuplan.network.analysis import network_of
 from tpuplan.placement.repair.assess import assessed

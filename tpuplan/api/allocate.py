@@ -1,26 +1,26 @@
 """From a fleet and requests to a proved plan: place, wire, prove."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tpuplan.capacity.slice_figures import plan_figures
 from tpuplan.fabric.difference import difference
 from tpuplan.fabric.digests import plan_digest, pod_records
+from tpuplan.fabric.programs import wire
 from tpuplan.fabric.proof import prove
-from tpuplan.fabric.wiring import wire
 from tpuplan.files.plan.plan_file import plan_data
-from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import errors_in, refusal
-from tpuplan.model.request import Request, check_names, is_whole_list
-from tpuplan.network.wirings import topology_of
-from tpuplan.placement.carry_over import lingering, not_asked_again
+from tpuplan.model.problem import errors_in
+from tpuplan.model.request import Request, check_names
+from tpuplan.network.topology_search import topology_of
 from tpuplan.placement.explain.notes import spelling_notes, wiring_notes
-from tpuplan.placement.guards import refuse_restarts
+from tpuplan.placement.guards import check_limits
+from tpuplan.placement.lingering import lingering
+from tpuplan.placement.outcome import Placement
 from tpuplan.placement.planner import place
-from tpuplan.results.allocation import Allocation
+from tpuplan.results.allocation import Allocation, Note
 from tpuplan.text.words import listed
 
 __all__ = ["allocate", "plan_data", "plan_figures"]
@@ -37,22 +37,33 @@ def allocate(
     check_names(requests or ())
     options = options or Options()
     placement = place(fleet, requests, previous, options, topology_of)
-    if options.no_restarts:
-        refuse_restarts(placement.restarts)
-    slices = placement.slices
-    if len(slices) > limits.SLICES:
-        raise refusal(
-            "limit", f"the plan is over the limit of {limits.SLICES:,} slices; split the fleet"
-        )
+    return proved(fleet, previous, placement, options, spelling_notes(requests or ()))
+
+
+def proved(
+    fleet: Fleet,
+    previous: Plan | None,
+    placement: Placement,
+    options: Options,
+    notes: Iterable[Note] = (),
+) -> Allocation:
+    """Wire a placement that is within the caller's limits, and prove it."""
+    check_limits(placement, options)
+    slices, found = placement.slices, placement.consequences
     programs = wire(fleet, slices)
     pods = pod_records(fleet, slices, programs)
+    digest = plan_digest(slices, pods)
     plan = Plan(
-        slices, programs, pods, placement.unplaced, placement.solver, plan_digest(slices, pods)
+        slices,
+        programs,
+        pods,
+        placement.unplaced,
+        placement.solver,
+        digest,
+        placement.still_unplaced,
     )
     if previous:
         plan = replace(plan, lingering=lingering(fleet, previous, plan))
-    if previous and not is_whole_list(requests):
-        plan = replace(plan, still_unplaced=not_asked_again(previous, plan))
     if faults := errors_in(prove(fleet, plan)):
         raise AssertionError(f"the new plan failed its own proof: {listed(faults, 3)}")
     return Allocation(
@@ -60,9 +71,12 @@ def allocate(
         fleet,
         previous,
         difference(previous.programs if previous else {}, programs),
-        placement.restarts,
+        found.restarts,
         placement.released,
-        (*placement.notes, *spelling_notes(requests or ()), *wiring_notes(fleet, slices)),
+        (*placement.notes, *notes, *wiring_notes(fleet, slices)),
         placement.usage,
         previous is None or plan.differs_from(previous),
+        found.stops,
+        found.events,
+        placement.blocked_drains,
     )

@@ -14,8 +14,9 @@ from tpuplan.model.problem import refusing
 from tpuplan.model.progress import Progress, silent
 from tpuplan.model.request import generation_of, spelling_of, wiring_of
 from tpuplan.model.shape_names import check_fits_a_pod, parse_shape, shape_of_chips
+from tpuplan.model.tolerance import tolerance_of
 from tpuplan.network.comparison import compare_wirings
-from tpuplan.network.wirings import topology_of
+from tpuplan.network.topology_search import topology_of
 from tpuplan.results.network import Analysis
 from tpuplan.results.ranking import Ranking
 from tpuplan.text.bad_value import BadValue
@@ -66,6 +67,8 @@ def analyze_planned(
                 down.append(switch)
             else:
                 notes.append(f"Switch {pod}/{switch} is in another pod, and does not touch it.")
+        if down and not tolerance_of(placed.request).runs_degraded:
+            notes.append("It is not resilient, so a switch that is down stops it.")
         lost = lost_circuits(placed) | switches_lost(placed.topology, down)
         chip = replace(parse_generation(record.generation), link_gb_per_s=record.link_gb_per_s)
         graph = ChipGraph(placed.topology, lost)

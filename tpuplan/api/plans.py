@@ -14,6 +14,8 @@ def load_plan(path: PathText) -> Plan:
     return PlanStore(path).load()
 
 
-def save_plan(allocation: Allocation, path: PathText, *, warn: Warn | None = None) -> bool:
+def save_plan(
+    allocation: Allocation, path: PathText, *, message: str = "", warn: Warn | None = None
+) -> bool:
     """Write the plan folder, whole or not at all. False if there was nothing to change."""
-    return PlanStore(path, warn=warn).save(allocation)
+    return PlanStore(path, warn=warn).save(allocation, message=message)

@@ -11,6 +11,7 @@ from tpuplan.files.fleet.reader import read_fleet
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.changes_file import exact_changes, read_changes
 from tpuplan.files.plan.plan_file import read_plan
+from tpuplan.files.plan.seal import check_changes_seal, check_plan_seal
 from tpuplan.files.plan.switch_file import exact_program, read_program
 from tpuplan.files.reading.document import Document
 from tpuplan.files.reading.encoding import read_text
@@ -25,9 +26,7 @@ from tpuplan.text.words import listed
 
 _READERS: dict[str, Callable[[Document], object]] = {
     "fleet": read_fleet,
-    "plan": read_plan,
     "switch": read_program,
-    "changes": read_changes,
     "workload": read_workload,
 }
 
@@ -83,8 +82,8 @@ def validate(
 
 def _check_file(path: Path, fleet: Fleet | None) -> Iterable[Problem]:
     try:
-        if exact_changes(path):
-            return ()
+        if changes := exact_changes(path):
+            return _at_top(path, check_changes_seal(changes))
         text = read_text(path)
         if exact_program(text):
             return ()
@@ -92,11 +91,22 @@ def _check_file(path: Path, fleet: Fleet | None) -> Iterable[Problem]:
         kind = document.kind()
         if kind == "requests":
             _check_requests(document, fleet)
+        elif kind == "plan":
+            document.problems += _at_top(path, check_plan_seal(read_plan(document)))
+        elif kind == "changes":
+            changes = read_changes(document)
+            document.problems += (
+                [] if document.problems else _at_top(path, check_changes_seal(changes))
+            )
         else:
             _READERS[kind](document)
     except TpuplanError as error:
         return error.problems
     return document.problems
+
+
+def _at_top(path: Path, problems: Iterable[Problem]) -> list[Problem]:
+    return [replace(problem, file=str(path), line=1, column=1) for problem in problems]
 
 
 def _check_requests(document: Document, fleet: Fleet | None) -> None:
@@ -107,7 +117,7 @@ def _check_requests(document: Document, fleet: Fleet | None) -> None:
     reasons: dict[object, str | None] = {}
     for path, request in requests.items():
         if not request.cubes and all(map(fleet.pod, request.pods)):
-            alike = replace(request, name="", priority=0)
+            alike = request.demand
             if alike not in reasons:
                 reasons[alike] = never_fits(fleet, request)
             if reasons[alike]:

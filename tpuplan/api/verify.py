@@ -9,7 +9,7 @@ from tpuplan.fabric.proof.records import check_digests
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.folder import CHANGES, Folder, read_folder
 from tpuplan.files.plan.locating import folder_problems
-from tpuplan.files.plan.seal import check_seal
+from tpuplan.files.plan.seal import check_seals
 from tpuplan.model.circuit import Changes
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan, SliceState
@@ -45,7 +45,9 @@ def proved_folder(path: Path, fleet: Fleet) -> tuple[Plan, Changes | None]:
 
 def _check(folder: Folder, plan: Plan, fleet: Fleet | None) -> Verdict:
     found = prove(fleet, plan) if fleet else [*check_digests(plan), *_state_warnings(plan)]
-    problems = folder_problems(folder, found if errors_in(found) else [*found, *check_seal(plan)])
+    if not any(problem.code == "edited" for problem in found):
+        found += check_seals(folder)
+    problems = folder_problems(folder, found)
     if folder.changes and not errors_in(problems):
         stale = check_changes(plan, folder.changes)
         problems += [replace(p, file=str(folder.path / CHANGES), line=1, column=1) for p in stale]

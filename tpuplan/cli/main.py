@@ -15,6 +15,9 @@ from tpuplan import __version__
 COMMANDS = {
     "init": "Write a commented starter fleet and requests file.",
     "allocate": "Place and repair slices, and write every switch's program.",
+    "mark": "Record a failure, a mend, a drain or a cordon.",
+    "log": "Show what happened to each slice, and why.",
+    "rollback": "Put the slices back as they stood before a change.",
     "verify": "Prove that the switch programs build the plan's slices.",
     "validate": "Check any tpuplan files and folders.",
     "status": "Show each pod: used, free, failed, and what still fits.",
@@ -80,4 +83,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Loading libraries and large files makes many objects and little garbage.
     gc.set_threshold(100_000)
-    cli(prog_name="tpuplan")
+    try:
+        cli(prog_name="tpuplan")
+    except OSError as error:  # only help and the version are printed outside a command
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(f"error: cannot print: {error.strerror} [unwritable]")

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
+_WIDEST = 120  # longer lines are hard to read, however wide the terminal
 _WROTE = "tpuplan.wrote"
 
 
@@ -81,6 +82,14 @@ def show(view: "RenderableType") -> None:
     write("".join(line.rstrip() + "\n" for line in text.getvalue().splitlines()))
 
 
+def result(form: str, data: Callable[[], object], view: Callable[[], "RenderableType"]) -> None:
+    """Print one result in the chosen --format. The other form is never made."""
+    if form == "json":
+        show_json(data())
+    else:
+        show(view())
+
+
 def show_problems(problems: Iterable[Problem], stream: TextIO) -> None:
     write("".join(line + "\n" for line in problem_lines(problems, _width(stream))), stream)
 
@@ -106,4 +115,4 @@ def progress(task: str) -> Iterator[Progress]:
 
 
 def _width(stream: TextIO) -> int | None:
-    return shutil.get_terminal_size().columns if stream.isatty() else None
+    return min(shutil.get_terminal_size().columns, _WIDEST) if stream.isatty() else None

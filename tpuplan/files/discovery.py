@@ -14,7 +14,7 @@ from tpuplan.files.writing import atomic
 from tpuplan.model.problem import TpuplanError
 from tpuplan.topology.cube import SWITCHES
 
-_SUFFIXES = (".yaml", ".yml", ".json")
+SUFFIXES = (".yaml", ".yml", ".json")
 _NOT_SEARCHED = {".git", ".hg", ".tox", "node_modules", "site-packages", atomic.WORK}
 _SNIFFED_BYTES = 2**22
 _FORMAT = re.compile(r"""(?:^|[{,]\s*)["']?format["']?\s*:\s*["']?\s*tpuplan""", re.I | re.M)
@@ -82,7 +82,7 @@ def _search(root: Path, found: Found) -> None:
                 continue
             if here in plan_folders and name in (PLAN.name, CHANGES.name):
                 continue
-            if path.suffix.lower() in _SUFFIXES and path.is_file():
+            if path.suffix.lower() in SUFFIXES and path.is_file():
                 if _looks_like_ours(path):
                     found.files.append(path)
                 else:

@@ -6,7 +6,7 @@ from itertools import chain
 from tpuplan.model.fleet import Cube, Failure, Fibre, Fleet, Part, Pod
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
-from tpuplan.text.words import closest, quoted, suggestion
+from tpuplan.text.words import closest, listed, quoted, suggestion
 from tpuplan.topology.cube import CUBE_HOSTS, SWITCHES, WHOLE_CUBE, Side, chip_number, host_mask
 
 EXAMPLES = {
@@ -116,12 +116,12 @@ def resolve_any(fleet: Fleet, text: str) -> Failure:
     """The failure at an address whose form says what it is, or written `switch=east/x12`."""
     label, _, rest = text.partition("=")
     if rest and fold(label) in list(Part):
-        return resolve(fleet, Part(fold(label)), rest)
+        return resolve(fleet, Part(fold(label)), _full_host_name(fleet, rest))
     part = _part_by_form(text)
     if part is None:
         forms = ", ".join(f"{example} ({kind})" for kind, example in EXAMPLES.items())
         raise BadValue("bad-address", f"{quoted(text)} is not an address; write one like {forms}")
-    failure = resolve(fleet, part, text)
+    failure = resolve(fleet, part, _full_host_name(fleet, text))
     if failure.switch and find_pod(fleet, failure.pod).cube(failure.switch):
         raise BadValue(
             "bad-address",
@@ -136,6 +136,17 @@ def host_failure(pod: Pod, cube: Cube, number: int) -> Failure:
         raise BadValue("unknown-part", f"a cube has no host h{number}; hosts run from h1 to h16")
     address = f"{pod.name}/{cube.name}/h{number}"
     return Failure(Part.HOST, address, pod.name, cube.name, host_mask(number))
+
+
+def _full_host_name(fleet: Fleet, text: str) -> str:
+    """Only for what is typed. In a file, a short name could come to mean two hosts."""
+    if "/" in text or fleet.host(text):
+        return text
+    alike = fleet.hosts_like(text)
+    if len(alike) > 1:
+        message = f"{quoted(text)} may be {listed(alike, 4, 'or')}; write the full name"
+        raise BadValue("bad-address", message)
+    return alike[0] if alike else text
 
 
 def _part_by_form(text: str) -> Part | None:

@@ -73,6 +73,13 @@ class Pod:
     manager: Manager | None = None
     patches: tuple[tuple[Fibre, int], ...] = ()
     failures: tuple[Failure, ...] = ()
+    zone: str | None = None
+    reservation: str | None = None
+
+    @property
+    def gang_domain(self) -> tuple[str, str]:
+        """What all the pods of one gang share: a generation and a zone."""
+        return self.generation.name, fold(self.zone or "")
 
     @property
     def managed(self) -> str | None:
@@ -163,6 +170,7 @@ class Fleet:
 
     pods: tuple[Pod, ...]
     managers: tuple[Manager, ...] = ()  # all that may have written a `held_by`
+    history: bool = False
 
     def pod(self, name: str) -> Pod | None:
         return self._pods_by_name.get(fold(name))
@@ -170,6 +178,15 @@ class Fleet:
     def host(self, name: str) -> tuple[Pod, Cube, int] | None:
         """The pod, cube and number of a named host."""
         return self._hosts_by_name.get(fold(name))
+
+    def hosts_like(self, name: str) -> list[str]:
+        """The hosts whose name is this one with a domain added, or taken off."""
+        short = fold(name).partition(".")[0]
+        return [
+            cube.hosts[number - 1]
+            for key, (_, cube, number) in self._hosts_by_name.items()
+            if key == short or key.startswith(f"{fold(name)}.")
+        ]
 
     def with_failures(self, failures: Iterable[Failure]) -> "Fleet":
         known = {pod.name: {(f.address, f.part): f for f in pod.failures} for pod in self.pods}

@@ -17,3 +17,8 @@ class Options:
     preempt: bool = False
     max_moves: int = 0
     no_restarts: bool = False
+    queue: bool = False
+    replace: tuple[str, ...] = ()
+    max_stops: int | None = None
+    force: bool = False
+    strict: bool = False

@@ -14,8 +14,8 @@ def pinned_cubes(fleet: Fleet, request: Request) -> list[tuple[Pod, list[Cube]]]
         _locate(fleet, request, request.cubes[start : start + size])
         for start in range(0, len(request.cubes), size)
     ]
-    if len({pod.generation.name for pod, _ in members}) > 1:
-        raise BadValue("bad-pin", "a gang's cubes must all be of one generation")
+    if len({pod.gang_domain for pod, _ in members}) > 1:
+        raise BadValue("bad-pin", "a gang's cubes must all be of one generation, in one zone")
     return members
 
 

@@ -1,9 +1,10 @@
 """The state of a fleet: which slice is where."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from tpuplan.model.circuit import Programs
 from tpuplan.model.fleet import Fibre, Fleet
@@ -26,6 +27,14 @@ class SliceState(StrEnum):
     BROKEN = "broken"
 
 
+class LostCube(NamedTuple):
+    """What a broken slice had at one of its places."""
+
+    place: int
+    cube: str
+    origin: Point | None = None
+
+
 @dataclass(frozen=True)
 class Slice:
     """A placed slice. Its cubes are in the order of their places, with None where one is lost."""
@@ -38,6 +47,12 @@ class Slice:
     origin: Point | None = None
     state: SliceState = SliceState.OK
     left_out: tuple[Fibre, ...] = ()  # the + fibre of each circuit that a failure took
+    lost: tuple[LostCube, ...] = ()
+
+    @property
+    def number(self) -> int:
+        """Its number in its gang. A lone slice that grew into a gang keeps its name, as 1."""
+        return int(self.name.partition("/")[2] or 1)
 
     @property
     def shape(self) -> Shape:
@@ -79,6 +94,11 @@ class Slice:
 class Unplaced:
     name: str
     reason: str
+    request: Request | None = None  # plans of version 1.0 have only the name
+
+    @property
+    def owner(self) -> str | None:
+        return self.request.owner if self.request else None
 
 
 @dataclass(frozen=True)
@@ -122,15 +142,20 @@ class Plan:
 
     def differs_from(self, old: "Plan") -> bool:
         """The wording of a refusal and the solver's report are not worth a new file."""
-        before, after = (
-            (p.digest, p.slices, p.pods, p.programs, p.lingering, {u.name for u in p.waiting})
-            for p in (old, self)
+        before, after = ((p.digest, p.slices, p.pods, p.programs, p.lingering) for p in (old, self))
+        waited, waits = ({u.name: u.request for u in plan.waiting} for plan in (old, self))
+        # Nor is learning the terms of a request that was recorded by name alone.
+        is_same_queue = waited.keys() == waits.keys() and all(
+            request in (None, waits[name]) for name, request in waited.items()
         )
-        return old.is_edited or before != after
+        return old.is_edited or before != after or not is_same_queue
 
     @property
     def waiting(self) -> tuple[Unplaced, ...]:
-        return *self.unplaced, *self.still_unplaced
+        """A replacement that did not fit is unplaced, but does not wait: the old slice runs."""
+        running = {fold(placed.request.name) for placed in self.slices}
+        entries = *self.unplaced, *self.still_unplaced
+        return tuple(entry for entry in entries if fold(entry.name) not in running)
 
     def find_pod(self, name: str) -> PodRecord:
         if record := next((pod for pod in self.pods if fold(pod.name) == fold(name)), None):
@@ -172,3 +197,8 @@ def slices_named(name: str, running: Iterable[Slice], flag: str) -> list[Slice]:
         mend = suggestion(name, list(dict.fromkeys(s.request.name for s in running)))
         raise refusal("unknown-slice", f"{flag}: no running slice is named {quoted(name)}; {mend}")
     return found
+
+
+def is_whole_gang(members: Sequence[Slice]) -> bool:
+    request, numbers = members[0].request, {placed.number for placed in members}
+    return request.least <= len(numbers) == len(members) and max(numbers) <= request.count

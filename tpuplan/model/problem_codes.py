@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from tpuplan.model.problem import Severity, refusal
 from tpuplan.text.words import quoted, suggestion
 
-_WARNINGS = "broken-slice degraded-slice repeated-failure too-many-spares unfinished unprinted"
+_WARNINGS = """
+    broken-slice degraded-slice repeated-failure too-many-spares
+    unfinished unprinted torn-line
+"""
 _ERRORS = """
     unreadable encoding syntax tab-indent duplicate-key second-document limit
     missing-format unknown-format newer-format wrong-format nothing-to-check
@@ -17,6 +20,7 @@ _ERRORS = """
     port-twice chip-twice failed-part missing-circuit wrong-circuit stray-circuit joins-slices
     wrong-label wrong-state wrong-pod cabling-changed
     usage unsupported unknown-slice still-requested fleet-conflict needs-restart
+    protected too-many-stops changed-request no-history history-gap cannot-roll-back
     unwritable busy stale-plan internal
 """
 CODES: dict[str, Severity] = dict.fromkeys(_WARNINGS.split(), "warning")

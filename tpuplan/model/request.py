@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tpuplan.model.problem import refusal
 from tpuplan.model.shape_names import WrittenShape
@@ -16,7 +16,10 @@ from tpuplan.topology.wiring import Wiring, settle_wiring
 
 @dataclass(frozen=True)
 class Request:
-    """One slice, or a gang of `count` equal slices that run together or not at all."""
+    """One slice, or a gang of `count` equal slices that run together or not at all.
+
+    With `min_count`, a gang runs with as many as fit, from that many up.
+    """
 
     name: str
     shape: Shape
@@ -31,6 +34,23 @@ class Request:
     ad_hoc: bool = False  # it came from the command line, so no requests file prunes it
     # The spelling of the shape, where it was not the plain one.
     written_as: str | None = field(default=None, compare=False)
+    min_count: int | None = None
+    zone: str | None = None  # empty for the pods that have none
+    reservation: str | None = None
+    owner: str | None = None
+    protected: bool = False
+    # It says `protected: false`, which leaving the key out does not.
+    lifts_protection: bool = field(default=False, compare=False)
+
+    @property
+    def least(self) -> int:
+        """The fewest members that it runs with."""
+        return self.min_count or self.count
+
+    @property
+    def demand(self) -> "Request":
+        """Without all that has no bearing on whether it fits."""
+        return replace(self, name="", priority=0, owner=None, protected=False, ad_hoc=False)
 
     @property
     def chips(self) -> int:
@@ -78,4 +98,12 @@ def check_names(requests: Sequence[Request]) -> None:
     if repeated := dict.fromkeys(r.name for r in requests if uses[fold(r.name)] > 1):
         raise refusal(
             "duplicate-name", f"{listed(repeated)}: a name is requested twice; rename one"
+        )
+
+
+def check_min_count(count: int, min_count: int | None) -> None:
+    if min_count is not None and not 1 <= min_count <= count:
+        raise BadValue(
+            "bad-value",
+            f"`min_count` is {min_count:,} and `count` is {count:,}; it runs from 1 to `count`",
         )

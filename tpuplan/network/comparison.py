@@ -8,7 +8,7 @@ from tpuplan.network.analysis import network_of
 from tpuplan.results.network import Analysis
 from tpuplan.topology.base import Topology
 from tpuplan.topology.chip_graph import ChipGraph
-from tpuplan.topology.kinds import standard_topology, standard_wirings
+from tpuplan.topology.factory import standard_topology, standard_wirings
 from tpuplan.topology.wiring import Wiring
 
 

@@ -11,18 +11,21 @@ from tpuplan.placement.inventory.eligibility import exclusion
 from tpuplan.placement.inventory.free_cubes import is_held
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed
 from tpuplan.topology.cube import WHOLE_CUBE, block_mask, chip_number
 
 
 def adopt(occupancy: Occupancy, request: Request) -> str | None:
-    """Put a request on its own cubes, or say why not."""
+    """Put what is missing of a request on its own cubes, or say why not."""
     try:
         members = pinned_cubes(occupancy.fleet, request)
     except BadValue as error:
         return str(error)
-    added: list[str] = []
-    for name, (pod, cubes) in zip(request.members, members, strict=True):
+    missing, added = set(occupancy.missing(request)), list[str]()
+    for name, (pod, cubes) in zip(request.members, members, strict=False):
+        if name not in missing:
+            continue
         placed = _member(occupancy, name, request, pod, cubes)
         if isinstance(placed, str):
             for earlier in added:
@@ -30,7 +33,16 @@ def adopt(occupancy: Occupancy, request: Request) -> str | None:
             return f"is pinned to {listed(request.cubes)}, but {placed}; mend that, or drop `cubes`"
         occupancy.add(placed)
         added.append(name)
+    occupancy.claim(occupancy.fleet.holder_names(request.members))
     return None
+
+
+def adopt_all(occupancy: Occupancy, requests: Iterable[Request]) -> dict[str, str]:
+    """Why each request that could not be adopted was not."""
+    in_order = sorted(
+        requests, key=lambda r: (-r.priority, r.origin is None, -r.shape.chips, natural(r.name))
+    )
+    return {r.name: reason for r in in_order if (reason := adopt(occupancy, r))}
 
 
 def names_in_use(fleet: Fleet, requests: Iterable[Request]) -> dict[str, str]:

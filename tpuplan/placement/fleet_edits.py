@@ -40,7 +40,12 @@ def follow_fleet_edits(
             tenants = [s for s in tenants if not faults or not names.keys() >= set(s.held)]
             for placed in () if faults else tenants:
                 cubes = tuple(names[cube] if cube else None for cube in placed.cubes)
-                found.slices.append(replace(placed, pod=pod.name, cubes=cubes))
+                lost = tuple(
+                    entry._replace(cube=cube.name)
+                    for entry in placed.lost
+                    if (cube := pod.cube(entry.cube))
+                )
+                found.slices.append(replace(placed, pod=pod.name, cubes=cubes, lost=lost))
                 if record and not pod.managed and placed.shape.is_whole_cubes:
                     _follow_cabling(placed, names, pod, record, found)
         running = listed(dict.fromkeys(placed.request.name for placed in tenants))

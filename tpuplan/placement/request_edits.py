@@ -1,98 +1,194 @@
-"""Requests against running slices: what is new, what is kept, and what was asked to go."""
+"""Requests against the last plan: what is new, what is kept, what waits, and what must go."""
 
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.history import Happening
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Slice, by_request, slices_named
+from tpuplan.model.plan import Plan, Slice, Unplaced, by_request, slices_named
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request, is_whole_list
-from tpuplan.placement.inventory.eligibility import Exclusion, standing_exclusion
+from tpuplan.placement.changed_requests import form_change, terms_change, with_new_terms
+from tpuplan.placement.journal import Journal
 from tpuplan.results.allocation import Note
 from tpuplan.text.names import fold
+from tpuplan.text.words import quoted, suggestion
 
 
 @dataclass
 class Wanted:
     kept: list[Slice] = field(default_factory=list)
     new: list[Request] = field(default_factory=list)
+    growing: list[Request] = field(default_factory=list)  # gangs that run with fewer than `count`
+    replacing: list[Request] = field(default_factory=list)
+    not_tried: list[Unplaced] = field(default_factory=list)  # they wait on
+    nameless: list[Unplaced] = field(default_factory=list)  # asked for, but the terms are unknown
     released: list[str] = field(default_factory=list)
+    protected: set[str] = field(default_factory=set)  # folded names of requests
     notes: list[Note] = field(default_factory=list)
 
 
 def follow_request_edits(
-    fleet: Fleet, running: Sequence[Slice], requests: Sequence[Request] | None, options: Options
+    fleet: Fleet,
+    previous: Plan,
+    requests: Sequence[Request] | None,
+    options: Options,
+    journal: Journal,
 ) -> Wanted:
-    asked = {fold(request.name): request for request in requests or ()}
     if options.prune and requests is None:
         raise refusal("usage", "--prune needs a requests file, which says what to keep")
-    release = {_to_release(name, running, asked) for name in options.release}
-    has_file = is_whole_list(requests)
-    result = Wanted()
-    for key, members in by_request(running).items():
+    return _Edits(fleet, previous, requests, options, journal).follow()
+
+
+class _Edits:
+    def __init__(
+        self,
+        fleet: Fleet,
+        previous: Plan,
+        requests: Sequence[Request] | None,
+        options: Options,
+        journal: Journal,
+    ) -> None:
+        self.fleet, self.previous, self.options, self.journal = fleet, previous, options, journal
+        self.asked = {fold(request.name): request for request in requests or ()}
+        self.has_file = is_whole_list(requests)
+        self.waiting = {fold(entry.name): entry for entry in previous.waiting}
+        self.release = set(map(self._to_release, options.release))
+        self.replace = set(map(self._to_replace, options.replace))
+        self.wanted = Wanted()
+
+    def follow(self) -> Wanted:
+        for key, members in by_request(self.previous.slices).items():
+            self._inherit_protection(key, members[0].request)
+            self._running(key, members)
+        for key, entry in self.waiting.items():
+            self._inherit_protection(key, entry.request)
+            self._waits(key, entry)
+        self.wanted.new += self.asked.values()
+        return self.wanted
+
+    def _inherit_protection(self, key: str, was: Request | None) -> None:
+        now = self.asked.get(key)
+        is_protected = bool(was and was.protected and not (now and now.lifts_protection))
+        if now and is_protected and not now.protected and key not in self.release:
+            self.asked[key] = replace(now, protected=True)
+            if not now.ad_hoc:
+                self._note("protected", now.name, "stays protected; `protected: false` lifts that")
+        if is_protected or (now and now.protected):
+            self.wanted.protected.add(key)
+
+    def _running(self, key: str, members: list[Slice]) -> None:
         was = members[0].request
-        unlisted = key not in asked and not was.ad_hoc
-        if key in release or (unlisted and options.prune):
-            result.released += [placed.name for placed in members]
-        elif key in asked:
-            request = _updated(fleet, members, asked.pop(key), result.notes)
-            result.kept += [replace(placed, request=request) for placed in members]
+        unlisted = key not in self.asked and not was.ad_hoc
+        if self.options.fresh:
+            for placed in members:
+                self.journal.record(placed.name, Happening.MOVED, "--fresh starts over", "--fresh")
+        elif key in self.release:
+            self._free(members, "released with --release", "--release")
+        elif unlisted and self.options.prune and not was.protected:
+            self._free(members, "pruned, as the requests no longer name it", "--prune")
+        elif key in self.asked:
+            self._asked_again(members, self.asked.pop(key))
         else:
-            result.kept += members
-            if has_file:
+            self._keep(members, was, may_grow=self.options.queue)
+            if unlisted and self.options.prune:
+                mend = f"--release {shlex.quote(was.name)} --force frees it"
+                self._note(
+                    "protected", was.name, f"is protected, so --prune passes it over; {mend}"
+                )
+            elif self.has_file:
                 way = "--prune or --release" if unlisted else "--release"
-                message = f"{was.name} is not in the requests and is kept; {way} frees it"
-                result.notes.append(Note("kept", message, was.name))
-    result.new = list(asked.values())
-    return result
+                way = "--release with --force" if was.protected else way
+                self._note("kept", was.name, f"is not in the requests and is kept; {way} frees it")
 
+    def _free(self, members: Sequence[Slice], cause: str, flag: str) -> None:
+        for placed in members:
+            self.wanted.released.append(placed.name)
+            self.journal.record(placed.name, Happening.RELEASED, cause, flag)
 
-def _to_release(name: str, running: Sequence[Slice], asked: dict[str, Request]) -> str:
-    gang = slices_named(name, running, "--release")[0].request.name
-    if fold(name) != fold(gang):
-        raise refusal(
-            "usage", f"{name} is one of a gang, which goes whole; use --release {shlex.quote(gang)}"
-        )
-    if fold(gang) in asked and not asked[fold(gang)].ad_hoc:
-        raise refusal(
-            "still-requested",
-            f"--release {gang}: the requests file still names it, so it would be placed again; "
-            "take it out of the file, or leave the file off the command",
-        )
-    return fold(gang)
+    def _keep(self, members: Sequence[Slice], request: Request, *, may_grow: bool) -> None:
+        is_same = request == members[0].request
+        self.wanted.kept += members if is_same else [replace(s, request=request) for s in members]
+        if may_grow and len(members) < request.count:
+            self.wanted.growing.append(request)
 
+    def _asked_again(self, members: Sequence[Slice], now: Request) -> None:
+        was = members[0].request
+        now = replace(now, name=was.name, written_as=None)
+        is_replaced = fold(was.name) in self.replace
+        change = form_change(self.fleet, members, now, to_the_letter=is_replaced)
+        terms = with_new_terms(was, now, is_same_form=not change)
+        self._keep(members, terms, may_grow=not (change and is_replaced))
+        if updated := terms_change(was, terms):
+            self._note("updated", was.name, f"now has {updated}")
+        if change and is_replaced:
+            # --slice states only a shape, and must not reset a file's other terms.
+            is_partial = now.ad_hoc and not was.ad_hoc
+            form = replace(was, shape=now.shape, wiring=now.wiring, cubes=(), origin=None)
+            self.wanted.replacing.append(form if is_partial else now)
+        elif change:
+            mend = f"--replace {shlex.quote(was.name)}" + " --force" * terms.protected
+            self._note("changed", was.name, f"{change}; it stays as it is until you pass {mend}")
+        elif is_replaced:
+            self._note("unchanged", was.name, "already runs as requested; --replace leaves it")
 
-def _updated(fleet: Fleet, members: Sequence[Slice], now: Request, notes: list[Note]) -> Request:
-    """The terms of a running slice after a new request for it. They never move it."""
-    was = members[0].request
-    pods = [pod for placed in members if (pod := fleet.pod(placed.pod))]
-    excluded = [
-        p
-        for p in pods
-        if standing_exclusion(now, p) in (Exclusion.NOT_LISTED, Exclusion.GENERATION)
-    ]
-    if _form(now) != _form(was):
-        change = f"runs as {_form(was)} and is now requested as {_form(now)}"
-    elif excluded:
-        change = f"runs in {excluded[0].name}, which its request now rules out"
-    else:
-        # --slice states few terms, and must not reset the others or take a slice from its file.
-        if now.ad_hoc and not was.ad_hoc:
-            return was
-        return replace(now, name=was.name, written_as=None)
-    notes.append(
-        Note(
-            "changed",
-            f"{was.name} {change}; it stays as it is. To change it, run `tpuplan allocate FLEET "
-            f"--release {shlex.quote(was.name)}`, then allocate with the request again",
-            was.name,
-        )
-    )
-    return was if now.ad_hoc else replace(was, priority=now.priority)
+    def _waits(self, key: str, entry: Unplaced) -> None:
+        is_ad_hoc = bool(entry.request and entry.request.ad_hoc)
+        if key in self.release:
+            self.wanted.released.append(entry.name)
+            if key not in self.asked:
+                self.journal.record(entry.name, Happening.RELEASED, "released while it waited")
+        elif key in self.asked:
+            pass
+        elif self.has_file and not is_ad_hoc:
+            cause = "no longer waits, as the requests do not name it"
+            self.journal.record(entry.name, Happening.RELEASED, f"it {cause}")
+        elif not self.options.queue:
+            self.wanted.not_tried.append(entry)
+        elif entry.request:
+            self.wanted.new.append(entry.request)
+        else:
+            why = "waits by name alone, so --queue cannot try it; it needs its requests file"
+            self.wanted.nameless.append(entry)
+            self._note("needs-file", entry.name, why)
 
+    def _note(self, code: str, name: str, text: str) -> None:
+        self.wanted.notes.append(Note(code, f"{name} {text}", name))
 
-def _form(request: Request) -> str:
-    gang = f"{request.count} x " if request.count > 1 else ""
-    return f"{gang}{request.shape} {request.wiring}"
+    def _to_release(self, name: str) -> str:
+        key = self._whole(name, "--release")
+        if key in self.asked and not self.asked[key].ad_hoc:
+            raise refusal(
+                "still-requested",
+                f"--release {name}: the requests file still names it, so it would be placed again; "
+                "take it out of the file, or leave the file off the command",
+            )
+        return key
+
+    def _to_replace(self, name: str) -> str:
+        key = fold(name) if fold(name) in self.asked else self._whole(name, "--replace")
+        if key not in self.asked:
+            message = f"--replace {name} needs its new request; name the file that holds it"
+            raise refusal("usage", message)
+        if key in self.release:
+            raise refusal("usage", f"{name} cannot be both released and replaced; drop one flag")
+        return key
+
+    def _whole(self, name: str, flag: str) -> str:
+        """The folded name of a request that runs or waits."""
+        if fold(name) in self.waiting:
+            return fold(name)
+        running = self.previous.slices
+        if not any(fold(name) in (fold(s.name), fold(s.request.name)) for s in running):
+            names = [s.request.name for s in running] + [u.name for u in self.waiting.values()]
+            mend = suggestion(name, list(dict.fromkeys(names)))
+            raise refusal(
+                "unknown-slice", f"{flag}: nothing named {quoted(name)} runs or waits; {mend}"
+            )
+        gang = slices_named(name, running, flag)[0].request.name
+        if fold(name) != fold(gang):
+            mend = f"use {flag} {shlex.quote(gang)}"
+            raise refusal("usage", f"{name} is one of a gang, which goes whole; {mend}")
+        return fold(gang)

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class SliceFigures:
-    """What a plan shows beside a slice. The rates are those of the slice intact."""
+    """What a plan shows beside a slice. A degraded one has at most these rates."""
 
     bisection_gb_per_s: float
     all_to_all_gb_per_s_per_chip: float
     availability: float
+    is_upper_bound: bool
+    intact_bisection_gb_per_s: float
+    intact_all_to_all_gb_per_s_per_chip: float
 
 
 @dataclass(frozen=True)

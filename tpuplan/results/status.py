@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from tpuplan.model.plan import Slice
-from tpuplan.results.usage import PodUsage
+from tpuplan.model.fleet import Failure, Part, State
+from tpuplan.model.plan import Slice, Unplaced
+from tpuplan.results.usage import BlockedDrain, PodUsage
 from tpuplan.topology.shape import Shape
 
 
@@ -32,3 +33,44 @@ class Status:
     without_spare: tuple[str, ...]
     needs_repair: dict[str, str]
     best_repair: BestRepair | None
+    waiting: tuple[Unplaced, ...]
+    blocked_drains: tuple[BlockedDrain, ...]
+    pending_drains: tuple[str, ...]  # cubes that the next `allocate` would empty
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What pulling a part would do to one slice."""
+
+    name: str
+    effect: str  # degraded, restarts, stops, or none if it is broken already
+    detail: str
+    owner: str | None = None
+
+
+@dataclass(frozen=True)
+class PartStatus:
+    part: Part
+    address: str
+    host: str | None  # the name of a host
+    state: State | None  # of its cube
+    failures: tuple[Failure, ...]  # that are listed for it, or for what it is a part of
+    slices: tuple[Effect, ...]
+
+    @property
+    def safe_to_remove(self) -> bool:
+        return not self.slices
+
+
+@dataclass(frozen=True)
+class SliceDetail:
+    slice: Slice
+    hosts: tuple[tuple[str, tuple[str, ...]], ...]  # by cube; none where positions are unknown
+    faults: tuple[str, ...]
+    needs_repair: bool
+
+
+@dataclass(frozen=True)
+class SliceStatus:
+    slices: tuple[SliceDetail, ...]  # a lone slice, or a gang's members
+    waiting: Unplaced | None

@@ -30,6 +30,7 @@ class CubeUsage:
     dead_chips: int
     bad_links: int
     has_failed_chips: bool
+    in_torus: bool
 
     @property
     def idle_chips(self) -> int:
@@ -49,6 +50,17 @@ class PodUsage:
     def counts(self) -> Counter[Use]:
         return Counter(cube.use for cube in self.cubes)
 
+    @cached_property
+    def cubes_in_tori(self) -> int:
+        return sum(cube.in_torus for cube in self.cubes)
+
     @property
     def used_chips(self) -> int:
         return sum(cube.used_chips for cube in self.cubes)
+
+
+@dataclass(frozen=True)
+class BlockedDrain:
+    cube: str  # its address
+    slice: str
+    reason: str

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from tpuplan.text.bad_value import BadValue
+from tpuplan.text.units import parse_duration
 from tpuplan.text.words import quoted
 
 _NUMERIC = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2[0-9]{2,4}\b")
@@ -20,6 +21,7 @@ _WORDED = (
     "%b %d, %Y",
     "%B %d, %Y",
 )
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
@@ -48,3 +50,22 @@ class DateColumn:
                 with suppress(ValueError):
                     return datetime.strptime(text, form + time).replace(tzinfo=UTC)
         raise BadValue("bad-value", f"{quoted(text)} is not a date; write one like 2027-01-31")
+
+
+def parse_past_moment(text: str, now: datetime) -> datetime:
+    """A date, a time, a duration back from now, or the start of the last such day of the week."""
+    word = text.strip().lower()
+    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    days = {"today": 0, "yesterday": 1} | {
+        name: (now.weekday() - number) % 7 for number, name in enumerate(_WEEKDAYS)
+    }
+    if word in days:
+        return midnight - timedelta(days=days[word])
+    if re.fullmatch(r"([0-9.]+ ?[a-z]+ ?)+", word := word.removesuffix(" ago")):
+        with suppress(BadValue):
+            return now - timedelta(seconds=min(parse_duration(word), now.timestamp()))
+    try:
+        moment = DateColumn([text]).parse(text.strip())
+    except BadValue as error:
+        raise BadValue(error.code, f"{error}, or a duration such as 2d") from None
+    return max(moment, datetime.fromtimestamp(0, UTC))

@@ -39,3 +39,11 @@ def suggestion(word: str, choices: Collection[str]) -> str:
     if match := closest(word, choices):
         return f"did you mean `{match}`?"
     return f"choose from {listed(choices, 10, 'or')}" if choices else "there is none"
+
+
+def owned(name: str, owner: str | None) -> str:
+    return f"{name} (owner {printable(str(owner))})" if owner else name
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

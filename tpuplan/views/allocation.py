@@ -12,8 +12,9 @@ from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.slice_figures import PlanFigures, SliceFigures
 from tpuplan.text.units import chance_text, given_share_text
-from tpuplan.text.words import counted, listed
-from tpuplan.views.layout import Cell, bullets, more, page, section, table
+from tpuplan.text.words import counted
+from tpuplan.views.changes import changes_data, changes_view, must_restart
+from tpuplan.views.layout import Cell, more, page, table
 from tpuplan.views.usage import cubes_text, usage_data, usage_table
 
 MOST_SLICES = 30
@@ -25,10 +26,7 @@ _STYLES = {SliceState.OK: "", SliceState.DEGRADED: "yellow", SliceState.BROKEN: 
 def allocation_data(allocation: Allocation, figures: PlanFigures) -> dict[str, Any]:
     """What the JSON holds beside the keys of plan.yaml."""
     return {
-        "restarts": [asdict(restart) for restart in allocation.restarts],
-        "released": list(allocation.released),
-        "notes": [asdict(note) for note in allocation.notes],
-        "changed": allocation.changed,
+        **changes_data(allocation),
         "circuit_changes": _change_counts(allocation),
         "figures": [{"name": name, **asdict(entry)} for name, entry in figures.slices.items()],
         "host_availability": figures.host_availability,
@@ -38,17 +36,9 @@ def allocation_data(allocation: Allocation, figures: PlanFigures) -> dict[str, A
 
 def allocation_view(allocation: Allocation, figures: PlanFigures, *, everything: bool) -> Group:
     plan, most = allocation.plan, None if everything else MOST_ITEMS
-    unplaced = [f"{entry.name}: {entry.reason}" for entry in plan.unplaced]
-    restarts = [f"{restart.name}: {restart.cause}" for restart in allocation.restarts]
-    notes = [note.message for note in allocation.notes]
-    if allocation.released:
-        notes.insert(0, f"released {listed(allocation.released, most or len(allocation.released))}")
     return page(
+        changes_view(allocation, most),
         _slices(allocation, figures, everything) if plan.slices else None,
-        section("Unplaced", bullets(unplaced, most), "bold yellow") if unplaced else None,
-        # Every restart is shown, however many: each one stops a job.
-        section("Must restart", bullets(restarts), "bold red") if restarts else None,
-        section("Notes", bullets(notes, most)) if notes else None,
         usage_table(allocation.usage, most),
         Text("\n".join([_headline(allocation), _solver_line(plan), _circuits_line(allocation)])),
     )
@@ -87,14 +77,25 @@ def _slice_table(slices: Sequence[Slice], circuits: Counter[str]) -> RenderableT
 
 
 def _rates(figures: SliceFigures) -> tuple[str, str]:
-    return (f"{figures.bisection_gb_per_s:,.0f}", f"{figures.all_to_all_gb_per_s_per_chip:,.1f}")
+    def shown(now: float, intact: float, digits: int) -> str:
+        text = f"{now:,.{digits}f}"
+        if not figures.is_upper_bound:
+            return text
+        return "?" if text == f"{intact:,.{digits}f}" else f"max {text}"
+
+    return (
+        shown(figures.bisection_gb_per_s, figures.intact_bisection_gb_per_s, 0),
+        shown(figures.all_to_all_gb_per_s_per_chip, figures.intact_all_to_all_gb_per_s_per_chip, 1),
+    )
 
 
 def _with_note(grid: RenderableType, figures: PlanFigures) -> Group:
     note = (
-        "Rates are ideal, with every link up. Availability is an estimate, with the spares left in "
+        "Rates are ideal. Availability is an estimate, with the spares left in "
         f"the pod and hosts up {given_share_text(figures.host_availability)} of the time."
     )
+    if any(entry.is_upper_bound for entry in figures.slices.values()):
+        note += " For a degraded slice's rates, run `tpuplan analyze --plan DIR --slice NAME`."
     return Group(grid, Text(note, style="dim"))
 
 
@@ -130,7 +131,9 @@ def _headline(allocation: Allocation) -> str:
     return (
         f"{counted(len(plan.slices), 'slice')} on {counted(chips, 'chip')}"
         + (f" ({', '.join(faults)})" if faults else "")
-        + f"; {len(plan.unplaced):,} unplaced; {counted(len(allocation.restarts), 'restart')}."
+        + f"; {len(plan.unplaced) + len(plan.still_unplaced):,} unplaced"
+        + (f"; {counted(len(allocation.stops), 'stop')}" if allocation.stops else "")
+        + f"; {counted(len(must_restart(allocation)), 'restart')}."
     )
 
 

@@ -65,3 +65,9 @@ def _cell(value: Cell) -> Text:
     if isinstance(value, Text):
         return value
     return Text(f"{value:,}" if isinstance(value, int) else value)
+
+
+def listing(
+    title: str, lines: Sequence[str], most: int | None, style: str = "bold"
+) -> RenderableType | None:
+    return section(title, bullets(lines, most), style) if lines else None

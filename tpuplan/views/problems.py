@@ -7,9 +7,10 @@ from typing import Any
 
 from tpuplan.model.problem import Problem, errors_in
 from tpuplan.results.verdict import Verdict
-from tpuplan.text.words import counted
+from tpuplan.text.words import counted, printable
 
 _EXCERPT_WIDTH = 68
+_LONGEST = 180
 _SUBJECTS = ("pod", "switch", "port", "slice")
 
 
@@ -25,14 +26,14 @@ def verdict_data(verdict: Verdict) -> dict[str, Any]:
 
 
 def problem_lines(problems: Iterable[Problem], width: int | None) -> Iterator[str]:
-    """With no width a problem keeps to one line, for editors and grep."""
+    """With no width a problem keeps to one line, for editors and grep, unless it is very long."""
     for problem in problems:
         head = f"{problem.place}: " if problem.place else ""
-        line = _printable(f"{head}{problem.severity}: {problem.message} [{problem.code}]")
-        if width:
+        line = printable(f"{head}{problem.severity}: {problem.message} [{problem.code}]")
+        if width or (len(line) > _LONGEST and not problem.line):
             yield from textwrap.wrap(
                 line,
-                width,
+                width or 80,
                 subsequent_indent="    ",
                 break_long_words=False,
                 break_on_hyphens=False,
@@ -68,13 +69,9 @@ def _escaped(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text)
-
-
 def _excerpt(text: str, line: int, column: int) -> Iterator[str]:
     start = max(0, column - 1 - _EXCERPT_WIDTH // 2) if column > _EXCERPT_WIDTH - 8 else 0
-    shown = _printable(text[start : start + _EXCERPT_WIDTH]).rstrip()
+    shown = printable(text[start : start + _EXCERPT_WIDTH]).rstrip()
     wide = sum(unicodedata.east_asian_width(c) in "WF" for c in shown[: column - 1 - start])
     yield f"{line:>6} | {shown}"
     yield f"{'':>6} | {' ' * (column - 1 - start + wide)}^"

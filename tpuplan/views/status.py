@@ -10,11 +10,12 @@ from rich.columns import Columns
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tpuplan.model.plan import Slice, SliceState, by_pod
+from tpuplan.model.plan import Slice, SliceState, Unplaced, by_pod
 from tpuplan.results.status import Status
 from tpuplan.results.usage import CubeUsage, PodUsage, Use
 from tpuplan.text.words import counted, listed
-from tpuplan.views.layout import page, pairs
+from tpuplan.views.changes import drain_lines, waiting_lines
+from tpuplan.views.layout import listing, page, pairs
 from tpuplan.views.usage import usage_data, usage_table
 
 MOST_MAPS = 8
@@ -29,7 +30,12 @@ _MARKS = {
     Use.DRAINING: ("drn", "magenta", "draining"),
     Use.HELD: ("held", "dim", "held by another system"),
 }
-_SUFFIXES = {"+": "holds small slices", "~": "has a bad link", "!": "needs repair"}
+_SUFFIXES = {
+    "+": "holds small slices",
+    "~": "has a bad link",
+    "!": "needs repair",
+    ">": "is draining",
+}
 
 
 def status_data(status: Status) -> dict[str, Any]:
@@ -41,6 +47,7 @@ def status_data(status: Status) -> dict[str, Any]:
         ],
         "slices": [
             {"name": s.name, "pod": s.pod, "shape": str(s.shape), "state": s.state}
+            | {"owner": s.request.owner, "protected": s.request.protected}
             for s in status.slices
         ],
         "largest": largest
@@ -52,7 +59,14 @@ def status_data(status: Status) -> dict[str, Any]:
             {"name": name, "cause": cause} for name, cause in status.needs_repair.items()
         ],
         "best_repair": status.best_repair and asdict(status.best_repair),
+        "waiting": [waiting_data(entry) for entry in status.waiting],
+        "blocked_drains": [asdict(drain) for drain in status.blocked_drains],
+        "pending_drains": list(status.pending_drains),
     }
+
+
+def waiting_data(entry: Unplaced) -> dict[str, Any]:
+    return {"name": entry.name, "owner": entry.owner, "reason": entry.reason}
 
 
 def _cube_data(cube: CubeUsage) -> dict[str, Any]:
@@ -64,11 +78,15 @@ def status_view(status: Status, only: Sequence[str], *, everything: bool) -> Gro
     if len(pods) > MOST_MAPS and not only and not everything:
         overview = usage_table(pods, 40)
         return page(
-            overview, "--pod NAME draws one pod's map, and --all every pod's.", _outlook(status)
+            overview,
+            "--pod NAME draws one pod's map, and --all every pod's.",
+            _outlook(status, None if everything else 10),
         )
     in_pod = by_pod(status.slices)
     maps = [_pod_map(pod, in_pod[pod.name], status.needs_repair) for pod in pods]
-    return page(*maps, _key(pods, status.needs_repair), _outlook(status))
+    return page(
+        *maps, _key(pods, status.needs_repair), _outlook(status, None if everything else 10)
+    )
 
 
 def _letters(number: int) -> str:
@@ -78,8 +96,8 @@ def _letters(number: int) -> str:
 def _suffix(cube: CubeUsage, hurt: Mapping[str, str]) -> str:
     if (cube.has_failed_chips or cube.bad_links) and any(name in hurt for name in cube.slices):
         return "!"
-    if cube.use is Use.TORUS:
-        return "~" if cube.bad_links else ""
+    if cube.in_torus:
+        return ">" if cube.use is Use.DRAINING else "~" if cube.bad_links else ""
     return "+" if cube.slices and cube.use is not Use.PARTLY_USED else ""
 
 
@@ -89,7 +107,7 @@ def _pod_map(pod: PodUsage, slices: Sequence[Slice], hurt: Mapping[str, str]) ->
     width = max((cell_len(cube.name) for cube in pod.cubes), default=0)
     cells = []
     for cube in pod.cubes:
-        mark, style, _ = _MARKS.get(cube.use) or (letter[cube.slices[0]], "bold", "")
+        mark, style, _ = (letter[cube.slices[0]], "bold", "") if cube.in_torus else _MARKS[cube.use]
         label = " " * (width - cell_len(cube.name)) + cube.name
         cells.append(
             Text.assemble((label, "dim"), " ", (f"{mark + _suffix(cube, hurt):<5}", style))
@@ -98,6 +116,7 @@ def _pod_map(pod: PodUsage, slices: Sequence[Slice], hurt: Mapping[str, str]) ->
         Text(
             f"{letter.get(s.name) or s.cubes[0] or '-'} = {s.name} {s.shape}"
             + ("" if s.state is SliceState.OK else f" ({s.state})")
+            + " (protected)" * s.request.protected
         )
         for s in (*tori, *(placed for placed in slices if not placed.shape.is_whole_cubes))
     ]
@@ -111,14 +130,14 @@ def _pod_map(pod: PodUsage, slices: Sequence[Slice], hurt: Mapping[str, str]) ->
 
 
 def _key(pods: Sequence[PodUsage], hurt: Mapping[str, str]) -> Text:
-    uses = {cube.use for pod in pods for cube in pod.cubes}
+    uses = {cube.use for pod in pods for cube in pod.cubes if not cube.in_torus}
     suffixes = {_suffix(cube, hurt) for pod in pods for cube in pod.cubes}
     entries = [f"({mark}) {meaning}" for use, (mark, _, meaning) in _MARKS.items() if use in uses]
     entries += [f"({mark}) {meaning}" for mark, meaning in _SUFFIXES.items() if mark in suffixes]
     return Text("Key: " + ", ".join(entries), style="dim")
 
 
-def _outlook(status: Status) -> RenderableType:
+def _outlook(status: Status, most: int | None) -> RenderableType:
     largest, repair = status.largest, status.best_repair
     fits = [f"{shape}:{count:,}" for shape, count in status.fits.items() if count]
     stranded = [f"{entry.chips:,} {entry.why}" for entry in status.stranded]
@@ -142,4 +161,14 @@ def _outlook(status: Status) -> RenderableType:
     if status.needs_repair:
         hurt = listed((f"{name} ({cause})" for name, cause in status.needs_repair.items()), 12)
         rows.insert(0, ("Needs repair", f"{hurt}; run `tpuplan allocate`"))
-    return pairs(rows)
+    if status.pending_drains:
+        rows.insert(
+            0, ("Still to drain", f"{listed(status.pending_drains)}; run `tpuplan allocate`")
+        )
+    return page(
+        listing("Blocked drains", drain_lines(status.blocked_drains), most, "bold yellow"),
+        listing(
+            "Waiting, as of their last try", waiting_lines(status.waiting), most, "bold yellow"
+        ),
+        pairs(rows),
+    )

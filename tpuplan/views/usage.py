@@ -16,15 +16,20 @@ _OWN_COLUMN = (Use.TORUS, Use.PARTLY_USED, Use.FREE, Use.SPARE, Use.DEGRADED, Us
 def usage_table(pods: Sequence[PodUsage], most: int | None) -> Table:
     """A row a pod, or one row for them all if there are too many."""
 
+    is_draining = any(pod.counts[Use.DRAINING] for pod in pods)
+    columns = [*_OWN_COLUMN, *[Use.DRAINING] * is_draining]
+
     def row(name: str, group: Sequence[PodUsage]) -> list[Cell]:
-        counts = [sum(pod.counts[use] for pod in group) for use in _OWN_COLUMN]
+        counts = [sum(pod.counts[use] for pod in group) for use in columns]
         total = sum(len(pod.cubes) for pod in group)
         return [name, total, *counts, total - sum(counts)]
 
     rows = [row(pod.name, [pod]) for pod in pods] if most is None or len(pods) <= most else []
     if len(pods) > 1:
         rows.append(row(f"all {len(pods)}", pods))
-    headers = ["pod", "cubes", *(use.value for use in _OWN_COLUMN), "closed"]
+    headers = ["pod", "cubes", *(use.value for use in columns), "closed"]
+    if is_draining:  # one more column has to fit
+        headers = [header.replace(" ", "\n") for header in headers]
     return table(headers, rows, right=range(1, len(headers)))
 
 

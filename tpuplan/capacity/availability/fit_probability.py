@@ -21,10 +21,10 @@ from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, SWITCHES, host_mask
 
 
 def chance_alone(fleet: Fleet, request: Request, parts: Availability) -> float:
-    """A slice or a gang, with the fleet to itself. Generations fail independently."""
+    """A slice or a gang, with the fleet to itself. Generations and zones fail independently."""
     stocks = defaultdict(list)
     for pod in _pods_for(fleet, request):
-        stocks[pod.generation.name].append(slice_counts.stock_of(pod))
+        stocks[pod.gang_domain].append(slice_counts.stock_of(pod))
     chances = [
         slice_counts.switched(group, request.shape.chips, parts, request.resilient).at_least(
             request.count
@@ -50,7 +50,7 @@ def exact_chance(fleet: Fleet, requests: Sequence[Request], parts: Availability)
     if len(pods) == 1 and all(request.shape.is_whole_cubes for request in requests):
         cubes = slice_counts.usable_cubes(slice_counts.stock_of(pods[0]), parts, first.resilient)
         return cubes.at_least(sum(request.chips for request in requests) // CUBE_CHIPS)
-    if len({r.shape.chips for r in requests}) == len({p.generation.name for p in pods}) == 1:
+    if len({r.shape.chips for r in requests}) == len({pod.gang_domain for pod in pods}) == 1:
         return chance_alone(fleet, replace(first, count=sum(r.count for r in requests)), parts)
     return None
 

@@ -17,7 +17,7 @@ def slice_availability(placed: Slice, pod: PodUsage, host: float) -> float:
         span = max(placed.shape.chips, HOST_CHIPS)
         blocks = (spares * CUBE_CHIPS + pod.free_blocks[span.bit_length() - 1]) // span
         return 1 - (1 - host**placed.shape.hosts) ** (1 + blocks)
-    up, own, in_tori = host**CUBE_HOSTS, placed.shape.cubes, pod.counts[Use.TORUS]
+    up, own, in_tori = host**CUBE_HOSTS, placed.shape.cubes, pod.cubes_in_tori
     enough_for_all = binomial(in_tori + spares, up).at_least(in_tori)
     others_are_short = 1 - binomial(in_tori - own + spares, up).at_least(in_tori - own)
     return min(1, enough_for_all + up**own * others_are_short)

@@ -30,7 +30,9 @@ def with_requests(
     progress: Progress,
 ) -> Goodput:
     samples = samples or max(100, 4000 // len(fleet.pods))
-    requests = sorted(requests, key=lambda request: natural(request.name))
+    is_elastic = any(request.least < request.count for request in requests)
+    requests = [replace(request, count=request.least, min_count=None) for request in requests]
+    requests.sort(key=lambda request: natural(request.name))
     found = []
     for host in sorted({row.host_availability for row in result.rows}):
         parts = replace(optics, host=host)
@@ -57,13 +59,15 @@ def with_requests(
         "Its spares are cubes beyond its own, "
         "in sound pods, that reach the confidence."
     )
+    if is_elastic:
+        assumption += " A gang with `min_count` counts as running with that many."
     if any(together.interval for *_, together in found):
         assumption += f" A figure with a 95% interval is sampled: {samples:,} states, seed {seed}."
     return replace(result, requests=tuple(found), assumptions=(*result.assumptions, assumption))
 
 
 def _terms(request: Request) -> Request:
-    return replace(request, name="", priority=0, cubes=())
+    return replace(request.demand, cubes=())
 
 
 def _spares(

@@ -7,7 +7,7 @@ from tpuplan.model.generation import Generation
 from tpuplan.model.progress import Progress
 from tpuplan.model.workload import Transformer, Workload
 from tpuplan.network.analysis import network_of
-from tpuplan.network.wirings import topology_of
+from tpuplan.network.topology_search import topology_of
 from tpuplan.results.network import Network
 from tpuplan.results.ranking import Candidate, Ranking
 from tpuplan.topology.shape import Shape, shapes_of

@@ -87,7 +87,9 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
 
             seen = planned_fleet(inventory, given["generation"], repaired=given["repaired"])
             if not inventory:  # the one pod has no name of the user's
-                requests = [replace(request, pods=()) for request in requests]
+                requests = [
+                    replace(request, pods=(), zone=None, reservation=None) for request in requests
+                ]
             optics = Availability(1, link, switch)
             result = with_requests(
                 result, seen, requests, optics, given["samples"], given["seed"], progress

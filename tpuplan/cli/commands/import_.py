@@ -49,7 +49,7 @@ def command(
     else:
         result = import_kubernetes(file, out, source or kind)
     if out and result.changed:
-        output.save(out, result.text)
+        output.wrote()
     for note in result.notes:
         output.tell(note)
     counts = (

@@ -4,36 +4,58 @@ import click
 
 from tpuplan.api.load import load_fleet
 from tpuplan.api.plans import load_plan
-from tpuplan.api.status import status_of
+from tpuplan.api.status import part_status, slice_status, status
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.address import find_pod
+from tpuplan.views.detail import part_data, part_view, slice_data, slice_view
 from tpuplan.views.status import status_data, status_view
 
 
 @click.command("status")
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, required=False, metavar="[DIR]")
+@click.option("--part", metavar="ADDRESS", help="What uses this part? Is it safe to pull?")
+@click.option("--slice", "name", metavar="NAME", help="Show one slice or gang, with its hosts.")
 @click.option("--pod", "pods", multiple=True, metavar="NAME", help="Draw only this pod's map.")
 @click.option("--all", "everything", is_flag=True, help="Draw every pod's map, however many.")
 @framed()
 def command(
-    fleet: Path, folder: Path | None, pods: tuple[str, ...], everything: bool, form: str
+    fleet: Path,
+    folder: Path | None,
+    part: str | None,
+    name: str | None,
+    pods: tuple[str, ...],
+    everything: bool,
+    form: str,
 ) -> None:
-    """Draw each pod, a cell a cube, and say what still fits.
+    """Draw each pod, a cell a cube, and say what waits and what still fits.
 
     DIR is a plan folder. Without it the fleet is shown with nothing running.
 
     \b
-    Example:
+    Examples:
       tpuplan status fleet.yaml plan
+      tpuplan status fleet.yaml plan --part tpu-a1-07
     """
+    if (part is not None) + (name is not None) + bool(pods) > 1:
+        raise click.UsageError("Give one of --part, --slice and --pod.")
+    if folder is None and (part is not None or name is not None):
+        raise click.UsageError("--part and --slice need the plan; name its folder after FLEET.")
     inventory = load_fleet(fleet, warn=output.warn)
-    only = [find_pod(inventory, name).name for name in pods]
-    status = status_of(inventory, load_plan(folder) if folder else None)
-    if folder is None:
-        output.tell("No plan folder was named, so nothing is shown as running.")
-    if form == "json":
-        output.show_json(status_data(status))
+    plan = load_plan(folder) if folder else None
+    if plan and part is not None:
+        found = part_status(inventory, plan, part)
+        output.result(form, lambda: part_data(found), lambda: part_view(found))
+    elif plan and name is not None:
+        shown = slice_status(inventory, plan, name)
+        output.result(form, lambda: slice_data(shown), lambda: slice_view(shown))
     else:
-        output.show(status_view(status, only, everything=everything))
+        only, whole = [find_pod(inventory, pod).name for pod in pods], status(inventory, plan)
+        if plan is None:
+            output.tell("No plan folder was named, so nothing is shown as running.")
+        output.result(
+            form,
+            lambda: status_data(whole),
+            lambda: status_view(whole, only, everything=everything),
+        )

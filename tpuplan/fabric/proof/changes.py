@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tpuplan.fabric.digests import changes_seal, plan_digest, tables_digest
-from tpuplan.model.circuit import Changes, Circuit, PodTables
+from tpuplan.model.circuit import Changes, PodTables
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem
 from tpuplan.text.names import fold
@@ -19,9 +19,6 @@ def check_changes(plan: Plan, changes: Changes) -> Iterator[Problem]:
     else:
         faults = list(_against_programs(plan, changes)) or list(_against_seal(plan, changes))
     yield from (Problem("stale-changes", f"{fault}; {_MEND}") for fault in faults)
-    if changes.seal and not plan.seal:
-        message = "plan.yaml has lost the seal that it was written with; restore it"
-        yield Problem("edited", f"{message} from version control")
 
 
 def _against_programs(plan: Plan, changes: Changes) -> Iterator[str]:
@@ -49,20 +46,25 @@ def _against_seal(plan: Plan, changes: Changes) -> Iterator[str]:
 
 
 def _shows_a_cut(plan: Plan, changes: Changes) -> bool:
-    """What can be told with no seal. A step that only frees slices leaves nothing to check."""
+    """What can be told with no seal, and without refusing a file that is whole.
+
+    A short step may be right, as circuits also come back a few at a time with a mended part. A step
+    that only frees slices leaves nothing to check.
+    """
     if not changes.has_list:
         return True
-    added = Counter(circuit.slice for change in changes.switches for circuit in change.add)
     tables = [table for tables in plan.programs.values() for table in tables.values() if table]
-    wanted = Counter(circuit.slice for table in tables for circuit in table)
-    is_partial = any(count < wanted[name] for name, count in added.items())
-    if changes.start is None and not any(change.remove for change in changes.switches):
-        # `--fresh` on a folder that had lost its plan.yaml also has no start, and may keep slices.
-        adds = [change.add for change in changes.switches]
-        return is_partial or (0 < len(adds) < len(tables) and adds == tables[: len(adds)])
-    # Circuits also come back a few at a time, with a mended link or switch.
-    return is_partial and (
-        _digest_without(plan, set(added)) == changes.start or _lacks_a_spare(plan, changes)
+    adds = [change.add for change in changes.switches]
+    if changes.start is None and adds and not any(change.remove for change in changes.switches):
+        # `--fresh` on a folder that had lost its plan.yaml has no start either, and may add less.
+        wanted, listed = (
+            [circuit for table in part for circuit in table] for part in (tables, adds)
+        )
+        return len(listed) < len(wanted) and listed == wanted[: len(listed)]
+    added = Counter(circuit.slice for table in adds for circuit in table)
+    totals = Counter(circuit.slice for table in tables for circuit in table)
+    return any(count < totals[name] for name, count in added.items()) and (
+        _digest_without(plan, set(added)) == changes.start or _swaps_on_some_switches(plan, changes)
     )
 
 
@@ -76,21 +78,23 @@ def _digest_without(plan: Plan, names: set[str]) -> str:
     return plan_digest([placed for placed in plan.slices if placed.name not in names], pods)
 
 
-def _lacks_a_spare(plan: Plan, changes: Changes) -> bool:
-    """A cube that takes another's place is new on every switch, and not just on some."""
-    added = {(change.pod, change.switch): set(change.add) for change in changes.switches}
-    spares: set[tuple[str, int, str]] = set()
-    for pod, _, remove, add in changes.switches:
-        was, now = ({(c.north, c.slice) for c in table} for table in (remove, add))
-        left = {name for _, name in was - now}.intersection(changes.stopped)
-        spares |= {(pod, port, name) for port, name in now - was if name in left}
-
-    def is_spare(pod: str, circuit: Circuit) -> bool:
-        return (pod, circuit.north, circuit.slice) in spares
-
-    return any(
-        is_spare(pod, circuit) and circuit not in added.get((pod, switch), ())
-        for pod in {pod for pod, *_ in spares}
-        for switch, table in plan.programs.get(pod, {}).items()
-        for circuit in table
-    )
+def _swaps_on_some_switches(plan: Plan, changes: Changes) -> bool:
+    """A slice that gives up a cube for another changes on every switch that holds all of it."""
+    listed = {(change.pod, change.switch) for change in changes.switches}
+    for placed in plan.slices:
+        if placed.name not in changes.stopped or changes.start == "edited":
+            continue
+        tables = {
+            switch: [circuit for circuit in table if circuit.slice == placed.name]
+            for switch, table in plan.programs.get(placed.pod, {}).items()
+        }
+        ports = {port for table in tables.values() for circuit in table for port in circuit[:2]}
+        removed = [
+            c for change in changes.switches for c in change.remove if c.slice == placed.name
+        ]
+        if ({c.north for c in removed} & {c.south for c in removed}) - ports and any(
+            len(table) == len(placed.cubes) and (placed.pod, switch) not in listed
+            for switch, table in tables.items()
+        ):
+            return True
+    return False

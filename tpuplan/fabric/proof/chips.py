@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tpuplan.model.fleet import Fleet, Pod, State
-from tpuplan.model.plan import Slice, by_request
+from tpuplan.model.plan import Slice, by_request, is_whole_gang
 from tpuplan.model.problem import Problem
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
@@ -47,8 +47,8 @@ def check_gangs(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Problem]:
     for members in by_request(slices).values():
         first = members[0]
         generations = {pod.generation.name for s in members if (pod := fleet.pod(s.pod))}
-        if {fold(placed.name) for placed in members} != set(map(fold, first.request.members)):
-            message = f"gang {first.request.name} does not have its {first.request.count} members"
+        if not is_whole_gang(members):
+            message = f"gang {first.request.name} does not have its {first.request.least} members"
             yield Problem("bad-gang", message, slice=first.name)
         if len(generations) > 1:
             message = f"gang {first.request.name} mixes {listed(sorted(generations))}"

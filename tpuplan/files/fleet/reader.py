@@ -39,7 +39,7 @@ class _Reader:
         spec = self.document.parse(FleetSpec)
         pods = [self._pod(pod, ("pods", index)) for index, pod in enumerate(spec.pods or ())]
         in_order = sorted(filter(None, pods), key=lambda pod: natural(pod.name))
-        fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()))
+        fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()), spec.history)
         return fleet.with_failures(self._failures(fleet, spec.failures) if fleet.pods else ())
 
     def _check_total(self) -> None:
@@ -71,6 +71,7 @@ class _Reader:
             spec.state,
             MANAGERS.get(spec.managed or ""),
         )
+        pod = replace(pod, zone=spec.zone, reservation=spec.reservation or None)
         self._check_size(pod, spec, path)
         if isinstance(spec.cubes, int):
             cubes = [Cube(f"c{port}", port) for port in range(1, spec.cubes + 1)]

@@ -3,35 +3,27 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, FleetSpec, PodSpec
-from tpuplan.files.reading.document import Document
-from tpuplan.files.writing.editing import Editable
-from tpuplan.model.fleet import Fleet, State
+from tpuplan.files.fleet.editor import FleetEditor, cubes_of
+from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, PodSpec
+from tpuplan.model.fleet import State
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
 from tpuplan.model.problem import refusal
 from tpuplan.text.names import fold, natural
 from tpuplan.text.words import listed
 from tpuplan.topology.cube import CUBE_HOSTS
 
-_EMPTY = "format: tpuplan/fleet/v1\n"
 
-
-def refreshed(old: tuple[Document, Fleet] | None, seen: Observation, source: str) -> str:
-    return _Refresh(old, seen, source).text()
+def refresh(editor: FleetEditor, seen: Observation, source: str) -> None:
+    _Refresh(editor, seen, source).run()
 
 
 class _Refresh:
-    def __init__(self, old: tuple[Document, Fleet] | None, seen: Observation, source: str) -> None:
-        self.document = old[0] if old else None
-        self.fleet = old[1] if old else Fleet(())
-        self.spec = self.document.parse(FleetSpec) if self.document else None
-        self.file = Editable(self.document.text if self.document else _EMPTY)
-        self.seen, self.source = seen, source
-        self.nodes = self.file.own_list(self.file.root, "pods")
-        self.pods = list(zip(self.spec.pods if self.spec else (), self.nodes, strict=True))
-        self.edits = 0
+    def __init__(self, editor: FleetEditor, seen: Observation, source: str) -> None:
+        self.editor, self.seen, self.source = editor, seen, source
+        self.document, self.fleet, self.spec = editor.document, editor.fleet, editor.spec
+        self.file, self.nodes, self.pods = editor.file, editor.pod_nodes, editor.pods
 
-    def text(self) -> str:
+    def run(self) -> None:
         for spec, node in self.pods:
             pod = self.seen.pods.get(fold(spec.name))
             if pod or self.seen.covers_fleet:
@@ -44,7 +36,6 @@ class _Refresh:
                 self.nodes.append(self.file.new(head, flow=False))
                 self._add_cubes(self.nodes[-1], list(pod.cubes.values()))
         self._refresh_failures()
-        return self.file.text() if self.edits or not self.document else self.document.text
 
     def _refresh_pod(self, spec: PodSpec, node: Any, pod: SeenPod) -> None:
         if pod.generation != spec.generation.name:
@@ -53,32 +44,20 @@ class _Refresh:
                 "import; mend one"
             )
             raise refusal("conflict", message, self.document and self.document.path)
-        cubes = _listed(spec)
+        cubes = cubes_of(spec)
         updates = [self._updates(cube, pod.cubes.get(fold(cube.name)), spec.name) for cube in cubes]
         known = {fold(cube.name) for cube in cubes}
         new = [cube for key, cube in pod.cubes.items() if key not in known]
         if not new and not any(updates):
             return
-        # Neither a count nor what an alias shares can hold one cube's state.
-        if self.document and self.document.tree.has_aliases and not self.edits:
-            for other, other_node in self.pods:
-                self._spell_out(other, other_node)
-        if not isinstance(node[self.file.key(node, "cubes")], list):
-            self._spell_out(spec, node)
-        self.edits += 1
-        for cube_node, update in zip(self.file.own_list(node, "cubes"), updates, strict=True):
+        for cube_node, update in zip(self.editor.cube_nodes(spec, node), updates, strict=True):
             for key, value in update.items():
                 self.file.set(cube_node, key, value)
         self._add_cubes(node, new)
 
-    def _spell_out(self, spec: PodSpec, node: Any) -> None:
-        self.file.set(node, "cubes", [])
-        for cube in _listed(spec):
-            self.file.own_list(node, "cubes").append(self.file.new(_written(cube)))
-
     def _add_cubes(self, pod_node: Any, cubes: list[SeenCube]) -> None:
         for cube in sorted(cubes, key=lambda cube: (cube.port or 0, natural(cube.name))):
-            self.edits += 1
+            self.editor.is_edited = True
             update = self._updates(CubeSpec.model_validate({"name": cube.name}), cube, "")
             self.file.own_list(pod_node, "cubes").append(
                 self.file.new({"name": cube.name} | update)
@@ -144,20 +123,14 @@ class _Refresh:
                 if still is None and self._is_covered(spec):
                     stale.append(index)
                 elif still and still[1] not in ("", spec.note):
-                    self.edits += 1
-                    self.file.set(
-                        self.file.own_list(self.file.root, "failures")[index], "note", still[1]
-                    )
+                    self.file.set(self.editor.failure_nodes()[index], "note", still[1])
         if stale or wanted:
-            self.edits += 1
-            nodes = self.file.own_list(self.file.root, "failures")
-            for index in reversed(stale):
-                del nodes[index]
+            self.editor.remove_failures(stale)
+            nodes = self.editor.failure_nodes()
             for (part, _), (address, note) in sorted(wanted.items()):
                 entry = {part: address} | ({"note": note} if note else {}) | {"source": self.source}
                 nodes.append(self.file.new(entry))
-            if not nodes:
-                self.file.set(self.file.root, "failures", [])
+            self.editor.tidy_failures()
 
     def _is_covered(self, spec: FailureSpec) -> bool:
         pod = (spec.host or spec.cube or "").split("/")[0]
@@ -173,19 +146,3 @@ class _Refresh:
 
 def _unless_ready(state: State) -> str | None:
     return None if state is State.READY else state.value
-
-
-def _listed(spec: PodSpec) -> list[CubeSpec]:
-    if not isinstance(spec.cubes, int):
-        return spec.cubes
-    return [
-        CubeSpec.model_validate({"name": f"c{n + 1}", "port": n + 1}) for n in range(spec.cubes)
-    ]
-
-
-def _written(cube: CubeSpec) -> dict[str, Any]:
-    entry = {
-        key: getattr(cube, key) for key in CubeSpec.model_fields if key in cube.model_fields_set
-    }
-    entry |= {"hosts": list(cube.hosts)} if cube.hosts else {}
-    return entry | ({"sources": cube.sources.model_dump(exclude_none=True)} if cube.sources else {})

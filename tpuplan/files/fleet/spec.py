@@ -116,6 +116,10 @@ class PodSpec(Spec):
     managed: ManagerWord | None = Field(
         None, description="Somebody else programs the switches: the pod gets no programs."
     )
+    zone: Name | None = Field(
+        None, description="A gang never spans zones. The pods that have none share one."
+    )
+    reservation: Text | None = Field(None, description="The reservation that the pod belongs to.")
     patches: list[PatchSpec] = Field([], description="Fibres that are not on their cube's port.")
     note: Text | None = Field(None, description="Free text for people.")
     max_cubes: int | None = Field(
@@ -149,6 +153,7 @@ class FleetSpec(Spec):
     """A tpuplan fleet: pods, their cubes and cabling, and what has failed."""
 
     format: Text = format_field("fleet")
+    history: bool = Field(False, description="Keep history.jsonl in the plan folder.")
     pods: list[PodSpec] = Field(min_length=1, max_length=limits.PODS, description="The pods.")
     failures: list[FailureSpec] = Field(
         [], max_length=limits.FAILURES, description="The parts that are down now."

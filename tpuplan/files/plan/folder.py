@@ -54,9 +54,7 @@ def read_folder(path: Path, *, with_changes: bool = False) -> Folder:
     if path.exists() and not path.is_dir():
         raise refusal("unreadable", "this is a file; name the plan's folder", path)
     while True:
-        if atomic.is_unfinished(path):
-            with atomic.locked(path):
-                pass
+        atomic.finish_earlier_change(path)
         folder = _read(path)
         if with_changes and (path / CHANGES).exists():
             try:

@@ -44,6 +44,14 @@ class RecordedTermsSpec(TermsSpec):
     ad_hoc: bool = Field(False, description="It came from --slice, so --prune spares it.")
 
 
+class LostCubeSpec(Spec):
+    """A cube that a broken slice lost, and gets back first."""
+
+    place: int = Field(ge=0, description="Its index in the slice's `cubes`.")
+    cube: Name = Field(description="The cube.")
+    origin: Origin | None = Field(None, description="The first chip that a sub-cube slice had.")
+
+
 class SliceSpec(Spec):
     """A placed slice."""
 
@@ -62,6 +70,7 @@ class SliceSpec(Spec):
     left_out: list[Text] = Field(
         [], description="The + fibre of each circuit that a failed link or switch takes away."
     )
+    lost: list[LostCubeSpec] = Field([], description="What it had where `cubes` has null.")
     request: RecordedTermsSpec | None = Field(None, description="The terms of its request.")
 
     @property
@@ -74,6 +83,9 @@ class UnplacedSpec(Spec):
 
     name: SliceName = Field(description="The request's name.")
     reason: Text = Field(description="What it needs, what is in the way, and what would help.")
+    shape: ShapeText | None = Field(None, description="Its shape. Without it, it needs its file.")
+    wiring: WiringWord | None = Field(None, description="Its wiring.")
+    request: RecordedTermsSpec | None = Field(None, description="Its other terms.")
 
 
 class CubePortSpec(Spec):
@@ -118,7 +130,7 @@ class PlanSpec(Spec):
         [], description="The requests that the run which wrote this plan could not place."
     )
     still_unplaced: list[UnplacedSpec] = Field(
-        [], description="Requests refused earlier, which a run with no requests file passes on."
+        [], description="Requests that wait from earlier runs, and that this one did not try."
     )
     lingering: list[SliceName] = Field(
         [], description="Freed slices that the fleet's `held_by` still names. Their cubes are free."

@@ -8,13 +8,17 @@ from pathlib import Path
 from tpuplan.fabric.proof.records import check_digests
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.folder import PLAN, Folder, fingerprint_of, read_folder
+from tpuplan.files.plan.history_changes import is_plan_change, read_change
+from tpuplan.files.plan.history_file import HISTORY, read_entries
 from tpuplan.files.plan.locating import folder_problems
-from tpuplan.files.plan.seal import check_seal
+from tpuplan.files.plan.seal import check_seals
 from tpuplan.files.plan.writer import write_plan
 from tpuplan.files.writing import atomic
+from tpuplan.model.history import PlanChange
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
 from tpuplan.results.allocation import Allocation
+from tpuplan.results.history import Entry
 
 _TRIES = 20
 
@@ -50,13 +54,16 @@ class PlanStore:
             mend = "or pass --accept-edits, to start from the files as they stand"
             raise TpuplanError([*error.problems, Problem("edited", mend, str(self.path))]) from None
 
-    def save(self, allocation: Allocation) -> bool:
-        """Write an allocation, whole or not at all. False if there was nothing to change."""
+    def save(self, allocation: Allocation, *, message: str = "") -> bool:
+        """Write an allocation, whole or not at all. False if there was nothing to change.
+
+        The message goes in the history, if the fleet keeps one.
+        """
         # Not even the lock is made by a run that changes nothing.
         if not allocation.changed and self._base(allocation.previous):
             return False
         with atomic.locked(self.path, self.warn) as change:
-            write_plan(change, allocation, self._base(allocation.previous))
+            write_plan(change, allocation, self._base(allocation.previous), message)
         return True
 
     def update(
@@ -65,18 +72,33 @@ class PlanStore:
         *,
         fresh: bool = False,
         accept_edits: bool = False,
+        message: str = "",
     ) -> Allocation:
         """Decide from the running plan, and save. If another run writes first, decide again."""
         tries = _TRIES
         while True:
             allocation = decide(self.running(fresh=fresh, accept_edits=accept_edits))
             try:
-                self.save(allocation)
+                self.save(allocation, message=message)
             except TpuplanError as error:
                 if error.problems[0].code != "stale-plan" or not (tries := tries - 1):
                     raise
             else:
                 return allocation
+
+    def changes_since(self, serial: int | None) -> tuple[int, list[PlanChange]]:
+        """The changes after one, oldest first, with its serial. With none, the last alone."""
+        path = self.path / HISTORY
+        entries = list(read_entries(path, self.warn))
+        changes = list(filter(is_plan_change, entries))
+        if not changes:
+            raise refusal("no-history", "the history has no change to undo", path)
+        if serial is None:
+            serial, later = changes[-1].serial - 1, changes[-1:]
+        else:
+            later = [entry for entry in changes if entry.serial > serial]
+            _check_serial(serial, entries, path)
+        return serial, [read_change(entry, path) for entry in later]
 
     def _base(self, previous: Plan | None) -> Plan | None:
         """What the folder holds, which a change starts from. It must be `previous`, or nothing."""
@@ -90,6 +112,18 @@ class PlanStore:
                 return stored
         message = "the plan here is not the one that this allocation started from; run it again"
         raise refusal("stale-plan", message, self.path)
+
+
+def _check_serial(serial: int, entries: list[Entry], path: Path) -> None:
+    """Every line after it must be there, or the plans' digests could not show a gap."""
+    serials = {0} | {entry.serial for entry in entries}
+    if serial not in serials and serial + 1 not in serials:
+        message = f"there is no change {serial}; the last is {max(serials)} (see `tpuplan log`)"
+        raise refusal("bad-value", message, path)
+    after = [entry.serial for entry in entries if entry.serial > serial]
+    if after != list(range(serial + 1, serial + 1 + len(after))):
+        message = f"a line after change {serial} is lost or doubled; choose a later change"
+        raise refusal("history-gap", message, path)
 
 
 def _readable(folder: Folder) -> Plan:
@@ -107,6 +141,6 @@ def _readable(folder: Folder) -> Plan:
 
 def _unedited(folder: Folder) -> Plan:
     plan = folder.whole_plan()
-    if problems := folder_problems(folder, [*check_digests(plan)] or check_seal(plan)):
+    if problems := folder_problems(folder, [*check_digests(plan)] or check_seals(folder)):
         raise TpuplanError(problems)
     return plan

@@ -7,6 +7,8 @@ from tpuplan.fabric.difference import difference
 from tpuplan.fabric.proof.changes import check_changes
 from tpuplan.files.plan.changes_file import changes_text, load_changes
 from tpuplan.files.plan.folder import CHANGES, PLAN, program_path, programs_folder
+from tpuplan.files.plan.history_changes import change_data
+from tpuplan.files.plan.history_file import HISTORY, next_line
 from tpuplan.files.plan.plan_file import plan_text
 from tpuplan.files.plan.switch_file import Program, program_text
 from tpuplan.files.writing.atomic import Content, LockedFolder
@@ -17,13 +19,19 @@ from tpuplan.results.allocation import Allocation
 from tpuplan.topology.cube import SWITCHES
 
 
-def write_plan(folder: LockedFolder, allocation: Allocation, base: Plan | None) -> None:
+def write_plan(
+    folder: LockedFolder, allocation: Allocation, base: Plan | None, message: str
+) -> None:
     """`base` is what the folder holds now."""
     new, old = allocation.plan.programs, base.programs if base else {}
     if base is None:
         _check_nothing_is_overwritten(folder.path, new)
     stale = [program_path(pod, switch) for pod in old if pod not in new for switch in old[pod]]
-    folder.commit(_files(folder.path, allocation, base), stale)
+    history = []
+    if allocation.fleet.history:
+        line = next_line(folder.path / HISTORY, message, change_data(allocation, base))
+        history.append((HISTORY, line))
+    folder.commit(_files(folder.path, allocation, base), stale, history)
 
 
 def _files(root: Path, allocation: Allocation, base: Plan | None) -> Iterator[tuple[Path, Content]]:

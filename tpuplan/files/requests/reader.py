@@ -1,20 +1,22 @@
 """A requests file, checked for meaning and turned into `Request`s."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from tpuplan.files.reading.document import Document, Seen
 from tpuplan.files.reading.yaml_tree import KeyPath
-from tpuplan.files.requests.spec import RequestSpec, RequestsSpec
+from tpuplan.files.requests.spec import RequestSpec, RequestsSpec, TermsSpec
 from tpuplan.model import limits
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.pins import pinned_cubes
-from tpuplan.model.request import Request, generation_of, spelling_of, wiring_of
+from tpuplan.model.request import Request, check_min_count, generation_of, spelling_of, wiring_of
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import counted
 from tpuplan.topology.cube import Point
 from tpuplan.topology.shape import Shape
+from tpuplan.topology.wiring import Wiring
 
 
 def read_requests(document: Document) -> dict[KeyPath, Request]:
@@ -54,32 +56,51 @@ def _request(document: Document, spec: RequestSpec, path: KeyPath) -> Request | 
         if spec.origin and not spec.cubes:
             raise BadValue("bad-pin", "`origin` needs `cubes`; name the cube, or drop `origin`")
         origin = checked_origin(shape, spec.origin)
+    with document.checking(*path, "min_count"):
+        check_min_count(spec.count, spec.min_count)
     if wiring is None:
         return None
+    return replace(
+        request_with(spec.name, shape, wiring, spec, origin),
+        generation=generation,
+        pods=tuple(sorted(spec.pods or ())),
+        written_as=spelling_of(spec.shape),
+    )
+
+
+def request_with(
+    name: str, shape: Shape, wiring: Wiring, terms: TermsSpec, origin: Point | None
+) -> Request:
     return Request(
-        spec.name,
+        name,
         shape,
         wiring,
-        spec.priority,
-        spec.resilient,
-        spec.count,
-        generation,
-        tuple(sorted(spec.pods or ())),
-        tuple(spec.cubes or ()),
+        terms.priority,
+        terms.resilient,
+        terms.count,
+        terms.generation.name if terms.generation else None,
+        tuple(terms.pods or ()),
+        tuple(terms.cubes or ()),
         origin,
-        written_as=spelling_of(spec.shape),
+        min_count=terms.min_count,
+        zone=terms.zone,
+        reservation=terms.reservation or None,
+        owner=terms.owner or None,
+        protected=bool(terms.protected),
+        lifts_protection=terms.protected is False,
     )
 
 
 def _check_pins(spec: RequestSpec, shape: Shape) -> None:
     needed = shape.cubes * spec.count
-    if spec.cubes and len(spec.cubes) != needed:
+    least = shape.cubes * min(spec.min_count or spec.count, spec.count)
+    if spec.cubes and len(spec.cubes) not in range(least, needed + 1, shape.cubes):
         raise BadValue(
             "bad-pin",
             f"this request takes {counted(needed, 'cube')} and `cubes` lists {len(spec.cubes)}; "
             "list them all, in grid order",
         )
-    if spec.cubes and shape.is_whole_cubes and len(set(map(fold, spec.cubes))) < needed:
+    if spec.cubes and shape.is_whole_cubes and len(set(map(fold, spec.cubes))) < len(spec.cubes):
         raise BadValue("bad-pin", "`cubes` lists a cube twice; list each once")
 
 

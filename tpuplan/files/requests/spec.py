@@ -29,8 +29,21 @@ class TermsSpec(Spec):
         1,
         ge=1,
         le=limits.GANG,
-        description="Makes a gang, name/1 to name/N, placed whole or not at all in one generation.",
+        description="Makes a gang, name/1 to name/N, placed together in one generation and zone.",
     )
+    min_count: int | None = Field(
+        None,
+        ge=1,
+        le=limits.GANG,
+        description="The gang starts with as many as fit, if at least so many do, and grows later.",
+    )
+    protected: bool | None = Field(
+        None,
+        description="Nothing but a failure or --force stops it. Only `false` lifts that again.",
+    )
+    owner: Text | None = Field(None, description="Who to tell when it is stopped or waits.")
+    zone: Name | None = Field(None, description="Only pods in this zone.")
+    reservation: Text | None = Field(None, description="Only pods of this reservation.")
     generation: GenerationName | None = Field(None, description="Only pods of this generation.")
     pods: Names | None = Field(None, description="Only these pods.")
     cubes: Texts | None = Field(

@@ -35,10 +35,7 @@ def locked(folder: Path, warn: Warn | None = None) -> Iterator["LockedFolder"]:
 
     held = LockedFolder(folder)
     try:
-        (folder / WORK).mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / WORK / "lock", timeout=LOCK_SECONDS):
-            if not (folder / WORK / ".gitignore").is_file():
-                write_file(folder / WORK / ".gitignore", "*\n")
+        with FileLock(work_folder(folder) / "lock", timeout=LOCK_SECONDS):
             _finish(folder)
             yield held
     except Timeout:
@@ -62,9 +59,14 @@ class LockedFolder:
         self.path = path
         self.is_committed = False
 
-    def commit(self, files: Iterable[tuple[Path, Content]], remove: Iterable[Path] = ()) -> None:
-        """Write and remove files, by paths relative to the folder: all of them or none."""
-        staged = _stage(self.path, files, remove)
+    def commit(
+        self,
+        files: Iterable[tuple[Path, Content]],
+        remove: Iterable[Path] = (),
+        append: Iterable[tuple[Path, bytes]] = (),
+    ) -> None:
+        """Write, remove and add to files, by paths relative to the folder: all of them or none."""
+        staged = _stage(self.path, files, remove, append)
         with _interrupts_ignored():
             staged.replace(self.path / WORK / "committed")
             self.is_committed = True
@@ -72,11 +74,30 @@ class LockedFolder:
             _finish(self.path)
 
 
+def work_folder(folder: Path) -> Path:
+    """tpuplan's own corner of a folder, which git ignores."""
+    (folder / WORK).mkdir(parents=True, exist_ok=True)
+    if not (folder / WORK / ".gitignore").is_file():
+        write_file(folder / WORK / ".gitignore", "*\n")
+    return folder / WORK
+
+
+def finish_earlier_change(folder: Path) -> None:
+    if is_unfinished(folder):
+        with locked(folder):
+            pass
+
+
 def is_unfinished(folder: Path) -> bool:
     return (folder / WORK / "committed").is_dir()
 
 
-def _stage(folder: Path, files: Iterable[tuple[Path, Content]], remove: Iterable[Path]) -> Path:
+def _stage(
+    folder: Path,
+    files: Iterable[tuple[Path, Content]],
+    remove: Iterable[Path],
+    append: Iterable[tuple[Path, bytes]],
+) -> Path:
     staged = folder / WORK / "staged"
     shutil.rmtree(staged, ignore_errors=True)
     try:
@@ -96,6 +117,9 @@ def _stage(folder: Path, files: Iterable[tuple[Path, Content]], remove: Iterable
             written.append(target)
         removals = [_check_inside(folder, path).as_posix() for path in remove]
         _write(staged / "remove.json", json.dumps(removals))
+        if additions := [_addition(folder, path, data) for path, data in append]:
+            _write(staged / "append.json", json.dumps(additions))
+            written.append(staged / "append.json")
         _sync_all([*written, *folders])
     except BaseException:
         shutil.rmtree(staged, ignore_errors=True)
@@ -110,7 +134,7 @@ def write_file(path: Path, content: Content) -> None:
         with path.open("wb") as stream:
             stream.writelines(_chunks(content))
         return
-    aside = path.parent / f".tpuplan-{os.getpid()}.tmp"
+    aside = path.parent / f".tpuplan-{os.getpid()}-{threading.get_ident()}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         _write(aside, content)
@@ -137,6 +161,10 @@ def _finish(folder: Path) -> None:
             with suppress(OSError):
                 path.parent.rmdir()
         removals.unlink()
+    if (additions := committed / "append.json").exists():
+        for name, size, text in json.loads(additions.read_text(encoding="utf-8")):
+            _append(folder / _check_inside(folder, Path(name)), size, text.encode())
+        additions.unlink()
     # The deepest first: a reader that sees the top-level files change knows that all have.
     for place, _, names in os.walk(committed / "files", topdown=False):
         target = folder / Path(place).relative_to(committed / "files")
@@ -145,6 +173,24 @@ def _finish(folder: Path) -> None:
             Path(place, name).replace(target / name)
         _sync(target)
     shutil.rmtree(committed)
+
+
+def _addition(folder: Path, path: Path, data: bytes) -> tuple[str, int, str]:
+    target = folder / path
+    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+        raise refusal(
+            "unwritable", "cannot add to this; make it a file that can be written", target
+        )
+    return path.as_posix(), target.stat().st_size if target.exists() else 0, data.decode()
+
+
+def _append(path: Path, size: int, data: bytes) -> None:
+    """A run that died may have added some or all of it already."""
+    with path.open("a+b") as stream:
+        stream.seek(size)
+        done = stream.read(len(data))
+        stream.write(data[len(done) :] if data.startswith(done) else data)
+    _sync(path)
 
 
 def _check_inside(folder: Path, path: Path) -> Path:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_./+-]*|[1-9][0-9]*x[0-9]+x[0-9]+")
+_WIDTH = 100
+_GAP = re.compile(r"(?<=[^ \\]) (?=[^ ])")
 _RESERVED = re.compile(r"y|n|yes|no|on|off|true|false|null|e[-+]?[0-9]+", re.IGNORECASE)
 
 
@@ -36,7 +38,7 @@ def block(mapping: Mapping[str, object], indent: str = "") -> Iterator[str]:
     """Lines with a key each. A list of mappings takes a line, or a block, for each item."""
     for key, value in mapping.items():
         if not (isinstance(value, list) and value and isinstance(value[0], Mapping)):
-            yield f"{indent}{key}: {flow(value)}\n"
+            yield from _folded(f"{indent}{key}: {flow(value)}", indent, isinstance(value, str))
             continue
         yield f"{indent}{key}:\n"
         for item in value:
@@ -46,3 +48,15 @@ def block(mapping: Mapping[str, object], indent: str = "") -> Iterator[str]:
                 yield from rest
             else:
                 yield f"{indent}  - {flow(item)}\n"
+
+
+def _folded(line: str, indent: str, is_text: bool) -> Iterator[str]:
+    """In quoted text, a line end between two words reads as one space."""
+    while is_text and len(line) > _WIDTH:
+        gaps = [gap.start() for gap in _GAP.finditer(line, len(indent) + _WIDTH // 2)]
+        if not gaps:
+            break
+        end = max((gap for gap in gaps if gap <= _WIDTH), default=gaps[0])
+        yield line[:end] + "\n"
+        line = f"{indent}  {line[end + 1 :]}"
+    yield line + "\n"

@@ -1,11 +1,19 @@
-"""What is worth saying of requests and slices that are in order."""
+"""What an operator should know of a placement, beside what waits."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Slice
+from tpuplan.model.history import Event, Happening
+from tpuplan.model.plan import Slice, SliceState, Unplaced, by_request
 from tpuplan.model.request import Request
+from tpuplan.placement.inventory.eligibility import standing_exclusion
+from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.repair.diagnose import causes_of_loss
+from tpuplan.placement.repair.schedule import Repairs
+from tpuplan.placement.solver.admission import Admission
 from tpuplan.results.allocation import Note
+from tpuplan.text.words import counted, listed, owned
 
 
 def spelling_notes(requests: Sequence[Request]) -> Iterator[Note]:
@@ -25,3 +33,105 @@ def wiring_notes(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Note]:
         elif not topology.is_plain and pod and pod.generation.twist_offered is None:
             message = f"{placed.name} is twisted, which is not documented for {pod.generation.name}"
             yield Note("undocumented-twist", message, placed.name)
+
+
+def repair_notes(repairs: Repairs, slices: Sequence[Slice]) -> Iterator[Note]:
+    """Why each broken slice is so, why each that should move has not, and who took spares."""
+    for placed in sorted(slices, key=lambda placed: placed.state is not SliceState.BROKEN):
+        name, who = placed.name, owned(placed.name, placed.request.owner)
+        if placed.state is SliceState.BROKEN:
+            yield Note("broken", f"{who} is broken{_plight(repairs, placed)}", name)
+        elif name in repairs.unsettled and (
+            causes := repairs.reasons_to_leave(placed, heal=name in repairs.heal)
+        ):
+            if placed.request.protected and name not in repairs.heal:
+                yield Note("protected", f"{who} is protected, so the drain passes it over", name)
+            else:
+                message = f"{who} runs on, with nowhere better to go: {listed(causes, 3)}"
+                yield Note("stays", message, name)
+        if taken := repairs.spares_taken.get(name):
+            space = repairs.occupancy.spaces[placed.pod]
+            left = f"{space.pod.spares - space.spares_lacking} of its {space.pod.spares}"
+            message = f"moving {name} took {counted(taken, 'spare')}; {placed.pod} has {left} left"
+            yield Note("took-spares", message, name)
+
+
+def _plight(repairs: Repairs, placed: Slice) -> str:
+    pod, request = repairs.occupancy.spaces[placed.pod].pod, placed.request
+    if None not in placed.cubes:
+        down = listed((f"{pod.name}/{switch}" for switch in pod.switches_down), 4)
+        heal = f"--heal {shlex.quote(placed.name)} moves it to another pod that has room"
+        if request.resilient:
+            return f": {down} down, and that cuts it in parts. Mend a switch; or {heal}"
+        return (
+            f": {down} down, and it is not resilient. It runs again when the switch returns, or "
+            f"at once, degraded, with `resilient: true`; or {heal}"
+        )
+    lost = counted(placed.cubes.count(None), "cube") if placed.shape.is_whole_cubes else "a block"
+    causes = causes_of_loss(pod, repairs.occupancy.ours, placed)
+    may_evict = not repairs.admission.options.preempt and any(
+        other.request.priority < request.priority and not other.request.protected
+        for other in repairs.occupancy.slices.values()
+    )
+    return (
+        f"{f' ({listed(causes, 3)})' if causes else ''}: it needs {lost} in {placed.pod}, and no "
+        "other pod can take it whole; mend a cube or release a slice"
+        + ", or try --preempt"
+        * may_evict
+    )
+
+
+def passed_over_notes(admission: Admission | None) -> Iterator[Note]:
+    if admission and admission.passed_over:
+        options = admission.options
+        flags = ["--preempt"] * options.preempt + ["--max-moves"] * bool(options.max_moves)
+        for name in admission.passed_over:
+            yield Note(
+                "protected", f"{name} is protected, and passed over by {listed(flags)}", name
+            )
+
+
+def adoption_notes(
+    occupancy: Occupancy, events: Sequence[Event], waiting: Sequence[Unplaced]
+) -> Iterator[Note]:
+    """An adopted slice already runs, so it comes before every priority."""
+    adopted = [occupancy.slices[e.slice] for e in events if e.event is Happening.ADOPTED]
+    if not adopted:
+        return
+    broken = [placed.request for placed in occupancy.slices.values() if None in placed.cubes]
+    rivals = [*broken, *(entry.request for entry in waiting if entry.request)]
+    rivals.sort(key=lambda request: -request.priority)
+    for placed in adopted:
+        pod = occupancy.spaces[placed.pod].pod
+        ahead = [
+            rival.name
+            for rival in rivals
+            if rival.priority > placed.request.priority
+            and not standing_exclusion(rival, pod)
+            and rival.shape.cubes <= len(pod.cubes)
+        ]
+        if ahead:
+            message = (
+                f"{placed.name} was adopted on {listed(placed.held, 4)} in {pod.name}, ahead of "
+                f"higher priorities that wait for cubes there: {listed(dict.fromkeys(ahead), 4)}"
+            )
+            yield Note("adopted-ahead", message, placed.name)
+
+
+def partial_gang_notes(slices: Sequence[Slice]) -> Iterator[Note]:
+    for members in by_request(s for s in slices if s.request.min_count).values():
+        if len(members) < (request := members[0].request).count:
+            message = (
+                f"{request.name} runs with {len(members):,} of its {request.count:,} members, and "
+                "grows when a run with its file or --queue finds room"
+            )
+            yield Note("partial-gang", message, request.name)
+
+
+def broken_as_it_was(slices: Sequence[Slice]) -> Iterator[Note]:
+    for placed in slices:
+        if placed.state is SliceState.BROKEN:
+            who = owned(placed.name, placed.request.owner)
+            yield Note(
+                "broken", f"{who} is broken; `tpuplan allocate` repairs what it can", placed.name
+            )

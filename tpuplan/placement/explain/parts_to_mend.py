@@ -1,14 +1,15 @@
-"""Which repairs would make room."""
+"""The fewest parts whose repair would make room for a request."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from tpuplan.model.fleet import Cube
 from tpuplan.model.request import Request
-from tpuplan.model.tolerance import SUB_CUBE, Tolerance, tolerance_of
-from tpuplan.placement.inventory.free_counts import FreeCounts, need_of
+from tpuplan.model.tolerance import STRICT, Tolerance, tolerance_of
+from tpuplan.placement.inventory.free_counts import Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
-from tpuplan.topology.cube import WHOLE_CUBE
+from tpuplan.topology.cube import CUBE_CHIPS, HOST_CHIPS, WHOLE_CUBE, block_mask
 
 
 @dataclass(frozen=True)
@@ -22,63 +23,126 @@ class Mending:
         return Mending(self.parts + other.parts, self.vacate + other.vacate)
 
     @property
-    def cost(self) -> int:
-        return len(self.parts) + len(self.vacate)
+    def cost(self) -> tuple[int, int]:
+        """Moving a slice stops a job, which is worse than any number of repairs."""
+        return len(self.vacate), len(self.parts)
 
 
-def cube_mending(space: FreeCubes, cube: Cube, *, links: bool) -> Mending:
-    """What it takes to have a cube whole and free, with or without its links."""
+Offers = dict[int, Mending]  # for so many slices, the cheapest way to room for them
+
+
+def cube_mending(space: FreeCubes, cube: Cube, tolerance: Tolerance = STRICT) -> Mending:
+    """What it takes to have a cube whole and free, with no more bad links than are tolerated."""
     pod, address = space.pod, f"{space.pod.name}/{cube.name}"
-    parts = [f.address for f in pod.failures_of(cube.name) if f.chips or links]
-    if links and pod.has_unknown_link(cube):
-        parts.append(f"the bad link of {address}")
+    failures = pod.failures_of(cube.name)
+    fibres = dict.fromkeys(failure.fibre for failure in failures if failure.fibre)
+    # A fibre may be listed twice, as a link and as a port.
+    links = [[f.address for f in failures if f.fibre == fibre] for fibre in fibres]
+    links += [[f"the bad link of {address}"]] * pod.has_unknown_link(cube)
+    surplus = int(max(0, len(links) - tolerance.links))
+    parts = [failure.address for failure in failures if failure.chips]
+    parts += [part for link in sorted(links, key=len)[:surplus] for part in link]
     return Mending(tuple(parts), (address,) if space.taken[cube.name] else ())
 
 
 class PartsToMend:
     def __init__(self, in_tori: set[tuple[str, str]]) -> None:
         self.in_tori = in_tori
-        self._ladders: dict[tuple[str, Tolerance], list[tuple[Mending, FreeCounts]]] = {}
+        self._known: dict[tuple[str, Need, int], Offers] = {}
 
     def cheapest(self, request: Request, spaces: Sequence[FreeCubes]) -> Mending | None:
-        """A short list of repairs after which all of a request's members fit in these pods."""
-        offers = {space.pod.name: self._offers(request, space) for space in spaces}
-        chosen = {pod: offer.pop(0) for pod, offer in offers.items()}
-        while sum(fit for fit, _ in chosen.values()) < request.count:
-            steps = [(o[0][1].cost - chosen[pod][1].cost, pod) for pod, o in offers.items() if o]
-            if not steps:
-                return None
-            _, pod = min(steps, key=lambda step: step[0])
-            chosen[pod] = offers[pod].pop(0)
-        return sum((mending for _, mending in chosen.values() if mending.cost), Mending())
+        """The repairs after which all of a request's members fit in these pods."""
+        offers = []
+        for space in spaces:
+            if (key := (space.pod.name, need_of(request), request.count)) not in self._known:
+                self._known[key] = self._offers(request, space)
+            offers.append(self._known[key])
+        return _combined(offers, request.count).get(request.count)
 
-    def _offers(self, request: Request, space: FreeCubes) -> list[tuple[int, Mending]]:
-        """For more and more slices in a pod, the repairs that it takes. The first needs none."""
-        need, pod = need_of(request), space.pod
-        surplus = int(max(0, space.switches_down - tolerance_of(request).switches))
+    def _offers(self, request: Request, space: FreeCubes) -> Offers:
+        need, pod, tolerance = need_of(request), space.pod, tolerance_of(request)
+        cubes = [
+            cube
+            for cube in pod.cubes
+            if space.is_open(cube.name)
+            and (pod.name, cube.name) not in self.in_tori
+            and (space.dead[cube.name] or not tolerance.takes_cube(space.bad_links[cube.name]))
+        ]
+        ways = list(_whole_cubes(space, cubes, need, tolerance))
+        if not need.cubes:
+            today = {space.room().capacity(need): Mending()}
+            blocks = (_blocks(space, cube, need.chips, request.count) for cube in cubes)
+            ways += _combined([today, *blocks], request.count).items()
+        surplus = int(max(0, space.switches_down - tolerance.switches))
         switches = Mending(tuple(f"{pod.name}/{name}" for name in pod.switches_down[:surplus]))
-        offers = [(0 if surplus else space.room().capacity(need), Mending())]
-        for mending, room in self._ladder(space, tolerance_of(request)):
-            if offers[-1][0] < min(room.capacity(need), request.count):
-                offers.append((room.capacity(need), switches + mending))
-        return offers
+        return _best([(0, Mending()), *((n, switches + way) for n, way in ways)], request.count)
 
-    def _ladder(self, space: FreeCubes, tolerance: Tolerance) -> list[tuple[Mending, FreeCounts]]:
-        """The room in a pod as its cubes are mended one by one, the easiest first."""
-        key, torus = (space.pod.name, tolerance), tolerance is not SUB_CUBE
-        if key not in self._ladders:
-            trial = space.copy()
-            ladder = self._ladders[key] = [(Mending(), trial.room())]
-            steps = []
-            for cube in space.pod.cubes:
-                if cube.name in space.closed or (space.pod.name, cube.name) in self.in_tori:
-                    continue
-                links = not tolerance.takes_cube(space.bad_links[cube.name])
-                if space.dead[cube.name] or links:
-                    mending = cube_mending(space, cube, links=links)
-                    steps.append((mending if torus else Mending(mending.parts), cube.name, links))
-            for mending, name, links in sorted(steps, key=lambda s: (len(s[0].vacate), s[0].cost)):
-                trial.set_health(name, 0, 0 if links else space.bad_links[name])
-                trial.give_back([name], WHOLE_CUBE if torus else 0)
-                ladder.append((ladder[-1][0] + mending, trial.room()))
-        return self._ladders[key]
+
+def _whole_cubes(
+    space: FreeCubes, cubes: Sequence[Cube], need: Need, tolerance: Tolerance
+) -> Iterator[tuple[int, Mending]]:
+    """The slices that fit as cubes are mended one by one, the easiest first.
+
+    In a pod that is short of spares the first healthy cubes go to make them up, so a second series
+    mends only those that keep a bad link.
+    """
+    steps = [(cube_mending(space, cube, tolerance), cube.name) for cube in cubes]
+    if not need.cubes:  # it can share a cube
+        steps = [(Mending(mending.parts), name) for mending, name in steps]
+    steps.sort(key=lambda step: step[0].cost)
+    keeping_a_link = [step for step in steps if space.bad_links[step[1]] and tolerance.links]
+    for series in (steps, keeping_a_link if len(space.healthy) < space.reserve else []):
+        trial, total = space.copy(), Mending()
+        yield trial.room().capacity(need), total
+        for mending, name in series:
+            trial.set_health(name, 0, int(min(space.bad_links[name], tolerance.links)))
+            trial.give_back([name], WHOLE_CUBE if need.cubes else 0)
+            yield trial.room().capacity(need), (total := total + mending)
+
+
+def _blocks(space: FreeCubes, cube: Cube, chips: int, most: int) -> Offers:
+    """The blocks that a cube would gain."""
+    failures = [failure for failure in space.pod.failures_of(cube.name) if failure.chips]
+    whole = tuple(failure.address for failure in failures if failure.chips == WHOLE_CUBE)
+    parts = [failure for failure in failures if failure.chips != WHOLE_CUBE]
+    span = max(chips, HOST_CHIPS)  # blocks that share a host are mended together
+    groups = []
+    for start in range(0, CUBE_CHIPS, span):
+        masks = [block_mask(first, chips) for first in range(start, start + span, chips)]
+        masks = [m for m in masks if m & space.dead[cube.name] and not m & space.taken[cube.name]]
+        if masks:
+            sets = (chosen for n in range(len(masks) + 1) for chosen in combinations(masks, n))
+            ways = (
+                (len(chosen), Mending(tuple(f.address for f in parts if f.chips & sum(chosen))))
+                for chosen in sets
+            )
+            groups.append(_best(ways, most))
+    offers = {n: Mending(whole) + way for n, way in _combined(groups, most).items() if n}
+    is_sound_if_mended = not space.taken[cube.name] and not space.bad_links[cube.name]
+    if is_sound_if_mended and len(space.healthy) < space.reserve:  # it would become a spare
+        offers = {n: way for n, way in offers.items() if len(way.parts) < len(failures)}
+    return offers | {0: Mending()}
+
+
+def _combined(choices: Iterable[Offers], most: int) -> Offers:
+    """The cheapest way to each count, with one offer taken from each choice."""
+    best = {0: Mending()}
+    for offers in choices:
+        pairs = ((a + b, x, y) for a, x in best.items() for b, y in offers.items())
+        cheapest: dict[int, tuple[tuple[int, int], Mending, Mending]] = {}
+        for count, x, y in pairs:
+            cost = len(x.vacate) + len(y.vacate), len(x.parts) + len(y.parts)
+            if (count := min(count, most)) not in cheapest or cost < cheapest[count][0]:
+                cheapest[count] = cost, x, y
+        best = _best(((count, x + y) for count, (_, x, y) in cheapest.items()), most)
+    return best
+
+
+def _best(ways: Iterable[tuple[int, Mending]], most: int) -> Offers:
+    """Without those that give no more than a cheaper one."""
+    offers: Offers = {}
+    reached = -1
+    for count, way in sorted(ways, key=lambda entry: (entry[1].cost, -entry[0])):
+        if min(count, most) > reached:
+            offers[reached := min(count, most)] = way
+    return offers

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.options import Options
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.explain.parts_to_mend import PartsToMend
@@ -35,15 +36,15 @@ def never_fits(fleet: Fleet, request: Request) -> str | None:
         tally = "; ".join(f"{listed(names, 3)}: {why}" for why, names in excluded.items())
         wanted = f"no {request.generation} pod" if request.generation else "no pod"
         return f"{_needs(request)}; {wanted} can take it ({tally or 'the fleet is empty'})"
-    room: Counter[str] = Counter()
+    room: Counter[object] = Counter()
     for pod in pods:
-        room[pod.generation.name] += _usable(pod) * CUBE_CHIPS // request.shape.chips
-    if max(room.values()) >= request.count:
+        room[pod.gang_domain] += _usable(pod) * CUBE_CHIPS // request.shape.chips
+    if max(room.values()) >= request.least:
         return None
     if max(room.values()):
         return (
             f"{_needs(request)}; even empty and whole, the fleet has room for "
-            f"{max(room.values()):,}; lower `count`"
+            f"{max(room.values()):,}; lower `{'min_count' if request.min_count else 'count'}`"
         )
     largest = max(pods, key=_usable)
     spares = f" beyond its {counted(largest.spares, 'spare')}" if largest.spares else ""
@@ -54,19 +55,22 @@ def never_fits(fleet: Fleet, request: Request) -> str | None:
 
 
 class Explainer:
-    def __init__(self, occupancy: Occupancy, usage: Mapping[str, PodUsage]) -> None:
+    def __init__(
+        self, occupancy: Occupancy, usage: Mapping[str, PodUsage], options: Options
+    ) -> None:
         self.occupancy = occupancy
         self.usage = usage
+        self.may_advise_preempt = not options.preempt
         tori = (placed for placed in occupancy.slices.values() if placed.shape.is_whole_cubes)
         self.mender = PartsToMend({(placed.pod, cube) for placed in tori for cube in placed.held})
         self._known: dict[Request, str] = {}
 
     def reason(self, request: Request) -> str:
-        alike = replace(request, name="")
+        alike = replace(
+            request.demand, priority=request.priority, count=request.least, min_count=None
+        )
         if alike not in self._known:
-            self._known[alike] = never_fits(self.occupancy.fleet, request) or self._shortage(
-                request
-            )
+            self._known[alike] = never_fits(self.occupancy.fleet, request) or self._shortage(alike)
         return self._known[alike]
 
     def _shortage(self, request: Request) -> str:
@@ -75,7 +79,7 @@ class Explainer:
         ]
         groups = defaultdict(list)
         for space in spaces:
-            groups[space.pod.generation.name if request.count > 1 else None].append(space)
+            groups[space.pod.gang_domain if request.count > 1 else None].append(space)
         group = max(groups.values(), key=lambda group: self._fits(request, group))
         clauses = [_needs(request)]
         if request.count > 1:
@@ -118,7 +122,8 @@ class Explainer:
         clauses = [
             f"{pod} has {amount}" + (f" (of its {total}: {in_the_way})" if in_the_way else "")
         ]
-        if need.cubes and request.count == 1 and has[pod] + tally[_LOWER] >= size:
+        is_enough = need.cubes and request.count == 1 and has[pod] + tally[_LOWER] >= size
+        if is_enough and self.may_advise_preempt:
             clauses.append("a run with --preempt could evict enough")
         if (free := sum(has.values())) >= size * request.count:
             where = (
@@ -131,7 +136,10 @@ class Explainer:
 
     def _obstacle(self, request: Request, cube: CubeUsage) -> str | None:
         if cube.use in (Use.TORUS, Use.PARTLY_USED):
-            top = max(self.occupancy.slices[name].request.priority for name in cube.slices)
+            tenants = [self.occupancy.slices[name].request for name in cube.slices]
+            top = max(tenant.priority for tenant in tenants)
+            if top < request.priority and any(tenant.protected for tenant in tenants):
+                return "used by protected slices"
             return (
                 _HIGHER if top > request.priority else _LOWER if top < request.priority else _EQUAL
             )
@@ -140,10 +148,10 @@ class Explainer:
         return None if cube.use is Use.FREE else _IN_THE_WAY.get(cube.use, cube.use.value)
 
     def _repairs(self, request: Request, groups: Sequence[Sequence[FreeCubes]]) -> str:
-        options = [found for group in groups if (found := self.mender.cheapest(request, group))]
-        if not options:
+        ways = [found for group in groups if (found := self.mender.cheapest(request, group))]
+        if not ways:
             return "no repair alone would let it in"
-        best = min(options, key=lambda mending: mending.cost)
+        best = min(ways, key=lambda mending: mending.cost)
         if not best.parts:
             return "it would fit if it were asked for again"
         vacate = f", once the small slices in {listed(best.vacate, 4)} move" if best.vacate else ""
@@ -155,9 +163,9 @@ def _needs(request: Request) -> str:
         one = f"{counted(request.shape.cubes, 'healthy cube')} in one pod"
     else:
         one = f"a free {request.shape} block in one cube"
-    if request.count == 1:
+    if request.least == 1:
         return f"needs {one}"
-    return f"needs {request.count} slices of one generation, each with {one}"
+    return f"needs {request.least} slices of one generation and zone, each with {one}"
 
 
 def _usable(pod: Pod) -> int:

@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, SliceState, by_pod
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import RESILIENT
+from tpuplan.placement.explain.drains import blocked_drains
 from tpuplan.placement.explain.parts_to_mend import cube_mending
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.free_counts import Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.planner import place
 from tpuplan.placement.repair.assess import assessed
 from tpuplan.placement.repair.diagnose import diagnose
 from tpuplan.placement.repair.schedule import hold_cubes_for
@@ -26,17 +29,32 @@ from tpuplan.topology.wiring import settle_wiring
 COMMON_SIZES = (4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 
 
-def status_of(fleet: Fleet, plan: Plan | None) -> Status:
+def occupancy_of(fleet: Fleet, plan: Plan | None) -> Occupancy:
+    """The plan on today's fleet, with nothing repaired."""
     slices = follow_fleet_edits(fleet, plan.slices, plan.pods).slices if plan else []
     occupancy = Occupancy(fleet, plan.holders(fleet) if plan else ())
     for placed in slices:
         occupancy.add(assessed(placed, occupancy.spaces[placed.pod].pod))
-    slices = list(occupancy.slices.values())
     hold_cubes_for(occupancy, slices)
+    return occupancy
+
+
+def status_of(fleet: Fleet, plan: Plan | None) -> Status:
+    occupancy = occupancy_of(fleet, plan)
+    slices = list(occupancy.slices.values())
     usage = usage_by_pod(occupancy)
     in_pod = by_pod(slices)
     repairs = [r for name, space in occupancy.spaces.items() for r in _repairs(space, in_pod[name])]
-    damage = {placed.name: diagnose(occupancy, placed).lost.values() for placed in slices}
+    damage = {
+        placed.name: diagnose(
+            occupancy.spaces[placed.pod].pod, occupancy.ours, placed
+        ).lost.values()
+        for placed in slices
+    }
+    drains = blocked_drains(occupancy)
+    # Only a trial repair can tell a drain that is blocked from one that has not been started.
+    blocked = place(fleet, None, plan, Options()).blocked_drains if drains else ()
+    stuck = {(drain.cube, drain.slice) for drain in blocked}
     return Status(
         tuple(usage.values()),
         tuple(slices),
@@ -49,6 +67,9 @@ def status_of(fleet: Fleet, plan: Plan | None) -> Status:
         tuple(s.name for s in slices if None not in s.cubes and not _has_spare(occupancy, s)),
         {name: listed(causes, 3) for name, causes in damage.items() if causes},
         max(repairs, key=lambda repair: (repair.chips, -len(repair.parts)), default=None),
+        plan.waiting if plan else (),
+        blocked,
+        tuple(dict.fromkeys(d.cube for d in drains if (d.cube, d.slice) not in stuck)),
     )
 
 
@@ -100,7 +121,7 @@ def _repairs(space: FreeCubes, slices: Sequence[Slice]) -> Iterator[BestRepair]:
     broken = [placed for placed in slices if placed.state is SliceState.BROKEN]
     one_short = [placed for placed in broken if placed.cubes.count(None) == 1]
     for cube in pod.cubes:
-        mending = cube_mending(space, cube, links=True)
+        mending = cube_mending(space, cube)
         if not mending.parts or cube.name in space.closed:
             continue
         dead = (space.dead[cube.name] & ~space.taken[cube.name]).bit_count()

@@ -33,6 +33,7 @@ def _pod_usage(space: FreeCubes, slices: Sequence[Slice]) -> PodUsage:
             (space.dead[cube.name] & ~space.taken[cube.name]).bit_count(),
             space.bad_links[cube.name],
             bool(space.dead[cube.name]),
+            _in_torus(tenants[cube.name]),
         )
         for cube in space.pod.cubes
     )
@@ -48,8 +49,8 @@ def _pod_usage(space: FreeCubes, slices: Sequence[Slice]) -> PodUsage:
 
 def _use(space: FreeCubes, cube: Cube, tenants: Sequence[Slice]) -> Use:
     state = space.pod.state_of(cube)
-    if tenants and tenants[0].shape.is_whole_cubes:
-        return Use.TORUS
+    if _in_torus(tenants):
+        return Use.DRAINING if state is State.DRAINING else Use.TORUS
     if state is State.INSTALLING:
         return Use.INSTALLING
     if space.dead[cube.name]:
@@ -59,3 +60,7 @@ def _use(space: FreeCubes, cube: Cube, tenants: Sequence[Slice]) -> Use:
     if tenants:
         return Use.PARTLY_USED
     return Use.DEGRADED if space.bad_links[cube.name] else Use.FREE
+
+
+def _in_torus(tenants: Sequence[Slice]) -> bool:
+    return bool(tenants) and tenants[0].shape.is_whole_cubes

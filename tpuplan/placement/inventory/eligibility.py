@@ -14,6 +14,8 @@ class Exclusion(Enum):
 
     NOT_LISTED = "not among the request's pods"
     GENERATION = "of another generation"
+    ZONE = "in another zone"
+    RESERVATION = "of another reservation"
     MANAGED = "managed by a system that cannot build it"
     NO_TWIST = "offers no twist"
     STRICT = "a switch is down, and the slice is not resilient"
@@ -23,12 +25,20 @@ class Exclusion(Enum):
         return pod.manager.limits if pod.manager and self is Exclusion.MANAGED else self.value
 
 
+# The exclusions that come from where a request says that it may run.
+BY_REQUEST = (Exclusion.NOT_LISTED, Exclusion.GENERATION, Exclusion.ZONE, Exclusion.RESERVATION)
+
+
 def standing_exclusion(request: Request, pod: Pod) -> Exclusion | None:
     """What rules a pod out even when all of it works."""
     if request.pods and fold(pod.name) not in map(fold, request.pods):
         return Exclusion.NOT_LISTED
     if request.generation not in (None, pod.generation.name):
         return Exclusion.GENERATION
+    if request.zone is not None and fold(request.zone) != fold(pod.zone or ""):
+        return Exclusion.ZONE
+    if request.reservation and fold(request.reservation) != fold(pod.reservation or ""):
+        return Exclusion.RESERVATION
     if pod.manager and not pod.manager.can_build(request.wiring, pod.generation.name):
         return Exclusion.MANAGED
     if request.wiring in (Wiring.TWISTED, Wiring.BEST) and pod.generation.twist_offered is False:

@@ -1,13 +1,13 @@
 """The free cubes and blocks of one pod, as slices and failures come and go."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 
 from tpuplan.model.fleet import Cube, Pod, State
 from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.inventory.free_counts import FreeCounts, Need
 from tpuplan.text.names import fold
-from tpuplan.topology.cube import LEVELS, WHOLE_CUBE, Point, chip_point, free_blocks
+from tpuplan.topology.cube import CUBE_CHIPS, LEVELS, WHOLE_CUBE, Point, chip_point, free_blocks
 
 Spot = tuple[tuple[str, ...], Point | None]  # cubes, and the origin of a sub-cube slice
 
@@ -29,6 +29,7 @@ class FreeCubes:
         self.healthy: set[str] = set()
         self.degraded: set[str] = set()
         self.partial: dict[str, int] = {}  # cubes that only sub-cube slices can use: free chips
+        self.awaited: set[str] = set()  # cubes that a broken slice lost, and wants back
         self._blocks: tuple[int, ...] | None = None
         self.open_cubes(ours)
 
@@ -64,9 +65,26 @@ class FreeCubes:
             return tuple((degraded or healthy)[:1]), (0, 0, 0)
         return tuple((healthy + degraded)[:wanted]), None
 
+    def find_with(self, own: Sequence[str], need: Need, *, spares: bool = False) -> Spot | None:
+        """Whole cubes: these free ones, and then the best of the others."""
+        own = tuple(own[: need.cubes])
+        if len(own) == need.cubes:
+            return own, None
+        self.take(own, WHOLE_CUBE)
+        rest = self.find(need._replace(chips=need.chips - CUBE_CHIPS * len(own)), spares=spares)
+        self.give_back(own, WHOLE_CUBE)
+        return (own + rest[0], None) if rest else None
+
+    @property
+    def spares_lacking(self) -> int:
+        return max(0, self.pod.spares - len(self.healthy))
+
+    def is_open(self, cube: str) -> bool:
+        return cube in self.order and cube not in self.closed
+
     def find_block(self, chips: int, cubes: Iterable[str]) -> Spot | None:
         blocks = [
-            (size, not self.dead[cube], self.order[cube], first, cube)
+            (size, cube in self.awaited, not self.dead[cube], self.order[cube], first, cube)
             for cube in cubes
             for size, first in free_blocks(self.free_chips(cube))
             if size >= chips
@@ -101,7 +119,9 @@ class FreeCubes:
         return WHOLE_CUBE & ~(self.dead[cube] | self.taken[cube])
 
     def in_order(self, cubes: Iterable[str]) -> list[str]:
-        return sorted(cubes, key=self.order.__getitem__)
+        """The order in which cubes are given out: by port, and the awaited ones last."""
+        by_port = sorted(cubes, key=self.order.__getitem__)
+        return sorted(by_port, key=self.awaited.__contains__) if self.awaited else by_port
 
     def _classify(self, cube: str) -> None:
         if cube in self.healthy:

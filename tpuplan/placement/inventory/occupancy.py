@@ -1,5 +1,6 @@
 """A fleet with slices on it: the working state that placement changes."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
@@ -9,8 +10,9 @@ from tpuplan.model.request import Request
 from tpuplan.placement.inventory.eligibility import exclusion
 from tpuplan.placement.inventory.free_counts import need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes, Spot
+from tpuplan.text.names import fold
 from tpuplan.topology.base import Topology
-from tpuplan.topology.kinds import standard_topology
+from tpuplan.topology.factory import standard_topology
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.wiring import Wiring
 
@@ -29,6 +31,7 @@ class Occupancy:
         self.topology_of = topology_of
         self.spaces = {pod.name: FreeCubes(pod, ours) for pod in fleet.pods}
         self.slices: dict[str, Slice] = {}
+        self._gangs: defaultdict[str, dict[str, Slice]] = defaultdict(dict)
 
     def claim(self, names: Collection[str]) -> None:
         """Count as our own the cubes that are `held_by` these names."""
@@ -37,11 +40,12 @@ class Occupancy:
             space.open_cubes(self.ours)
 
     def add(self, placed: Slice) -> None:
-        self.slices[placed.name] = placed
+        self.slices[placed.name] = self._gangs[fold(placed.request.name)][placed.name] = placed
         self.spaces[placed.pod].take(placed.held, placed.mask)
 
     def remove(self, name: str) -> Slice:
         placed = self.slices.pop(name)
+        del self._gangs[fold(placed.request.name)][name]
         self.spaces[placed.pod].give_back(placed.held, placed.mask)
         return placed
 
@@ -56,12 +60,32 @@ class Occupancy:
     def eligible(self, request: Request) -> list[FreeCubes]:
         return [s for s in self.spaces.values() if not exclusion(request, s.pod, s.switches_down)]
 
+    def members(self, request: Request) -> list[Slice]:
+        """The slices of a request that are in place."""
+        return sorted(self._gangs.get(fold(request.name), {}).values(), key=lambda s: s.number)
+
+    def missing(self, request: Request) -> list[str]:
+        """The names of its members that are not."""
+        running = {placed.number for placed in self.members(request)}
+        return [name for number, name in enumerate(request.members, 1) if number not in running]
+
     def terms_to_move(self, placed: Slice) -> Request:
-        """The request for one running slice elsewhere. A gang keeps to its generation."""
-        generation = placed.request.generation
-        if placed.request.count > 1:
-            generation = self.spaces[placed.pod].pod.generation.name
-        return replace(placed.request, name=placed.name, count=1, generation=generation)
+        """The request for one running slice elsewhere."""
+        request = placed.request
+        terms = self._beside(placed, request) if request.count > 1 else request
+        return replace(terms, name=placed.name, count=1, min_count=None)
+
+    def terms_to_complete(self, request: Request) -> Request:
+        """The request for what is not yet in place of it."""
+        if not (members := self.members(request)):
+            return request
+        count, least = request.count - len(members), max(1, request.least - len(members))
+        return replace(self._beside(members[0], request), count=count, min_count=least)
+
+    def _beside(self, member: Slice, request: Request) -> Request:
+        """A gang keeps to its generation and zone."""
+        generation, zone = self.spaces[member.pod].pod.gang_domain
+        return replace(request, generation=generation, zone=zone)
 
 
 def first_fit(

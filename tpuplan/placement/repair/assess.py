@@ -51,3 +51,12 @@ def assessed(placed: Slice, pod: Pod) -> Slice:
     else:
         state = SliceState.BROKEN
     return replace(placed, state=state, left_out=missing)
+
+
+def faults_of(placed: Slice, pod: Pod) -> list[str]:
+    """The dead switches and bad links that a slice of whole cubes has to live with."""
+    faults = [f"switch {pod.name}/{switch} is down" for switch in pod.switches_down]
+    for cube in filter(None, map(pod.cube, placed.held)):
+        faults += [f"{f.part} {f.address} failed" for f in pod.failures_of(cube.name) if f.fibre]
+        faults += [f"{pod.name}/{cube.name} is degraded"] * pod.has_unknown_link(cube)
+    return faults

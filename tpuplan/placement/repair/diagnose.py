@@ -1,14 +1,14 @@
 """Which of a running slice's cubes have to go, and why."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from math import inf
 
-from tpuplan.model.fleet import Cube, State
-from tpuplan.model.plan import Slice
+from tpuplan.model.fleet import Cube, Pod, State
+from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.inventory.free_cubes import is_held
-from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.repair.assess import is_connected, left_out
+from tpuplan.placement.repair.assess import assessed, is_connected, left_out
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,13 @@ class Diagnosis:
     leaving: dict[str, str]
 
 
-def diagnose(occupancy: Occupancy, placed: Slice, *, heal: bool = False) -> Diagnosis:
-    pod = occupancy.spaces[placed.pod].pod
-    tolerated = _links_tolerated(occupancy, placed)
+def diagnose(pod: Pod, ours: Collection[str], placed: Slice, *, heal: bool = False) -> Diagnosis:
+    """`ours` are the names by which a cube's `held_by` means a slice of this plan."""
+    tolerated = _links_tolerated(pod, placed)
     diagnosis = Diagnosis({}, {})
     for cube in filter(None, map(pod.cube, placed.held)):
         address = f"{pod.name}/{cube.name}"
-        if cause := _loss(occupancy, placed, cube, tolerated):
+        if cause := _loss(pod, ours, placed, cube, tolerated):
             diagnosis.lost[cube.name] = cause
         elif pod.state_of(cube) is State.DRAINING:
             diagnosis.leaving[cube.name] = f"{address} is draining"
@@ -34,15 +34,16 @@ def diagnose(occupancy: Occupancy, placed: Slice, *, heal: bool = False) -> Diag
     return diagnosis
 
 
-def _loss(occupancy: Occupancy, placed: Slice, cube: Cube, tolerated: float) -> str | None:
-    pod = occupancy.spaces[placed.pod].pod
+def _loss(
+    pod: Pod, ours: Collection[str], placed: Slice, cube: Cube, tolerated: float
+) -> str | None:
     address = f"{pod.name}/{cube.name}"
     failures = pod.failures_of(cube.name)
     if fatal := [failure for failure in failures if failure.chips & placed.mask]:
         return f"{fatal[0].part} {fatal[0].address} failed"
     if pod.state_of(cube) is State.INSTALLING:
         return f"{address} is out of service"
-    if is_held(cube, occupancy.ours):
+    if is_held(cube, ours):
         return f"{address} is held by {cube.held_by}"
     if pod.bad_links(cube) > tolerated:
         links = [f"{failure.part} {failure.address} failed" for failure in failures]
@@ -50,9 +51,8 @@ def _loss(occupancy: Occupancy, placed: Slice, cube: Cube, tolerated: float) -> 
     return None
 
 
-def _links_tolerated(occupancy: Occupancy, placed: Slice) -> float:
+def _links_tolerated(pod: Pod, placed: Slice) -> float:
     """How many bad links one cube may have before it is swapped."""
-    pod = occupancy.spaces[placed.pod].pod
     tolerance = tolerance_of(placed.request)
     if not tolerance.runs_degraded:
         return tolerance.links
@@ -61,3 +61,20 @@ def _links_tolerated(occupancy: Occupancy, placed: Slice) -> float:
     # Swapping cubes helps only if it is their links, and not the switches, that cut the slice.
     switches_only = replace(pod, failures=tuple(f for f in pod.failures if f.switch))
     return tolerance.links if is_connected(placed, left_out(placed, switches_only)) else inf
+
+
+def is_down(pod: Pod, ours: Collection[str], placed: Slice) -> bool:
+    """Whether a failure has already stopped the job: one in an earlier plan, or a new one."""
+    if placed.state is SliceState.BROKEN or diagnose(pod, ours, placed).lost:
+        return True
+    return assessed(placed, pod).state is SliceState.BROKEN
+
+
+def causes_of_loss(pod: Pod, ours: Collection[str], placed: Slice) -> list[str]:
+    """What is still wrong with the cubes that a broken slice lost."""
+    causes = (
+        _loss(pod, ours, replace(placed, origin=origin), cube, tolerance_of(placed.request).links)
+        for _, name, origin in placed.lost
+        if (cube := pod.cube(name))
+    )
+    return list(filter(None, causes))

@@ -3,23 +3,49 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from tpuplan.model.plan import Slice
+from tpuplan.model.plan import LostCube, Slice
 from tpuplan.placement.inventory.free_counts import Need, need_of
+from tpuplan.placement.inventory.free_cubes import FreeCubes, Spot
 from tpuplan.placement.inventory.occupancy import Occupancy, first_fit
 from tpuplan.topology.cube import CUBE_CHIPS
 
 
-def drop_cubes(occupancy: Occupancy, name: str, lost: Collection[str]) -> None:
+def drop_cubes(occupancy: Occupancy, name: str, gone: Collection[str]) -> None:
     placed = occupancy.slices[name]
-    cubes = tuple(None if cube in lost else cube for cube in placed.cubes)
-    occupancy.update(replace(placed, cubes=cubes, origin=None))
+    cubes = tuple(None if cube in gone else cube for cube in placed.cubes)
+    lost = [LostCube(at, c, placed.origin) for at, c in enumerate(placed.cubes) if c and c in gone]
+    occupancy.update(
+        replace(placed, cubes=cubes, origin=None, lost=tuple(sorted((*placed.lost, *lost))))
+    )
+
+
+def moved_to(placed: Slice, pod: str, spot: Spot) -> Slice:
+    return replace(placed, pod=pod, cubes=spot[0], origin=spot[1], lost=())
 
 
 def graft(placed: Slice, spares: Sequence[str], leaving: Collection[str] = ()) -> Slice:
-    """The slice with a spare at the grid position of each lost or leaving cube."""
-    supply = iter(spares)
-    cubes = tuple(next(supply) if c is None or c in leaving else c for c in placed.cubes)
-    return replace(placed, cubes=cubes)
+    """The slice with a spare for each lost or leaving cube. Its own go back where they were."""
+    back = {lost.place: lost.cube for lost in placed.lost if lost.cube in spares}
+    supply = (cube for cube in spares if cube not in back.values())
+    cubes = tuple(
+        back.get(place) or next(supply) if cube is None or cube in leaving else cube
+        for place, cube in enumerate(placed.cubes)
+    )
+    return replace(placed, cubes=cubes, lost=())
+
+
+def regainable(space: FreeCubes, placed: Slice) -> list[str]:
+    """The cubes that a broken slice lost, where it could now have the same chips again."""
+    if not placed.shape.is_whole_cubes:
+        return [
+            cube
+            for _, cube, origin in placed.lost
+            if space.is_open(cube)
+            and not replace(placed, origin=origin).mask & ~space.free_chips(cube)
+        ]
+    is_short = len(space.healthy) < placed.cubes.count(None)
+    degraded = space.degraded if is_short and need_of(placed.request).resilient else ()
+    return [cube for _, cube, _ in placed.lost if cube in space.healthy or cube in degraded]
 
 
 def repair_in_place(
@@ -27,11 +53,14 @@ def repair_in_place(
 ) -> bool:
     """Replace every lost and leaving cube from the slice's own pod, or none of them."""
     placed = occupancy.slices[name]
-    need = need_of(placed.request)
+    space, need = occupancy.spaces[placed.pod], need_of(placed.request)
+    own = regainable(space, placed)
     if need.cubes:
         count = sum(cube is None or cube in leaving for cube in placed.cubes)
         need = Need(count * CUBE_CHIPS, need.resilient and not healthy_only)
-    spot = occupancy.spaces[placed.pod].find(need, spares=True)
+        spot = space.find_with(own, need, spares=True)
+    else:
+        spot = ((own[0],), placed.lost[0].origin) if own else space.find(need, spares=True)
     if spot:
         occupancy.update(replace(graft(placed, spot[0], leaving), origin=spot[1]))
     return spot is not None
@@ -50,6 +79,5 @@ def move_whole(occupancy: Occupancy, name: str, *, healthy_only: bool = False) -
     if not found and terms.resilient and not healthy_only:
         found = first_fit(terms, others, spares=True)
     if found:
-        pod, (cubes, origin) = found
-        occupancy.update(replace(placed, pod=pod, cubes=cubes, origin=origin))
+        occupancy.update(moved_to(placed, *found))
     return found is not None

@@ -4,13 +4,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tpuplan.model.fleet import State
+from tpuplan.model.history import Happening
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Slice, SolverReport, by_request
 from tpuplan.model.request import Request
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.repair.swap_cubes import graft
+from tpuplan.placement.journal import Journal
+from tpuplan.placement.repair.swap_cubes import graft, moved_to
 from tpuplan.placement.solver.assignment import carry_out
 from tpuplan.placement.solver.instance import DisruptionBudget, Instance
+from tpuplan.placement.solver.objectives import disturbance
 from tpuplan.placement.solver.packing import Packing
 from tpuplan.placement.solver.search import best_packing
 from tpuplan.text.names import natural
@@ -22,16 +25,21 @@ _STAND_IN = "/repair"  # no request can have this name
 
 
 class Admission:
-    def __init__(self, occupancy: Occupancy, options: Options) -> None:
+    def __init__(self, occupancy: Occupancy, options: Options, journal: Journal) -> None:
         self.occupancy = occupancy
         self.options = options
         self.moves_left = options.max_moves
         self.evicted: list[Slice] = []
-        self.causes: dict[str, str] = {}
+        self.journal = journal
+        self.has_disturbed = False
+        self.passed_over: dict[str, None] = {}  # protected requests that were otherwise fair game
 
     def place(self, requests: Sequence[Request], *, may_disturb: bool = True) -> SolverReport:
-        top = max((request.priority for request in requests), default=0)
-        budget = self._budget(top) if requests and may_disturb else DisruptionBudget()
+        """Place what is missing of each request, or leave it as it is."""
+        if not requests:
+            return SolverReport()
+        top = max(request.priority for request in requests)
+        budget = self._budget(top) if may_disturb else DisruptionBudget()
         packing, report = best_packing(
             Instance(self.occupancy, requests, budget), self.options.effort
         )
@@ -51,7 +59,7 @@ class Admission:
                 for placed in members:
                     self.occupancy.add(placed)
                     self.evicted.remove(placed)
-                    del self.causes[placed.name]
+                    self.journal.strike_last(placed.name)
 
     def repair(self, name: str) -> bool:
         """Evict or move others so that a broken slice runs, in its pod or whole in another."""
@@ -74,13 +82,13 @@ class Admission:
         packings = [best_packing(instance, self.options.effort)[0] for instance in instances]
         if not (packings := [packing for packing in packings if packing.admitted]):
             return False
-        packing = min(packings, key=lambda p: (p.evicted_chips, len(p.moved)))
+        packing = min(packings, key=disturbance)
         self._carry_out(packing)
         room = self.occupancy.remove(_STAND_IN)
         if room.pod == placed.pod:
             repaired = replace(graft(placed, room.held), origin=room.origin)
         else:
-            repaired = replace(placed, pod=room.pod, cubes=room.cubes, origin=room.origin)
+            repaired = moved_to(placed, room.pod, (tuple(room.held), room.origin))
         self.occupancy.update(repaired)
         self._blame(packing, [repaired])
         return True
@@ -90,9 +98,14 @@ class Admission:
             return DisruptionBudget()
         names = sorted((name for name in self.occupancy.slices if name not in spare), key=natural)
         running = [self.occupancy.slices[name] for name in names]
+        evictable = [s for s in running if self.options.preempt and s.request.priority < priority]
+        movable = [s for s in running if self.moves_left and self._may_move(s)]
+        self.passed_over |= {
+            s.request.name: None for s in evictable + movable if s.request.protected
+        }
         return DisruptionBudget(
-            tuple(s for s in running if self.options.preempt and s.request.priority < priority),
-            tuple(s for s in running if self.moves_left and self._may_move(s)),
+            tuple(placed for placed in evictable if not placed.request.protected),
+            tuple(placed for placed in movable if not placed.request.protected),
             self.moves_left,
         )
 
@@ -104,9 +117,10 @@ class Admission:
     def _carry_out(self, packing: Packing) -> None:
         self.evicted += carry_out(packing)
         self.moves_left -= len(packing.moved)
+        self.has_disturbed |= bool(packing.displaced)
 
     def _blame(self, packing: Packing, newcomers: Sequence[Slice]) -> None:
-        for name in packing.evicted | packing.moved:
+        for name in packing.displaced:
             was = packing.instance.displaceable[name]
             # The newcomer on its old cubes, if there is one; its gang or a chain of moves if not.
             heir = min(
@@ -120,4 +134,7 @@ class Admission:
                 default=None,
             )
             fate = "preempted" if name in packing.evicted else "moved to make room"
-            self.causes[name] = f"{fate} for {heir.request.name}" if heir else fate
+            happening = Happening.EVICTED if name in packing.evicted else Happening.MOVED
+            self.journal.record(
+                name, happening, f"{fate} for {heir.request.name}" if heir else fate
+            )

@@ -1,14 +1,15 @@
 """From counts to cubes: which request takes which slot, and where in its pod."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
 from tpuplan.placement.inventory.free_counts import Load, fewest_to_cover, need_of
-from tpuplan.placement.solver.instance import Slot
+from tpuplan.placement.solver.gangs import gangs_of, slots_by_pod
+from tpuplan.placement.solver.instance import RequestClass
 from tpuplan.placement.solver.packing import Packing
 from tpuplan.text.names import natural
 
@@ -21,9 +22,10 @@ class _Member(NamedTuple):
 def carry_out(packing: Packing) -> list[Slice]:
     """Put a packing into effect. Returns the evicted slices."""
     instance, occupancy = packing.instance, packing.instance.occupancy
+    by_pod = _members_by_pod(packing)
     evicted = [occupancy.remove(name) for name in sorted(packing.evicted, key=natural)]
     moved = {name: occupancy.remove(name) for name in sorted(packing.moved, key=natural)}
-    for pod, members in _members_by_pod(packing, moved).items():
+    for pod, members in by_pod.items():
         for name, request in _in_placing_order(members, packing.loads[pod]):
             spot = occupancy.spaces[pod].find(need_of(request), spares=instance.spares)
             if spot is None:
@@ -35,36 +37,29 @@ def carry_out(packing: Packing) -> list[Slice]:
     return evicted
 
 
-def _members_by_pod(packing: Packing, moved: dict[str, Slice]) -> dict[str, list[_Member]]:
-    groups: defaultdict[Slot, list[list[_Member]]] = defaultdict(list)
-    for name, placed in moved.items():
-        groups[packing.instance.move_slots[name]].append([_Member(name, placed.request)])
-    for alike in packing.instance.classes:
-        waiting = iter(alike.requests)
-        for slot in alike.slots:
-            for _, request in zip(range(packing.admitted[alike, slot]), waiting, strict=False):
-                groups[slot].append([_Member(name, request) for name in request.members])
-    members = defaultdict(list)
-    for slot, gangs in groups.items():
-        # The highest priorities come first, and so get the pods that degrade nothing.
-        pods = sorted(slot.pods, key=lambda pod: packing.loads[pod].degraded_slices > 0)
-        left = Counter({pod: packing.given[slot, pod] for pod in pods if packing.given[slot, pod]})
-        for gang in sorted(gangs, key=len, reverse=True):
-            for member, pod in zip(gang, _pods_for(len(gang), left), strict=True):
-                members[pod].append(member)
+def _members_by_pod(packing: Packing) -> dict[str, list[_Member]]:
+    instance, members = packing.instance, defaultdict(list)
+    gangs = gangs_of(packing)
+    waiting = {alike: iter(alike.requests) for alike in instance.classes}
+
+    def add(alike: RequestClass, pods: Sequence[str]) -> None:
+        request = instance.asked[next(waiting[alike]).name]
+        for name, pod in zip(instance.occupancy.missing(request), pods, strict=False):
+            members[pod].append(_Member(name, request))
+
+    left = slots_by_pod(packing)
+    for alike, slot, pods in gangs:
+        add(alike, pods)
+        left[slot].subtract(pods)
+    free = {slot: counts.elements() for slot, counts in left.items()}
+    for name in sorted(packing.moved, key=natural):
+        moved = _Member(name, instance.displaceable[name].request)
+        members[next(free[instance.move_slots[name]])].append(moved)
+    for alike in instance.classes:
+        for slot in () if alike.is_gang else alike.slots:
+            for _ in range(packing.admitted[alike, slot]):
+                add(alike, [next(free[slot])])
     return members
-
-
-def _pods_for(count: int, left: Counter[str]) -> Iterator[str]:
-    """Take slots for a gang from as few pods as will do."""
-    while count:
-        pod = next((pod for pod in left if left[pod] >= count), None) or left.most_common(1)[0][0]
-        here = min(count, left[pod])
-        count -= here
-        left[pod] -= here
-        if not left[pod]:
-            del left[pod]
-        yield from [pod] * here
 
 
 def _in_placing_order(members: list[_Member], load: Load) -> list[_Member]:

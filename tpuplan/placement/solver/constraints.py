@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
 from tpuplan.placement.inventory.free_counts import FreeCounts
+from tpuplan.placement.solver.gang_pods import GangPods
 from tpuplan.placement.solver.instance import RequestClass, Slot
 from tpuplan.placement.solver.packing import Packing
 from tpuplan.placement.solver.preemption import Amount, Preemption, Supply
@@ -36,7 +37,10 @@ class Constraints:
             for pod in start.rooms
         }
         self.admitted: dict[tuple[RequestClass, Slot], IntVar] = {}
+        self.extras: dict[tuple[RequestClass, Slot], IntVar] = {}
+        self.gang_pods: GangPods | None = None
         self._admit_no_more_than_was_asked()
+        self._grow_only_admitted_gangs()
         self._give_each_admitted_slice_a_pod()
         for terms in self.pods.values():
             self._share_out_whole_cubes(terms)
@@ -48,12 +52,22 @@ class Constraints:
                 self.model.add_hint(self.admitted[alike, slot], self.start.admitted[alike, slot])
             self.model.add(sum(self.admitted[alike, s] for s in alike.slots) <= len(alike.requests))
 
+    def _grow_only_admitted_gangs(self) -> None:
+        for (alike, slot), admitted in self.admitted.items():
+            if alike.extra:
+                extras = self.extras[alike, slot] = self._count(alike.extra * len(alike.requests))
+                self.model.add_hint(extras, self.start.extras[alike, slot])
+                self.model.add(extras <= alike.extra * admitted)
+
+    def members(self, alike: RequestClass, slot: Slot) -> Amount:
+        return alike.count * self.admitted[alike, slot] + self.extras.get((alike, slot), 0)
+
     def _give_each_admitted_slice_a_pod(self) -> None:
         wanted: defaultdict[Slot, list[Amount]] = defaultdict(list)
         most: defaultdict[Slot, int] = defaultdict(int)
-        for (alike, slot), admitted in self.admitted.items():
-            wanted[slot].append(alike.count * admitted)
-            most[slot] += alike.count * len(alike.requests)
+        for alike, slot in self.admitted:
+            wanted[slot].append(self.members(alike, slot))
+            most[slot] += (alike.count + alike.extra) * len(alike.requests)
         for name, moved in self.preemption.moved.items():
             wanted[self.instance.move_slots[name]].append(moved)
             most[self.instance.move_slots[name]] += 1
@@ -103,7 +117,13 @@ class Constraints:
                 self.model.add(LinearExpr.weighted_sum(counts, chips) <= room)
 
     def chips(self, priority: int) -> Amount:
-        return sum(k.chips * n for (k, _), n in self.admitted.items() if k.priority == priority)
+        return LinearExpr.sum(
+            [
+                slot.need.chips * self.members(alike, slot)
+                for alike, slot in self.admitted
+                if alike.priority == priority
+            ]
+        )
 
     def total(self, measure: str) -> Amount:
         return LinearExpr.sum([getattr(terms, measure) for terms in self.pods.values()])
@@ -130,10 +150,17 @@ class Constraints:
             self.model.add(terms.healthy_left <= terms.supply.widest.healthy * flags[-1])
         return LinearExpr.sum(flags)
 
+    def pods_of_gangs(self) -> Amount:
+        self.gang_pods = GangPods(self)
+        return self.gang_pods.total
+
     def solution(self, solver: CpSolver) -> Packing:
         packing = Packing(self.instance, *self.preemption.solution(solver))
         for (alike, slot), admitted in self.admitted.items():
-            packing.admit(alike, slot, solver.value(admitted))
+            extras = solver.value(self.extras.get((alike, slot), 0))
+            packing.admit(alike, slot, solver.value(admitted), extras)
+        if self.gang_pods:
+            packing.gangs = self.gang_pods.solution(solver)
         for pod, terms in self.pods.items():
             for slot, count in terms.given.items():
                 packing.give(slot, pod, solver.value(count))

@@ -23,6 +23,10 @@ def fill(packing: Packing, *, tidy: bool = False) -> Packing:
                 count = min(waiting, _room_for(packing, slot) // alike.count)
                 packing.admit(alike, slot, count)
                 _spread(packing, slot, count * alike.count, tidy)
+            if more := alike.extra * packing.admitted[alike, slot] - packing.extras[alike, slot]:
+                more = min(more, _room_for(packing, slot))
+                packing.admit(alike, slot, 0, more)
+                _spread(packing, slot, more, tidy)
     return packing
 
 
@@ -34,8 +38,7 @@ def repacked(packing: Packing) -> Packing:
         if _room_for(again, slot) < wanted[slot]:
             return packing
         _spread(again, slot, wanted[slot], tidy=True)
-    for (alike, slot), count in packing.admitted.items():
-        again.admit(alike, slot, count)
+    again.admit_as(packing)
     return max(packing, fill(again, tidy=True), key=rank)
 
 
@@ -45,8 +48,7 @@ def spared(packing: Packing) -> Packing:
     gangs = {slices[name].request.name for name in packing.evicted if slices[name].pod in busy}
     evicted = frozenset(name for name in packing.evicted if slices[name].request.name in gangs)
     again = Packing(packing.instance, evicted, packing.moved)
-    for (alike, slot), count in packing.admitted.items():
-        again.admit(alike, slot, count)
+    again.admit_as(packing)
     for (slot, pod), count in packing.given.items():
         again.give(slot, pod, count)
     return again

@@ -23,10 +23,15 @@ class Slot:
 
 @dataclass(frozen=True, eq=False)
 class RequestClass:
-    """Interchangeable requests. Each takes `count` of one slot; a gang has one a generation."""
+    """Interchangeable requests.
+
+    Each takes `count` of one slot, and up to `extra` more. A gang has a slot for each generation
+    and zone.
+    """
 
     priority: int
     count: int
+    extra: int
     slots: tuple[Slot, ...]
     requests: tuple[Request, ...]
 
@@ -37,6 +42,14 @@ class RequestClass:
     @property
     def chips(self) -> int:
         return self.need.chips * self.count
+
+    @property
+    def asked_chips(self) -> int:
+        return self.need.chips * (self.count + self.extra) * len(self.requests)
+
+    @property
+    def is_gang(self) -> bool:
+        return self.count + self.extra > 1
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,10 @@ class Instance:
         self.widest = self.rooms_without(self.displaceable)
         self._slots: dict[tuple[Need, tuple[str, ...]], Slot] = {}
         self._options: dict[object, tuple[Slot, ...]] = {}
-        self.classes = self._classes(requests, eligible or occupancy.eligible)
+        # A gang that runs asks only for the members that it lacks.
+        self.asked = {request.name: request for request in requests}
+        lacking = map(occupancy.terms_to_complete, self.asked.values())
+        self.classes = self._classes(lacking, eligible or occupancy.eligible)
         self.move_slots = {
             placed.name: slots[0]
             for placed in budget.movable
@@ -92,7 +108,8 @@ class Instance:
         groups = defaultdict(list)
         for request in sorted(requests, key=lambda request: natural(request.name)):
             if slots := self._slots_for(request, eligible):
-                groups[request.priority, request.count, slots].append(request)
+                extra = request.count - request.least
+                groups[request.priority, request.least, extra, slots].append(request)
         classes = [RequestClass(*key, tuple(members)) for key, members in groups.items()]
         # Largest first; of equals, those with the least choice.
         return sorted(
@@ -104,16 +121,18 @@ class Instance:
         self, request: Request, eligible: Callable[[Request], Sequence[FreeCubes]]
     ) -> tuple[Slot, ...]:
         need = need_of(request)
-        key = eligible, need, request.count, request.wiring, request.generation, request.pods
+        where = request.generation, request.pods, request.zone, request.reservation
+        key = eligible, need, request.count > 1, request.least, request.wiring, where
         if key not in self._options:
             groups = defaultdict(list)
             for space in eligible(request):
                 if self.widest[space.pod.name].capacity(need):
-                    generation = space.pod.generation.name if request.count > 1 else None
-                    groups[generation].append(space.pod.name)
+                    groups[space.pod.gang_domain if request.count > 1 else None].append(
+                        space.pod.name
+                    )
             self._options[key] = tuple(
                 self._slots.setdefault((need, tuple(pods)), Slot(need, tuple(pods)))
                 for pods in groups.values()
-                if sum(self.widest[pod].capacity(need) for pod in pods) >= request.count
+                if sum(self.widest[pod].capacity(need) for pod in pods) >= request.least
             )
         return self._options[key]

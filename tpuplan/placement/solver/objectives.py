@@ -1,12 +1,13 @@
 """What is optimised, in strict order. Higher is better for every objective."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tpuplan.placement.inventory.free_counts import fewest_to_cover
-from tpuplan.placement.solver.instance import Instance
-from tpuplan.placement.solver.packing import Packing
+from tpuplan.placement.solver.gangs import gangs_of
+from tpuplan.placement.solver.packing import Gang, Packing
 from tpuplan.topology.cube import CUBE_CHIPS
 
 if TYPE_CHECKING:
@@ -30,28 +31,58 @@ def most_chips(priority: int) -> Objective:
     )
 
 
-def least_disturbance(instance: Instance) -> list[Objective]:
-    """The fewest chips evicted; then the fewest moves; then the lowest priorities evicted."""
-    ranks = sorted({placed.request.priority for placed in instance.budget.evictable})
-    chips = {placed.name: placed.shape.chips for placed in instance.budget.evictable}
-    harm = {
-        s.name: ranks.index(s.request.priority) * s.shape.chips for s in instance.budget.evictable
+def least_disturbance(in_hand: Callable[[], Packing]) -> Iterator[Objective]:
+    """The fewest chips stopped at the highest priority, then at the next; then, of those, the
+    fewest evicted and not moved; then the fewest slices.
+
+    There may be thousands of priorities. So each round first lowers the highest that is stopped
+    at all, in the packing in hand, and only that one gets an objective of its own.
+    """
+    slices = in_hand().instance.displaceable
+    ranks = {
+        p: rank for rank, p in enumerate(sorted({s.request.priority for s in slices.values()}), 1)
     }
-    moved_chips = {placed.name: placed.shape.chips for placed in instance.budget.movable}
-    return [
-        _least("evicted", chips),
-        _least("moved", dict.fromkeys(moved_chips, 1)),
-        _least("evicted", harm),
-        _least("moved", moved_chips),
-    ]
+    open_ranks = {name: ranks[placed.request.priority] for name, placed in slices.items()}
+    tiers = []
+    while open_ranks:
+        yield (highest := _lowest_top(open_ranks))
+        if not (top := -highest.value(in_hand())):
+            break
+        tiers.append({name: slices[name].shape.chips for name, r in open_ranks.items() if r == top})
+        yield _least("displaced", tiers[-1])
+        open_ranks = {name: rank for name, rank in open_ranks.items() if rank < top}
+    if in_hand().instance.budget.movable:
+        yield from (_least("evicted", tier) for tier in tiers)
+    yield _least("displaced", dict.fromkeys(slices, 1))
+
+
+def disturbance(packing: Packing) -> tuple[object, ...]:
+    """The same order, to compare packings of different instances. Lower is better."""
+    slices = packing.instance.displaceable
+
+    def by_priority(names: frozenset[str]) -> list[tuple[int, int]]:
+        chips: Counter[int] = Counter()
+        for name in names:
+            chips[slices[name].request.priority] += slices[name].shape.chips
+        return sorted(chips.items(), reverse=True)
+
+    return by_priority(packing.displaced), by_priority(packing.evicted), len(packing.displaced)
+
+
+def _lowest_top(ranks: dict[str, int]) -> Objective:
+    return Objective(
+        lambda packing: -max((ranks.get(name, 0) for name in packing.displaced), default=0),
+        lambda constraints: -constraints.preemption.highest(ranks),
+    )
 
 
 def _least(fate: str, cost: dict[str, int]) -> Objective:
+    def expression(constraints: "Constraints") -> "Amount":
+        choices = getattr(constraints.preemption, fate)
+        return -sum(amount * choices[name] for name, amount in cost.items() if name in choices)
+
     return Objective(
-        lambda packing: -sum(cost[name] for name in getattr(packing, fate)),
-        lambda constraints: (
-            -sum(cost[name] * x for name, x in getattr(constraints.preemption, fate).items())
-        ),
+        lambda packing: -sum(cost.get(name, 0) for name in getattr(packing, fate)), expression
     )
 
 
@@ -63,7 +94,7 @@ def _chips_ceiling(packing: Packing, priority: int) -> int:
     for alike in packing.instance.classes:
         if alike.priority >= priority:
             totals = asked.setdefault(alike.priority, [0, 0])
-            totals[bool(alike.need.cubes)] += alike.chips * len(alike.requests)
+            totals[bool(alike.need.cubes)] += alike.asked_chips
     meshes, tori = asked.pop(priority)
     for higher, (higher_meshes, _) in asked.items():
         free -= packing.chips[higher]
@@ -73,7 +104,7 @@ def _chips_ceiling(packing: Packing, priority: int) -> int:
 
 def _whole_cubes_ceiling(packing: Packing) -> int:
     rooms = packing.rooms.values()
-    meshes = sum(k.chips * len(k.requests) for k in packing.instance.classes if not k.need.cubes)
+    meshes = sum(k.asked_chips for k in packing.instance.classes if not k.need.cubes)
     in_blocks = min(meshes, sum(room.blocks[0] for room in rooms))
     used = -(-(packing.chips.total() - in_blocks) // CUBE_CHIPS)
     return sum(room.healthy + room.degraded for room in rooms) - max(0, used)
@@ -109,12 +140,26 @@ TIDINESS = (
 )
 
 
+def _gang_pods_ceiling(packing: Packing) -> int:
+    def fewest(gang: Gang) -> int:
+        return min(
+            fewest_to_cover([packing.rooms[p].capacity(s.need) for p in s.pods], gang.alike.count)
+            for s in gang.alike.slots
+        )
+
+    return -sum(map(fewest, gangs_of(packing)))
+
+
+FEWEST_PODS_A_GANG = Objective(
+    lambda packing: -sum(len(set(gang.pods)) for gang in gangs_of(packing)),
+    lambda constraints: -constraints.pods_of_gangs(),
+    _gang_pods_ceiling,
+)
+AFTER_CHIPS = (*TIDINESS, FEWEST_PODS_A_GANG)
+
+
 def rank(packing: Packing) -> tuple[int, ...]:
-    """Higher is better. The last term breaks ties: free cubes are best gathered in few pods."""
-    objectives = (
-        *map(most_chips, packing.instance.priorities),
-        *least_disturbance(packing.instance),
-        *TIDINESS,
-    )
+    """Higher is better, of packings that stop the same slices. The last term breaks ties."""
+    objectives = (*map(most_chips, packing.instance.priorities), *AFTER_CHIPS)
     gathered = sum(load.healthy_left**2 for load in packing.loads.values())
     return *(objective.value(packing) for objective in objectives), gathered

@@ -2,9 +2,18 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tpuplan.placement.inventory.free_counts import Load
 from tpuplan.placement.solver.instance import Instance, RequestClass, Slot
+
+
+class Gang(NamedTuple):
+    """One admitted request, with the pod of each member."""
+
+    alike: RequestClass
+    slot: Slot
+    pods: tuple[str, ...]
 
 
 @dataclass
@@ -13,17 +22,24 @@ class Packing:
     evicted: frozenset[str] = frozenset()
     moved: frozenset[str] = frozenset()
     admitted: Counter[tuple[RequestClass, Slot]] = field(default_factory=Counter)
+    extras: Counter[tuple[RequestClass, Slot]] = field(default_factory=Counter)  # above min_count
     given: Counter[tuple[Slot, str]] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self.rooms = self.instance.rooms_without(self.evicted | self.moved)
+        self.rooms = self.instance.rooms_without(self.displaced)
         self.loads = {pod: Load(room) for pod, room in self.rooms.items()}
         self.chips: Counter[int] = Counter()
+        self.gangs: list[Gang] | None = None  # if the solver has chosen each gang's pods
 
-    def admit(self, alike: RequestClass, slot: Slot, count: int) -> None:
-        if count:
+    def admit(self, alike: RequestClass, slot: Slot, count: int, extras: int = 0) -> None:
+        if count or extras:
             self.admitted[alike, slot] += count
-            self.chips[alike.priority] += alike.chips * count
+            self.extras[alike, slot] += extras
+            self.chips[alike.priority] += alike.chips * count + alike.need.chips * extras
+
+    def admit_as(self, other: "Packing") -> None:
+        for (alike, slot), count in other.admitted.items():
+            self.admit(alike, slot, count, other.extras[alike, slot])
 
     def give(self, slot: Slot, pod: str, count: int) -> None:
         if count:
@@ -36,12 +52,12 @@ class Packing:
     def slots_wanted(self) -> Counter[Slot]:
         wanted = Counter(self.instance.move_slots[name] for name in sorted(self.moved))
         for (alike, slot), count in self.admitted.items():
-            wanted[slot] += alike.count * count
+            wanted[slot] += alike.count * count + self.extras[alike, slot]
         return wanted
 
     @property
-    def evicted_chips(self) -> int:
-        return sum(self.instance.displaceable[name].shape.chips for name in self.evicted)
+    def displaced(self) -> frozenset[str]:
+        return self.evicted | self.moved
 
     def total(self, measure: str) -> int:
         """The sum over the pods of one of `Load`'s measures."""

@@ -1,7 +1,7 @@
 """The constraints for evicting or moving running slices, and the room that this gives back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
@@ -57,6 +57,14 @@ class Preemption:
         for name, moved in self.moved.items():
             self.displaced[name] = moved + self.evicted.get(name, 0)
             self.model.add(self.displaced[name] <= 1)
+
+    def highest(self, ranks: Mapping[str, int]) -> Amount:
+        """No less than the rank of any of these slices that is displaced."""
+        top = self.model.new_int_var(0, max(ranks.values()), "")
+        for name, rank in ranks.items():
+            if name in self.displaced:
+                self.model.add(top >= rank * self.displaced[name])
+        return top
 
     def supply(self, pod: str) -> Supply:
         if not self.tenants[pod]:

@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from math import floor
 
 from tpuplan.model.plan import SolverReport
+from tpuplan.placement.solver.gangs import gangs_of
 from tpuplan.placement.solver.heuristics import best_heuristic, fill, repacked, spared
 from tpuplan.placement.solver.instance import Instance
-from tpuplan.placement.solver.objectives import TIDINESS, Objective, least_disturbance, most_chips
+from tpuplan.placement.solver.objectives import (
+    AFTER_CHIPS,
+    TIDINESS,
+    Objective,
+    least_disturbance,
+    most_chips,
+)
 from tpuplan.placement.solver.packing import Packing
 
 # Shares of the effort. Nothing is promised of tidiness, and on large fleets it is never proved.
 _TIDY_SHARE = 0.02
-_DISTURBANCE_SHARES = (0.5, 0.5, 0.05, 0.05)  # the last two objectives only break ties
+_MOST_GANG_CHOICES = 2000  # gangs times pods; past this, the largest gangs simply choose first
 # Building a model is work that the solver's own clock does not count.
 _COST_OF_A_VARIABLE = 1e-5
 
@@ -32,15 +39,9 @@ def best_packing(instance: Instance, effort: float) -> tuple[Packing, SolverRepo
         effort_left -= spent
         held.append(objective)
         if (search.best.evicted, search.best.moved) != displaced_before:
-            limits = [effort * share for share in _DISTURBANCE_SHARES]
-            search.improve_all(
-                least_disturbance(instance), held, priority, limits, may_displace=True
-            )
+            search.disturb_least(held, priority, effort)
     if instance.priorities:
-        lowest = instance.priorities[-1]
-        search.improve_all(
-            TIDINESS, held, lowest, [effort * _TIDY_SHARE] * len(TIDINESS), may_displace=False
-        )
+        search.tidy(held, instance.priorities[-1], effort * _TIDY_SHARE)
     return search.best, _report(search.best, bounds)
 
 
@@ -49,7 +50,7 @@ def admits_all(instance: Instance, requests: int, effort: float = 0.2) -> bool:
     if sum(len(alike.requests) for alike in instance.classes) < requests:
         return False
     wanted, objective = (
-        sum(alike.chips * len(alike.requests) for alike in instance.classes),
+        sum(alike.asked_chips for alike in instance.classes),
         most_chips(0),
     )
     search = _Search(fill(Packing(instance)))
@@ -70,19 +71,18 @@ class _Search:
     def __init__(self, start: Packing) -> None:
         self.best = start
 
-    def improve_all(
-        self,
-        objectives: Sequence[Objective],
-        held: Sequence[Objective],
-        priority: int,
-        limits: Sequence[float],
-        *,
-        may_displace: bool,
-    ) -> None:
-        for index, (objective, limit) in enumerate(zip(objectives, limits, strict=True)):
-            self.improve(
-                objective, [*held, *objectives[:index]], priority, limit, may_displace=may_displace
-            )
+    def disturb_least(self, held: Sequence[Objective], priority: int, effort: float) -> None:
+        held = list(held)
+        for objective in least_disturbance(lambda: self.best):
+            effort -= self.improve(objective, held, priority, effort / 2, may_displace=True)[1]
+            held.append(objective)
+
+    def tidy(self, held: Sequence[Objective], priority: int, limit: float) -> None:
+        held = list(held)
+        gang_choices = len(gangs_of(self.best)) * len(self.best.rooms)
+        for objective in AFTER_CHIPS if gang_choices <= _MOST_GANG_CHOICES else TIDINESS:
+            self.improve(objective, held, priority, limit, may_displace=False)
+            held.append(objective)
 
     def improve(
         self,
@@ -114,9 +114,7 @@ class _Search:
         solver.parameters.random_seed = 0
         solver.parameters.max_deterministic_time = limit
         solver.parameters.catch_sigint_signal = False
-        if (
-            not constraints.preemption.is_settled
-        ):  # the bound on evictions needs the Boolean constraints too
+        if not constraints.preemption.is_settled:  # the bound needs the Boolean constraints too
             solver.parameters.linearization_level = 2
         status = solver.solve(constraints.model)
         spent = solver.deterministic_time + _COST_OF_A_VARIABLE * len(
@@ -127,7 +125,8 @@ class _Search:
         if status == cp_model.INFEASIBLE:
             return value, spent
         if status != cp_model.UNKNOWN:
-            self.best = repacked(fill(spared(constraints.solution(solver)), tidy=True))
+            found = constraints.solution(solver)
+            self.best = found if found.gangs else repacked(fill(spared(found), tidy=True))
         # A solver that was stopped before its first bound reports one that is not above the value.
         bound = floor(solver.best_objective_bound + 1e-6)
         return (min(bound, ceiling) if bound > value else ceiling), spent

@@ -11,7 +11,7 @@ from tpuplan.model.plan import Slice
 from tpuplan.results.report import Report
 from tpuplan.text.names import fold
 from tpuplan.text.units import chance_text, given_share_text
-from tpuplan.text.words import counted
+from tpuplan.text.words import counted, owned
 from tpuplan.topology.cube import AXES, CUBE_CHIPS, SWITCHES
 
 _MOST_PROBLEMS = 10
@@ -22,7 +22,7 @@ def report_html(report: Report) -> str:
         (files(__name__) / name).read_text("utf-8") for name in ("page.html", "page.css", "page.js")
     )
     plan, pods = report.plan, report.status.pods
-    unplaced = [*plan.unplaced, *plan.still_unplaced]
+    unplaced = [(owned(entry.name, entry.owner), entry.reason) for entry in plan.waiting]
     used, chips = (
         sum(pod.used_chips for pod in pods),
         CUBE_CHIPS * sum(len(pod.cubes) for pod in pods),

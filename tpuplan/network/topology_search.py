@@ -3,7 +3,7 @@
 from tpuplan.model.progress import Progress, silent
 from tpuplan.network.torus.best_twist import best_twist
 from tpuplan.topology.base import Topology
-from tpuplan.topology.kinds import standard_topology
+from tpuplan.topology.factory import standard_topology
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.torus import Torus
 from tpuplan.topology.wiring import Wiring

@@ -1,0 +1,50 @@
+"""The history of a plan folder."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tpuplan.files.paths import PathText
+from tpuplan.files.plan.history_file import HISTORY, read_entries, time_text
+from tpuplan.files.writing import atomic
+from tpuplan.model.problem import Problem, refusal, refusing
+from tpuplan.results.history import Entry, Log
+from tpuplan.text.dates import parse_past_moment
+from tpuplan.text.names import fold
+
+
+def log(folder: PathText, *, slice: str | None = None, since: str | datetime | None = None) -> Log:
+    """The changes, oldest first. `since` is a date, a time, or a duration back from now."""
+    path = Path(folder)
+    if not path.is_dir():
+        raise refusal("no-plan", "there is no such folder; name the plan's folder", path)
+    atomic.finish_earlier_change(path)
+    problems: list[Problem] = []
+    entries: Iterable[Entry] = read_entries(path / HISTORY, problems.append)
+    if since is not None:
+        with refusing("--since"):
+            start = parse_past_moment(since, datetime.now(UTC)) if isinstance(since, str) else since
+        first = time_text(start)
+        entries = (entry for entry in entries if entry.time >= first)
+    if slice is not None:
+        entries = filter(None, (_about(entry, fold(slice)) for entry in entries))
+    return Log(tuple(entries), tuple(problems))
+
+
+def _about(entry: Entry, name: str) -> Entry | None:
+    """The entry with only what concerns a slice or a gang, if anything does."""
+
+    def is_meant(other: object) -> bool:
+        return name in (key := fold(str(other)), key.partition("/")[0])
+
+    events = [event for event in entry.data["events"] if is_meant(event["slice"])]
+    waits = [wait for wait in entry.waits if is_meant(wait[0])]
+    notes = [note for note in entry.notes if is_meant(note[0])]
+    if not (events or waits or notes):
+        return None
+    rest = {
+        "waits": [{"name": name, "reason": reason} for name, reason in waits],
+        "notes": [{"slice": name, "message": message} for name, message in notes],
+    }
+    return replace(entry, data=entry.data | {"events": events} | rest)

@@ -1,0 +1,42 @@
+import sys
+from pathlib import Path
+
+import click
+
+from tpuplan.api.log import log
+from tpuplan.cli import output
+from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.text.words import counted
+from tpuplan.views.log import log_json, log_lines, log_markdown
+
+_MOST_WARNINGS = 10
+
+
+@click.command("log")
+@click.argument("folder", type=PATH, default="plan", metavar="[DIR]")
+@click.option("--slice", "name", metavar="NAME", help="Only what happened to this slice or gang.")
+@click.option(
+    "--since", metavar="T", help="From a time in UTC (2027-01-31, tuesday), or so long ago (2d)."
+)
+@click.option(
+    "--all", "everything", is_flag=True, help="List every change, however many there are."
+)
+@framed("markdown")
+def command(folder: Path, name: str | None, since: str | None, everything: bool, form: str) -> None:
+    """Show what happened to each slice, and why, from the history in DIR (default: plan).
+
+    \b
+    Examples:
+      tpuplan log --slice llm --since tuesday
+      tpuplan log plan --since 1d --format markdown
+    """
+    found = log(folder, slice=name, since=since)
+    output.show_problems(found.problems[:_MOST_WARNINGS], sys.stderr)
+    if more := len(found.problems[_MOST_WARNINGS:]):
+        output.tell(f"... and {counted(more, 'more line')} passed over")
+    if form == "json":
+        output.write("".join(log_json(found)))
+    elif form == "markdown":
+        output.write_data("\n".join(log_markdown(found)) + "\n")
+    else:
+        output.say("\n".join(log_lines(found, everything=everything)))

@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import click
+
+from tpuplan.api.load import load_fleet
+from tpuplan.api.rollback import rollback
+from tpuplan.cli import options, output, planning
+from tpuplan.cli.exit_codes import PATH, Exit, framed
+
+
+@click.command("rollback")
+@click.argument("fleet", type=PATH)
+@click.argument("folder", type=PATH, default="plan", metavar="[DIR]")
+@click.option(
+    "--to",
+    type=click.IntRange(min=0),
+    metavar="SERIAL",
+    help="Go back to just after this change.  [default: before the last]",
+)
+@planning.message_option
+@planning.dry_run_option
+@planning.max_stops_option
+@planning.force_option
+@options.estimate_option
+@planning.all_option
+@framed()
+def command(
+    fleet: Path,
+    folder: Path,
+    to: int | None,
+    message: str,
+    dry_run: bool,
+    max_stops: int | None,
+    force: bool,
+    host_availability: str,
+    everything: bool,
+    form: str,
+) -> Exit:
+    """Make a new, proved plan in which the slices stand as they did before.
+
+    It works from the history in DIR (default: plan), and adds to it. It refuses a slice whose old
+    cubes have failed or are held.
+
+    \b
+    Examples:
+      tpuplan rollback fleet.yaml --dry-run
+      tpuplan rollback fleet.yaml plan --to 12 -m "undo the preemption"
+    """
+    hosts_up = options.share(host_availability, "host_availability")
+    with output.progress("Planning"):
+        result = rollback(
+            load_fleet(fleet, warn=output.warn),
+            folder,
+            to=to,
+            dry_run=dry_run,
+            max_stops=max_stops,
+            force=force,
+            message=message,
+            warn=output.warn,
+        )
+    return planning.show_allocation(
+        result, folder, hosts_up, form, writes=not dry_run, everything=everything
+    )

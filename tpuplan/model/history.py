@@ -1,0 +1,41 @@
+"""What happened to slices, as the history keeps it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tpuplan.model.plan import Slice, Unplaced
+from tpuplan.model.request import Request
+
+
+class Happening(StrEnum):
+    PLACED = "placed"
+    ADOPTED = "adopted"
+    REPAIRED = "repaired"
+    MOVED = "moved"
+    REPLACED = "replaced"
+    EVICTED = "evicted"
+    RELEASED = "released"
+    DEGRADED = "degraded"
+    BROKEN = "broken"
+    RESTORED = "restored"
+
+
+@dataclass(frozen=True)
+class Event:
+    slice: str
+    event: Happening
+    cause: str
+    owner: str | None = None
+    before: Slice | None = None
+
+
+@dataclass(frozen=True)
+class PlanChange:
+    """One change of the plan, with all that is needed to undo it."""
+
+    serial: int
+    start: str | None  # the digests of the plans before and after
+    to: str | None
+    before: dict[str, Slice | None]  # by name, each slice that it touched
+    waiting: dict[str, Unplaced | None]  # the same for requests that joined or left the queue
+    terms: dict[str, Request]  # by name, for each slice of which only the terms changed

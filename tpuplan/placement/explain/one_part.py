@@ -1,0 +1,84 @@
+"""What uses a host, cube, link or switch, and what would happen if it were pulled."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tpuplan.model.fleet import Failure, Fibre, Fleet, Part, Pod
+from tpuplan.model.history import Event, Happening
+from tpuplan.model.options import Options
+from tpuplan.model.plan import Plan, Slice, SliceState
+from tpuplan.model.tolerance import tolerance_of
+from tpuplan.placement.fleet_edits import follow_fleet_edits
+from tpuplan.placement.inventory.free_cubes import is_held
+from tpuplan.placement.planner import place
+from tpuplan.results.status import Effect, PartStatus
+from tpuplan.topology.cube import HOST_CHIPS
+
+
+def part_status(fleet: Fleet, plan: Plan, pod: Pod, part: Failure) -> PartStatus:
+    """`part` is the failure that pulling it would be."""
+    here = [placed for placed in plan.slices if fleet.pod(placed.pod) is pod]
+    users = [s for s in follow_fleet_edits(fleet, here, plan.pods).slices if _uses(s, part)]
+    events = {}
+    if users:
+        trial = place(fleet.with_failures([part]), None, plan, Options())
+        events = {event.slice: event for event in trial.consequences.events}
+    cube = pod.cube(part.cube) if part.cube else None
+    number = part.chips.bit_length() // HOST_CHIPS if part.part is Part.HOST else 0
+    return PartStatus(
+        part.part,
+        part.address,
+        cube.hosts[number - 1] if cube and cube.hosts and number else None,
+        pod.state_of(cube) if cube else None,
+        tuple(failure for failure in pod.failures if _overlaps(failure, part)),
+        (
+            *(_effect(placed, events.get(placed.name), part) for placed in users),
+            *_holders(pod, part, plan.holders(fleet)),
+        ),
+    )
+
+
+def _uses(placed: Slice, part: Failure) -> bool:
+    """As the plan was written: until `allocate` has run, a failed part may still be in use."""
+    if part.chips:
+        return part.cube in placed.cubes and bool(part.chips & placed.mask)
+    switch = part.fibre.switch if part.fibre else part.switch
+    return switch is not None and any(
+        part.fibre in (None, Fibre(cube, switch, "+"), Fibre(other, switch, "-"))
+        for cube, other in placed.joints(switch)
+        if Fibre(cube, switch, "+") not in placed.left_out
+    )
+
+
+def _effect(placed: Slice, event: Event | None, part: Failure) -> Effect:
+    happening = event.event if event else None
+    if placed.state is SliceState.BROKEN:
+        effect, detail = "none", "is broken, but holds this part for when it runs again"
+    elif event and happening in (Happening.REPAIRED, Happening.MOVED):
+        where = event.cause.split("; ")[-1].removeprefix("now ")
+        effect, detail = "restarts", f"would stop, and restart after a repair ({where})"
+    elif (
+        part.chips
+        or happening is Happening.BROKEN
+        or not tolerance_of(placed.request).runs_degraded
+    ):
+        effect, detail = "stops", "would stop, and stay broken: there is nowhere to repair it"
+    else:
+        effect, detail = "degraded", "would lose links, and run on degraded"
+    return Effect(placed.name, effect, detail, placed.request.owner)
+
+
+def _holders(pod: Pod, part: Failure, ours: set[str]) -> Iterator[Effect]:
+    cubes = (cube for cube in pod.cubes if part.switch or cube.name == part.cube)
+    for holder in dict.fromkeys(cube.held_by for cube in cubes if is_held(cube, ours)):
+        yield Effect(holder or "", "stops", "belongs to another system, and may stop")
+
+
+def _overlaps(failure: Failure, part: Failure) -> bool:
+    if part.fibre:
+        return failure.fibre == part.fibre or failure.switch == part.fibre.switch
+    if part.chips:
+        return failure.cube == part.cube and (
+            bool(failure.chips & part.chips) or part.part is Part.CUBE
+        )
+    return replace(failure, note=None) == part

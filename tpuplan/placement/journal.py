@@ -1,0 +1,30 @@
+"""Why each slice was touched in one allocation."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from tpuplan.model.history import Happening
+
+
+class Step(NamedTuple):
+    happening: Happening
+    cause: str
+    flag: str | None = None  # that asked for it, if a protected slice refuses that flag
+
+
+class Journal:
+    def __init__(self) -> None:
+        self._steps: defaultdict[str, list[Step]] = defaultdict(list)
+
+    def record(self, name: str, happening: Happening, cause: str, flag: str | None = None) -> None:
+        self._steps[name].append(Step(happening, cause, flag))
+
+    def strike_last(self, name: str) -> None:
+        self._steps[name].pop()
+
+    def summary(self, name: str) -> Step | None:
+        """The last thing that happened to a slice, with all the causes."""
+        if not (steps := self._steps.get(name)):
+            return None
+        cause = "; ".join(dict.fromkeys(step.cause for step in steps))
+        return Step(steps[-1].happening, cause, next((s.flag for s in steps if s.flag), None))

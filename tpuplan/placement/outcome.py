@@ -1,0 +1,138 @@
+"""What a placement does to the slices of the plan before it: events, stops and restarts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.history import Event, Happening
+from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced
+from tpuplan.placement.fleet_edits import Carried
+from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.journal import Journal, Step
+from tpuplan.placement.repair.assess import assessed, faults_of
+from tpuplan.placement.repair.diagnose import is_down
+from tpuplan.results.allocation import Note, Restart, Stop
+from tpuplan.results.usage import BlockedDrain, PodUsage
+from tpuplan.text.names import fold, natural
+from tpuplan.text.words import listed
+
+# In `restarts`, as released: what these flags take away is listed, and what is freed is not.
+_RESTARTS_EVEN_IF_GONE = (None, "--fresh")
+
+
+@dataclass(frozen=True)
+class Consequences:
+    events: tuple[Event, ...]
+    stops: tuple[Stop, ...]
+    restarts: tuple[Restart, ...]
+    freed: tuple[str, ...]
+    flags: tuple[tuple[Slice, str], ...]  # each slice that a flag took off its chips
+
+
+@dataclass(frozen=True)
+class Placement:
+    slices: tuple[Slice, ...]
+    unplaced: tuple[Unplaced, ...]
+    still_unplaced: tuple[Unplaced, ...]
+    solver: SolverReport
+    consequences: Consequences
+    released: tuple[str, ...]
+    protected: frozenset[str]  # folded names of requests
+    blocked_drains: tuple[BlockedDrain, ...]
+    notes: tuple[Note, ...]
+    usage: tuple[PodUsage, ...]
+
+
+def final_slices(occupancy: Occupancy) -> tuple[Slice, ...]:
+    slices = (occupancy.slices[name] for name in sorted(occupancy.slices, key=natural))
+    return tuple(assessed(placed, occupancy.spaces[placed.pod].pod) for placed in slices)
+
+
+def consequences(
+    fleet: Fleet, previous: Plan, carried: Carried, new: Sequence[Slice], journal: Journal
+) -> Consequences:
+    """`carried` has those of the old slices that were kept, under their cubes' present names."""
+    recorded = {placed.name: placed for placed in previous.slices}
+    old, now = (
+        recorded | {s.name: s for s in carried.slices},
+        {placed.name: placed for placed in new},
+    )
+    ours, waited = previous.holders(fleet), {fold(entry.name) for entry in previous.waiting}
+    events, stops, restarts, freed, flags = [], [], [], [], []
+    for name in sorted(old.keys() | now.keys(), key=natural):
+        was, placed, step = old.get(name), now.get(name), journal.summary(name)
+        if was is None:
+            events.append(_arrival(now[name], step, fold(now[name].request.name) in waited))
+            continue
+        request = (placed or was).request
+        is_taken = not placed or placed.spot != was.spot or _is(step, Happening.RELEASED)
+        # A slice that ends where it was runs on, unless its circuits were recabled.
+        if not is_taken and name not in carried.recabled:
+            step = None
+        if not (change := _change(fleet, was, placed, step)):
+            continue
+        events.append(Event(name, *change, request.owner, recorded[name]))
+        if is_taken and step:
+            pod = fleet.pod(was.pod)
+            runs = not (pod and is_down(pod, ours, was))
+            if runs:
+                stops.append(Stop(name, request.priority, change[1], request.owner))
+            if step.flag and (runs or step.flag != "--heal"):
+                flags.append((was, step.flag))
+        if _restarts(was, placed, step):
+            restarts.append(Restart(name, change[1]))
+        elif not placed:
+            freed.append(name)
+    events += _no_longer_waiting(previous, journal)
+    return Consequences(tuple(events), tuple(stops), tuple(restarts), tuple(freed), tuple(flags))
+
+
+def _is(step: Step | None, happening: Happening) -> bool:
+    return step is not None and step.happening is happening
+
+
+def _arrival(placed: Slice, step: Step | None, waited: bool) -> Event:
+    happening = Happening.ADOPTED if _is(step, Happening.ADOPTED) else Happening.PLACED
+    why = step.cause if step else "it was waiting, and now fits" if waited else "requested"
+    cause = f"{why}; {placed.shape} in {placed.pod}, on {listed(placed.held, 4)}"
+    return Event(placed.name, happening, cause, placed.request.owner)
+
+
+def _change(
+    fleet: Fleet, was: Slice, now: Slice | None, step: Step | None
+) -> tuple[Happening, str] | None:
+    if step and now is None:
+        is_evicted = step.happening is Happening.EVICTED
+        return Happening.EVICTED if is_evicted else Happening.RELEASED, step.cause
+    if now is None:
+        raise AssertionError(f"{was.name} is gone, and no reason was recorded")
+    if _is(step, Happening.RELEASED):
+        return Happening.REPLACED, "released and placed again"
+    if step and step.happening is Happening.EVICTED:
+        return Happening.MOVED, f"{step.cause}; placed again in {now.pod}, on {listed(now.held, 4)}"
+    if step:
+        return step.happening, step.cause
+    if (was.state, len(was.left_out)) == (now.state, len(now.left_out)):
+        return None
+    pod = fleet.pod(now.pod)
+    faults = listed(faults_of(now, pod), 3) if pod else ""
+    if now.state is SliceState.BROKEN:
+        return (Happening.BROKEN, faults) if was.state is not now.state else None
+    if was.state is SliceState.BROKEN:
+        return Happening.RESTORED, "it was broken and can run again"
+    if now.state is SliceState.OK:
+        return Happening.RESTORED, "all its links are back"
+    return Happening.DEGRADED, faults
+
+
+def _restarts(was: Slice, now: Slice | None, step: Step | None) -> bool:
+    if now is None:
+        return step is not None and step.flag in _RESTARTS_EVEN_IF_GONE
+    # A broken slice cannot run, so it has nothing to restart.
+    return now.state is not SliceState.BROKEN and (bool(step) or was.state is SliceState.BROKEN)
+
+
+def _no_longer_waiting(previous: Plan, journal: Journal) -> Iterator[Event]:
+    for entry in previous.waiting:
+        if (step := journal.summary(entry.name)) and step.happening is Happening.RELEASED:
+            yield Event(entry.name, step.happening, step.cause, entry.owner)

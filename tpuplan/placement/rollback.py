@@ -1,0 +1,111 @@
+"""The slices as they stood after an earlier change, on today's fleet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.history import Happening, PlanChange
+from tpuplan.model.plan import Plan, Slice, SolverReport, Unplaced
+from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.placement.explain import notes
+from tpuplan.placement.explain.drains import blocked_drains
+from tpuplan.placement.fleet_edits import follow_fleet_edits
+from tpuplan.placement.inventory.cube_usage import usage_by_pod
+from tpuplan.placement.inventory.eligibility import Exclusion, standing_exclusion
+from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.journal import Journal
+from tpuplan.placement.outcome import Placement, consequences, final_slices
+from tpuplan.placement.repair.diagnose import diagnose
+from tpuplan.placement.repair.schedule import hold_cubes_for
+from tpuplan.text.names import fold
+from tpuplan.text.words import listed, owned
+
+
+def roll_back(fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: int) -> Placement:
+    """`changes` are those since change `to`, oldest first."""
+    _check_chain(running, changes)
+    carried = follow_fleet_edits(fleet, running.slices, running.pods)
+    today = {placed.name: placed for placed in carried.slices}
+    protected = {fold(s.request.name) for s in running.slices if s.request.protected}
+    then, waited = _undone(today, running.waiting, changes)
+    occupancy = Occupancy(fleet, running.holders(fleet))
+    if problems := [p for placed in then.values() for p in _obstacles(occupancy, placed)]:
+        raise TpuplanError(problems)
+    for placed in follow_fleet_edits(fleet, list(then.values()), ()).slices:
+        if fold(placed.request.name) in protected:  # only its file can lift that
+            placed = replace(placed, request=replace(placed.request, protected=True))
+        occupancy.add(placed)
+    hold_cubes_for(occupancy, occupancy.slices.values())
+    slices, journal = final_slices(occupancy), Journal()
+    cause = f"rolled back to change {to}"
+    for name in today.keys() | then.keys():
+        is_same_form = name in today and name in then and _form(today[name]) == _form(then[name])
+        happening = Happening.MOVED if is_same_form else Happening.REPLACED
+        journal.record(name, happening, carried.recabled.get(name, cause), "rollback")
+    for name in {u.name for u in running.waiting} - {u.name for u in waited}:
+        if fold(name) not in {fold(placed.request.name) for placed in slices}:
+            journal.record(name, Happening.RELEASED, f"{cause}, before it was asked for")
+    found = consequences(fleet, running, carried, slices, journal)
+    return Placement(
+        slices,
+        (),
+        tuple(waited),
+        SolverReport(),
+        found,
+        found.freed,
+        frozenset(protected),
+        blocked_drains(occupancy, may_have_room=True),
+        (*notes.broken_as_it_was(slices), *carried.notes),
+        tuple(usage_by_pod(occupancy).values()),
+    )
+
+
+def _check_chain(running: Plan, changes: Sequence[PlanChange]) -> None:
+    digest, later = running.digest, "the plan"
+    for change in reversed(changes):
+        if change.to != digest:
+            raise refusal(
+                "history-gap",
+                f"the history has a gap between change {change.serial} and {later}: a line is "
+                "lost, or a change was not recorded. Roll back no further than that",
+            )
+        digest, later = change.start, f"change {change.serial}"
+
+
+def _undone(
+    today: dict[str, Slice], waiting: Sequence[Unplaced], changes: Sequence[PlanChange]
+) -> tuple[dict[str, Slice], list[Unplaced]]:
+    """The slices that ran then, and the requests that waited."""
+    slices: dict[str, Slice | None] = dict(today)
+    queue: dict[str, Unplaced | None] = {entry.name: entry for entry in waiting}
+    for change in reversed(changes):
+        slices |= change.before
+        queue |= change.waiting
+        for name, request in change.terms.items():
+            if placed := slices.get(name):
+                slices[name] = replace(placed, request=request)
+    return {name: s for name, s in slices.items() if s}, list(filter(None, queue.values()))
+
+
+def _obstacles(occupancy: Occupancy, placed: Slice) -> Iterator[Problem]:
+    if not (pod := occupancy.fleet.pod(placed.pod)):
+        causes = [f"pod {placed.pod} is no longer in the fleet"]
+    elif gone := [cube for cube in placed.held if not pod.cube(cube)]:
+        causes = [f"{pod.name}/{cube} is no longer in the fleet" for cube in gone]
+    elif (why := standing_exclusion(placed.request, pod)) in (
+        Exclusion.GENERATION,
+        Exclusion.MANAGED,
+    ):
+        causes = [f"{pod.name} is now {why.said_of(pod)}"] if why else []
+    else:
+        causes = list(diagnose(pod, occupancy.ours, placed).lost.values())
+    if causes:
+        message = (
+            f"{owned(placed.name, placed.request.owner)} cannot go back to its old cubes: "
+            f"{listed(causes, 3)}; mend that, or choose a later change with --to"
+        )
+        yield Problem("cannot-roll-back", message, slice=placed.name)
+
+
+def _form(placed: Slice) -> object:
+    return placed.shape, placed.wiring

@@ -1,0 +1,52 @@
+"""The history of a plan folder, as `log` gives it."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tpuplan.model.problem import Problem
+
+
+class LoggedEvent(NamedTuple):
+    slice: str
+    event: str
+    cause: str
+    owner: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    serial: int
+    time: str  # ISO 8601, in UTC
+    user: str
+    message: str
+    data: dict[str, Any] = field(repr=False)  # the whole line
+
+    @property
+    def events(self) -> list[LoggedEvent]:
+        return [
+            LoggedEvent(event["slice"], event["event"], event["cause"], event.get("owner"))
+            for event in self.data["events"]
+        ]
+
+    @property
+    def waits(self) -> list[tuple[str, str]]:
+        """The name and reason of each request that began to wait."""
+        return self._pairs("waits", "name", "reason")
+
+    @property
+    def notes(self) -> list[tuple[str, str]]:
+        """What changed without an event: the slice, if any, and a sentence."""
+        return self._pairs("notes", "slice", "message")
+
+    def _pairs(self, key: str, first: str, second: str) -> list[tuple[str, str]]:
+        items = self.data.get(key)
+        items = (
+            [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+        )
+        return [(str(item.get(first) or ""), str(item.get(second))) for item in items]
+
+
+@dataclass(frozen=True)
+class Log:
+    entries: tuple[Entry, ...]  # oldest first
+    problems: tuple[Problem, ...]  # a warning for each line that was passed over

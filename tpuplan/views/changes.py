@@ -1,0 +1,90 @@
+"""What an allocation changes, and what then needs a person."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Group
+
+from tpuplan.model.history import Happening
+from tpuplan.model.plan import Unplaced
+from tpuplan.results.allocation import Allocation, Restart
+from tpuplan.results.usage import BlockedDrain
+from tpuplan.text.words import listed, owned
+from tpuplan.views.layout import listing, page
+
+_ARRIVALS = (Happening.PLACED, Happening.ADOPTED)
+
+
+def must_restart(allocation: Allocation) -> list[Restart]:
+    """`restarts` also has the evicted slices, which have nowhere to restart."""
+    names = {placed.name for placed in allocation.plan.slices}
+    return [restart for restart in allocation.restarts if restart.name in names]
+
+
+def changes_data(allocation: Allocation) -> dict[str, Any]:
+    return {
+        "restarts": [asdict(restart) for restart in allocation.restarts],
+        "stops": [asdict(stop) for stop in allocation.stops],
+        "blocked_drains": [asdict(drain) for drain in allocation.blocked_drains],
+        "events": [
+            {"slice": e.slice, "event": e.event, "cause": e.cause} for e in allocation.events
+        ],
+        "released": list(allocation.released),
+        "notes": [asdict(note) for note in allocation.notes],
+        "changed": allocation.changed,
+    }
+
+
+def changes_view(allocation: Allocation, most: int | None) -> Group:
+    plan, notes = allocation.plan, allocation.notes
+    owner = {event.slice: event.owner for event in allocation.events}
+    restarts = {restart.name: restart.cause for restart in must_restart(allocation)}
+    stops = {stop.name: stop.cause for stop in allocation.stops if stop.name not in restarts}
+    broken = {note.slice: note.message for note in notes if note.code == "broken"}
+    changed = [
+        f"{happening} {listed(names, most or len(names))}"
+        for happening in _ARRIVALS
+        if (names := [event.slice for event in allocation.events if event.event is happening])
+    ]
+    changed += [
+        f"{owned(event.slice, event.owner)} is {event.event}: {event.cause}"
+        for event in allocation.events
+        if event.event not in _ARRIVALS
+        and not any(event.slice in told for told in (restarts, stops))
+    ]
+    changed += [note.message for note in notes if note.code in ("updated", "renamed", "patched")]
+    others = [n.message for n in notes if n.code not in ("broken", "updated", "renamed", "patched")]
+
+    def causes(slices: dict[str, str]) -> list[str]:
+        return [f"{owned(name, owner[name])}: {cause}" for name, cause in slices.items()]
+
+    is_quiet = not (stops or restarts or changed)
+    return page(
+        "No slice changes." if is_quiet else None,
+        # Every stop and restart is shown, however many: each is somebody's job.
+        listing("Stopped", causes(stops), None, "bold red"),
+        listing("Must restart", causes(restarts), None, "bold red"),
+        listing("Changed", changed, most),
+        listing("Broken", list(broken.values()), most, "bold red"),
+        listing("Unplaced", waiting_lines(plan.unplaced), most, "bold yellow"),
+        listing(
+            "Still waiting, as of an earlier run (--queue tries them again)",
+            waiting_lines(plan.still_unplaced),
+            most,
+            "bold yellow",
+        ),
+        listing("Blocked drains", drain_lines(allocation.blocked_drains), most, "bold yellow"),
+        listing("Notes", others, most),
+    )
+
+
+def waiting_lines(entries: Sequence[Unplaced]) -> list[str]:
+    return [f"{owned(entry.name, entry.owner)}: {entry.reason}" for entry in entries]
+
+
+def drain_lines(drains: Sequence[BlockedDrain]) -> list[str]:
+    cubes: dict[tuple[str, str], list[str]] = {}
+    for drain in drains:
+        cubes.setdefault((drain.slice, drain.reason), []).append(drain.cube)
+    return [f"{name} is on {listed(its, 4)}: {reason}" for (name, reason), its in cubes.items()]

@@ -1,0 +1,99 @@
+"""One part, or one slice."""
+
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tpuplan.results.status import PartStatus, SliceDetail, SliceStatus
+from tpuplan.text.words import counted, listed, owned
+from tpuplan.views.changes import waiting_lines
+from tpuplan.views.layout import Cell, listing, page, pairs, section
+from tpuplan.views.status import waiting_data
+from tpuplan.views.usage import cubes_text
+
+
+def part_data(status: PartStatus) -> dict[str, Any]:
+    return {
+        "part": status.part,
+        "address": status.address,
+        "host": status.host,
+        "cube_state": status.state,
+        "failures": [
+            {"part": f.part, "address": f.address, "note": f.note} for f in status.failures
+        ],
+        "safe_to_remove": status.safe_to_remove,
+        "slices": [asdict(effect) for effect in status.slices],
+    }
+
+
+def part_view(status: PartStatus) -> Group:
+    name = f"{status.part} {status.address}" + (f" ({status.host})" if status.host else "")
+    if status.safe_to_remove:
+        verdict = Text(f"Safe to pull: nothing uses {name}.", style="bold green")
+    else:
+        users = counted(len(status.slices), "slice uses", "slices use")
+        verdict = Text(f"NOT safe to pull: {users} {name}.", style="bold red")
+    effects = [f"{owned(effect.name, effect.owner)} {effect.detail}" for effect in status.slices]
+    facts = [
+        f"{failure.part} {failure.address} has failed"
+        + (f": {failure.note}" if failure.note else "")
+        for failure in status.failures
+    ]
+    if status.state not in (None, "ready"):
+        facts.append(f"its cube is {status.state}")
+    elif status.safe_to_remove and not status.failures:
+        facts.append("it is not marked, so the next `allocate` may use it; `tpuplan mark` it first")
+    return page(
+        verdict, listing("If it is pulled", effects, None), listing("In the fleet", facts, None)
+    )
+
+
+def slice_data(status: SliceStatus) -> dict[str, Any]:
+    return {
+        "slices": [_detail_data(detail) for detail in status.slices],
+        "waiting": [waiting_data(status.waiting)] if status.waiting else [],
+    }
+
+
+def _detail_data(detail: SliceDetail) -> dict[str, Any]:
+    placed, request = detail.slice, detail.slice.request
+    return {
+        "name": placed.name,
+        "pod": placed.pod,
+        "shape": str(placed.shape),
+        "wiring": placed.wiring,
+        "state": placed.state,
+        "needs_repair": detail.needs_repair,
+        "priority": request.priority,
+        "resilient": request.resilient,
+        "protected": request.protected,
+        "owner": request.owner,
+        "cubes": placed.cubes,
+        "origin": placed.origin,
+        "left_out": [str(fibre) for fibre in placed.left_out],
+        "faults": detail.faults,
+        "hosts": [host for _, hosts in detail.hosts for host in hosts],
+    }
+
+
+def slice_view(status: SliceStatus) -> Group:
+    waiting = waiting_lines([status.waiting] if status.waiting else [])
+    return page(listing("Waiting, as of its last try", waiting, None), *map(_detail, status.slices))
+
+
+def _detail(detail: SliceDetail) -> RenderableType:
+    placed, request = detail.slice, detail.slice.request
+    terms = [f"priority {request.priority}", "resilient" if request.resilient else "not resilient"]
+    rows: list[tuple[str, Cell]] = [
+        ("state", "needs repair; run `tpuplan allocate`" if detail.needs_repair else placed.state),
+        ("faults", listed(detail.faults, 12)),
+        ("shape", f"{placed.shape} {placed.wiring}, {counted(placed.shape.chips, 'chip')}"),
+        ("terms", ", ".join([*terms, *["protected"] * request.protected])),
+        ("owner", request.owner or ""),
+        ("cubes", f"{cubes_text(placed)} in {placed.pod}"),
+        ("left out", counted(len(placed.left_out), "circuit") if placed.left_out else ""),
+        *((f"hosts of {cube}", " ".join(hosts)) for cube, hosts in detail.hosts),
+    ]
+    return section(placed.name, pairs(row for row in rows if row[1]))
