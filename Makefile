@@ -9,6 +9,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 demo: $(VENV)/.run
 	$(BIN)/tpuplan allocate topologies/v4-pod.yaml topologies/production-mix.yaml --out plan
 	$(BIN)/tpuplan verify topologies/v4-pod.yaml plan
+	bash tools/demo.sh $(BIN)/tpuplan
 
 test: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -7,8 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tpuplan.api.adopt import adopt
     from tpuplan.api.allocate import allocate
     from tpuplan.api.analyze import analyze
+    from tpuplan.api.apply import apply
+    from tpuplan.api.drift import drift
+    from tpuplan.api.emulate import emulate
     from tpuplan.api.goodput import goodput
     from tpuplan.api.load import load_fleet, load_requests
     from tpuplan.api.log import log
@@ -39,8 +43,12 @@ __all__ = [
     "Slice",
     "TpuplanError",
     "Verdict",
+    "adopt",
     "allocate",
     "analyze",
+    "apply",
+    "drift",
+    "emulate",
     "goodput",
     "load_fleet",
     "load_plan",
@@ -59,8 +67,12 @@ __all__ = [
 
 # Loaded on first use, so that `tpuplan --help` pays for none of them.
 _HOMES = {
+    "api.adopt": ("adopt",),
     "api.allocate": ("allocate",),
     "api.analyze": ("analyze",),
+    "api.apply": ("apply",),
+    "api.drift": ("drift",),
+    "api.emulate": ("emulate",),
     "api.goodput": ("goodput",),
     "api.load": ("load_fleet", "load_requests"),
     "api.log": ("log",),

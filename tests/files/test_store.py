@@ -18,6 +18,7 @@ from tests.support import (
     run,
     run_json,
     snapshot,
+    write,
     write_fleet,
 )
 
@@ -112,3 +113,11 @@ def test_a_folder_that_turns_out_read_only_after_the_commit_is_a_warning(line, f
         assert codes(run_json(line, code=1)) == ["unwritable"]
     assert run(line).exit_code == code and len(list(Path(folder).iterdir())) % 48 == 0
     run_json("verify fleet.yaml plan")
+
+
+def test_a_new_pod_overwrites_nobodys_file():
+    write_fleet(pod())
+    allocate(ask("a", "4x4x4"))
+    write("plan/switches/west/y21.yaml", "mine")
+    write_fleet(pod(), pod("west"))
+    assert codes(allocate(code=1)) == ["unwritable"]

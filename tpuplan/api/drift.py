@@ -1,20 +1,48 @@
 """What the switches hold, against the plan."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tpuplan.api.plans import load_plan
-from tpuplan.fabric import drift
-from tpuplan.fabric.drift import programmed_pods
+from tpuplan.fabric.drift import compare, programmed_pods
+from tpuplan.files.export_folder import write_export
+from tpuplan.files.paths import PathText
 from tpuplan.files.plan.changes_file import changes_data
 from tpuplan.files.read_back import read_back
 from tpuplan.model.circuit import Changes
-from tpuplan.model.fleet import Fleet
-from tpuplan.results.drift import Drift
+from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.problem import Warn, refusal
+from tpuplan.results.drift import Drift, ReadBack
 
 
-def find_drift(fleet: Fleet, folder: Path, live: Path) -> tuple[Drift, dict[str, Any]]:
-    """The drift, and its mend with the keys of changes.yaml."""
+def drift(
+    fleet: Fleet,
+    folder: PathText,
+    live: PathText | None = None,
+    *,
+    save: PathText | None = None,
+    warn: Warn = lambda _: None,
+) -> Drift:
+    """Compare the plan with a folder of read-backs, or with none, with the switches themselves."""
+    if live and save:
+        raise refusal("usage", "--save keeps what is read from the switches; drop it, or LIVE_DIR")
     plan = load_plan(folder)
-    found = drift.compare(fleet, plan, read_back(live, programmed_pods(fleet, plan)))
-    return found, changes_data(Changes(None, plan.digest, found.changes))
+    found, files = read_switches(programmed_pods(fleet, plan), live)
+    if save:
+        write_export(Path(save), files, warn)
+    result = compare(fleet, plan, found.tables)
+    return replace(result, problems=tuple(found.problems), digest=plan.digest)
+
+
+def read_switches(pods: dict[str, Pod], live: PathText | None) -> tuple[ReadBack, dict[str, str]]:
+    if live:
+        return read_back(Path(live), pods), {}
+    from tpuplan.live.reading import read_live  # only this loads an HTTP client
+
+    return read_live(pods)
+
+
+def mend_data(found: Drift) -> dict[str, Any]:
+    """The least change, with the keys of changes.yaml."""
+    return changes_data(Changes(None, found.digest, found.changes))

@@ -12,10 +12,11 @@ from tpuplan.files.export_folder import write_export
 from tpuplan.files.read_back import read_back
 from tpuplan.integrations.slice_export import slice_files
 from tpuplan.integrations.switch_export import SWITCH_TARGETS, switch_files
-from tpuplan.model.circuit import Changes, LiveTable, SwitchKey
+from tpuplan.model.circuit import Changes, SwitchKey
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.live_table import LiveTable
 from tpuplan.model.plan import Plan, stopped_slices
-from tpuplan.model.problem import Warn, refusal
+from tpuplan.model.problem import TpuplanError, Warn, refusal
 from tpuplan.results.export import Export
 
 
@@ -27,12 +28,15 @@ def export(
     start: Path | None,
     only: Sequence[str],
     warn: Warn,
+    dialect: str | None = None,
 ) -> Export:
     if start and start.resolve() == out.resolve():
         raise refusal("usage", "--out would overwrite the tables in --from; name another folder")
     plan, changes = proved_folder(folder, fleet)
     if target in SWITCH_TARGETS:
-        result = switch_files(target, fleet, plan, _assumed(fleet, plan, changes, start))
+        result = switch_files(
+            target, fleet, plan, _assumed(target, fleet, plan, changes, start, warn), dialect
+        )
     else:
         result = slice_files(target, fleet, plan, only, _stopped(plan, changes, start))
     if changes and not changes.seal and not start and target not in ("hosts", "graphml"):
@@ -43,15 +47,20 @@ def export(
 
 
 def _assumed(
-    fleet: Fleet, plan: Plan, changes: Changes | None, start: Path | None
+    target: str, fleet: Fleet, plan: Plan, changes: Changes | None, start: Path | None, warn: Warn
 ) -> tuple[dict[SwitchKey, LiveTable], str]:
     pods = programmed_pods(fleet, plan)
     if start:
-        if not (tables := read_back(start, pods)):
+        found = read_back(start, pods, target)
+        if found.problems and not found.tables:
+            raise TpuplanError(found.problems)
+        for problem in found.problems:
+            warn(replace(problem, severity="warning"))
+        if not found.tables:
             raise refusal(
                 "unreadable", "found no switch table here; lay them out as POD/SWITCH.json", start
             )
-        return tables, "the tables given with --from"
+        return found.tables, "the tables given with --from"
     if changes is None:
         raise refusal(
             "no-plan",

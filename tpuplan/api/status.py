@@ -1,24 +1,55 @@
-"""The state of a fleet, of one part of it, or of one slice."""
+"""The state of a fleet, of one part of it, or of one slice. None of this connects to anything."""
 
+from dataclasses import replace
+
+from tpuplan.api.plans import load_plan
+from tpuplan.files.paths import PathText
+from tpuplan.files.state.store import StateStore
+from tpuplan.live.in_use import pods_not_applied, still_wired
 from tpuplan.model.address import find_pod, resolve_any
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import refusing
-from tpuplan.placement.explain import one_part
-from tpuplan.placement.explain.one_slice import slice_status
+from tpuplan.placement.explain import one_part, one_slice
 from tpuplan.placement.explain.status import status_of
-from tpuplan.results.status import PartStatus, Status
-
-__all__ = ["part_status", "slice_status", "status"]
+from tpuplan.results.status import PartStatus, SliceStatus, Status
 
 
-def status(fleet: Fleet, plan: Plan | None = None) -> Status:
-    """What is used, free and failed, what waits, and what still fits."""
-    return status_of(fleet, plan)
+def status(
+    fleet: Fleet, plan: Plan | PathText | None = None, *, state: PathText | None = None
+) -> Status:
+    """What is used, free and failed, what waits, what still fits, and what is not yet applied."""
+    if plan is None:
+        return status_of(fleet, None)
+    running, states = _with_state(plan, state)
+    not_applied = tuple(pods_not_applied(fleet, running, states))
+    return replace(status_of(fleet, running), not_applied=not_applied)
 
 
-def part_status(fleet: Fleet, plan: Plan, address: str) -> PartStatus:
+def part_status(
+    fleet: Fleet, plan: Plan | PathText, address: str, *, state: PathText | None = None
+) -> PartStatus:
     """What runs on a host, chip, cube, link, port or switch, and whether it is safe to pull."""
     with refusing("--part"):
         part = resolve_any(fleet, address)
-    return one_part.part_status(fleet, plan, find_pod(fleet, part.pod), part)
+    pod, (running, states) = find_pod(fleet, part.pod), _with_state(plan, state)
+    found = one_part.part_status(fleet, running, pod, part)
+    planned = {effect.name for effect in found.slices}
+    wired = [effect for effect in still_wired(pod, part, states) if effect.name not in planned]
+    return replace(found, slices=(*found.slices, *wired))
+
+
+def slice_status(
+    fleet: Fleet, plan: Plan | PathText, name: str, *, state: PathText | None = None
+) -> SliceStatus:
+    """One slice or gang with its hosts, or why it waits."""
+    running, states = _with_state(plan, state)
+    found = one_slice.slice_status(fleet, running, name)
+    pods = {detail.slice.pod for detail in found.slices}
+    not_applied = tuple(pod for pod in pods_not_applied(fleet, running, states) if pod in pods)
+    return replace(found, not_applied=not_applied)
+
+
+def _with_state(plan: Plan | PathText, state: PathText | None) -> tuple[Plan, StateStore]:
+    running = plan if isinstance(plan, Plan) else load_plan(plan)
+    return running, StateStore(running.folder, state)

@@ -34,13 +34,19 @@ def check_folder(path: Path, fleet: Fleet | None) -> Verdict:
     return _check(folder, plan, fleet)
 
 
-def proved_folder(path: Path, fleet: Fleet) -> tuple[Plan, Changes | None]:
-    """A plan that is safe to act on. Raises if the proof fails."""
+def proved_folder(
+    path: Path, fleet: Fleet, *, needs_changes: bool = True
+) -> tuple[Plan, Changes | None]:
+    """A plan that is safe to act on. Raises if the proof fails.
+
+    Whoever does not need changes.yaml is not held up by it, and gets it only if it is sound.
+    """
     folder = read_folder(path, with_changes=True)
     plan = folder.whole_plan()
-    if problems := errors_in(_check(folder, plan, fleet).problems):
-        raise TpuplanError(problems)
-    return plan, folder.changes
+    problems = errors_in(_check(folder, plan, fleet).problems)
+    if fatal := [p for p in problems if needs_changes or p.file != str(path / CHANGES)]:
+        raise TpuplanError(fatal)
+    return plan, None if problems else folder.changes
 
 
 def _check(folder: Folder, plan: Plan, fleet: Fleet | None) -> Verdict:

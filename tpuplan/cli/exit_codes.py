@@ -26,6 +26,7 @@ class Exit(IntEnum):
     USAGE = 2
     UNPLACED = 3
     BROKEN = 4
+    UNFINISHED = 5
     INTERNAL = 70
     INTERRUPTED = 130
 

@@ -15,6 +15,7 @@ from tpuplan import __version__
 COMMANDS = {
     "init": "Write a commented starter fleet and requests file.",
     "allocate": "Place and repair slices, and write every switch's program.",
+    "apply": "Bring the live switches to the plan.",
     "mark": "Record a failure, a mend, a drain or a cordon.",
     "log": "Show what happened to each slice, and why.",
     "rollback": "Put the slices back as they stood before a change.",
@@ -30,6 +31,8 @@ COMMANDS = {
     "import": "Make or refresh a fleet file from Kubernetes or a CSV.",
     "export": "Write the plan for switches, GKE, launchers or graph tools.",
     "drift": "Compare what the switches really hold with the plan.",
+    "adopt": "Write requests for the slices that the switches hold.",
+    "emulate": "Serve the fleet's switches on this machine, to rehearse.",
     "cabling": "List every fibre for the installers.",
     "report": "Draw the fleet and the plan as one HTML page.",
     "schema": "Print the JSON Schema of a file format.",
@@ -68,7 +71,8 @@ def cli() -> None:
     \b
     Exit codes:
       0 done    1 invalid input or a failed check    2 wrong usage
-      3 a request is unplaced    4 a slice is broken    70 a fault in tpuplan
+      3 a request is unplaced    4 a slice is broken
+      5 a live change is unfinished    70 a fault in tpuplan
     """
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from math import isfinite
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -30,6 +31,14 @@ estimate_option = click.option(
     show_default=True,
     metavar="A",
     help="For the estimate of each slice's availability.",
+)
+
+
+state_option = click.option(
+    "--state",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="DIR",
+    help="The state that `apply` keeps.  [default: $TPUPLAN_STATE, or applied/ in the plan]",
 )
 
 

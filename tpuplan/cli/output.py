@@ -72,14 +72,16 @@ def show_json(data: object) -> None:
     say(re.sub(r"\[\n[-+.,e0-9\s]+\]", lambda found: f"[{' '.join(found[0][1:-1].split())}]", text))
 
 
-def show(view: "RenderableType") -> None:
+def show(view: "RenderableType", stream: TextIO | None = None) -> None:
     from rich.console import Console
 
-    console = Console(highlight=False, markup=False, emoji=False, width=_width(sys.stdout) or 80)
-    # It has seen whether stdout takes colour. Only `write` may touch that stream.
+    stream = stream or sys.stdout
+    width = _width(stream) or 80
+    console = Console(file=stream, highlight=False, markup=False, emoji=False, width=width)
+    # It has seen whether the stream takes colour. Only `write` may touch it.
     console.file = text = io.StringIO()
     console.print(view)
-    write("".join(line.rstrip() + "\n" for line in text.getvalue().splitlines()))
+    write("".join(line.rstrip() + "\n" for line in text.getvalue().splitlines()), stream)
 
 
 def result(form: str, data: Callable[[], object], view: Callable[[], "RenderableType"]) -> None:

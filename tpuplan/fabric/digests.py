@@ -28,6 +28,13 @@ def plan_digest(slices: Iterable[Slice], pods: Iterable[PodRecord]) -> str:
     return _digest([placements, sorted((fold(pod.name), pod.digest) for pod in pods)])
 
 
+def spot_digest(placed: Slice) -> str:
+    """Of where a slice is, and how it is wired."""
+    return _digest(
+        [[fold(cube or "") for cube in placed.cubes], placed.shape, placed.topology.offsets]
+    )
+
+
 def seal_of(data: object) -> str:
     """A digest of a file's content, in which the order of a list of entries does not count."""
 

@@ -3,17 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from tpuplan.model.address import find_pod
-from tpuplan.model.circuit import (
-    Changes,
-    Circuit,
-    LiveTable,
-    Pair,
-    Programs,
-    SwitchChange,
-    SwitchKey,
-    Table,
-)
+from tpuplan.model.circuit import Changes, Circuit, Pair, Programs, SwitchChange, SwitchKey, Table
 from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.live_table import LiveTable
 from tpuplan.model.plan import Plan, by_pod
 from tpuplan.model.problem import refusal
 from tpuplan.results.drift import Drift, Finding, Flaw
@@ -28,6 +20,7 @@ _UNDER_WAY = "tuning"
 def compare(fleet: Fleet, plan: Plan, live: Mapping[SwitchKey, LiveTable]) -> Drift:
     findings: list[Finding] = []
     changes, unknown, failed, compared = [], [], [], 0
+    unplaceable: list[tuple[SwitchKey, str]] = []
     in_pod = by_pod(placed for placed in plan.slices if placed.shape.is_whole_cubes)
     for name, tables in plan.programs.items():
         pod = fleet.pod(name)
@@ -39,6 +32,7 @@ def compare(fleet: Fleet, plan: Plan, live: Mapping[SwitchKey, LiveTable]) -> Dr
                 unknown.append((name, switch))
             else:
                 compared += 1
+                unplaceable += [((name, switch), key) for key in table.unplaceable]
                 found = [
                     Finding(
                         name,
@@ -53,12 +47,14 @@ def compare(fleet: Fleet, plan: Plan, live: Mapping[SwitchKey, LiveTable]) -> Dr
                 findings += found
                 changes.append(_mend(name, switch, found))
     mends = tuple(change for change in changes if change.remove or change.add)
-    return Drift(tuple(findings), mends, compared, tuple(unknown), tuple(failed))
+    return Drift(
+        tuple(findings), mends, compared, tuple(unknown), tuple(failed), tuple(unplaceable)
+    )
 
 
 def as_live(programs: Programs) -> dict[SwitchKey, LiveTable]:
     return {
-        (pod, s): LiveTable(_pairs(table))
+        (pod, s): LiveTable.of(_pairs(table))
         for pod, tables in programs.items()
         for s, table in tables.items()
     }
@@ -69,7 +65,7 @@ def before(programs: Programs, changes: Changes) -> dict[SwitchKey, LiveTable]:
     tables = as_live(programs)
     for pod, switch, remove, add in changes.switches:
         if (pod, switch) in tables:
-            tables[pod, switch] = LiveTable(
+            tables[pod, switch] = LiveTable.of(
                 tables[pod, switch].pairs - _pairs(add) | _pairs(remove)
             )
     return tables

@@ -10,6 +10,7 @@ from tpuplan.files.plan.folder import CHANGES, PLAN, PROGRAMS
 from tpuplan.files.reading.document import Document
 from tpuplan.files.reading.encoding import decode
 from tpuplan.files.reading.kinds import KINDS
+from tpuplan.files.state.store import STATE
 from tpuplan.files.writing import atomic
 from tpuplan.model.problem import TpuplanError
 from tpuplan.topology.cube import SWITCHES
@@ -74,6 +75,7 @@ def _search(root: Path, found: Found) -> None:
         folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED)
         if is_plan_folder(here):
             plan_folders.add(here)
+            folders[:] = [name for name in folders if name != STATE.name]
             found.plan_folders.append(here)
         for name in sorted(names):
             path = here / name
@@ -92,6 +94,8 @@ def _search(root: Path, found: Found) -> None:
 def _looks_like_ours(path: Path) -> bool:
     """A file of ours that does not parse, or has lost its `format`, must still be reported."""
     text = _head(path, _SNIFFED_BYTES)
+    if text.startswith('{"format": "tpuplan/state/'):  # `apply` keeps that, and checks it itself
+        return False
     if _FORMAT.search(text):
         return True
     if not _TOP_KEY.search(text):

@@ -1,24 +1,27 @@
 """A folder of what the switches hold: POD/SWITCH in any format that tpuplan reads."""
 
+import re
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from tpuplan.files.plan.switch_file import exact_program, read_program
 from tpuplan.files.reading.document import open_document
 from tpuplan.files.reading.encoding import name_on_disk, read_text
-from tpuplan.files.reading.json_file import JsonFile
-from tpuplan.files.reading.source import Source
-from tpuplan.integrations.polatis import tables as polatis
-from tpuplan.integrations.sonic import tables as sonic
-from tpuplan.model.circuit import LiveTable, SwitchKey
+from tpuplan.integrations.read_back import parse_read_back
 from tpuplan.model.fleet import Pod
-from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.model.live_table import LiveTable
+from tpuplan.model.problem import TpuplanError, refusal
+from tpuplan.results.drift import ReadBack
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import SWITCHES
 
-_SUFFIXES = (".json", ".yaml", ".yml", ".txt", "")
+_TABLES = (".json", ".yaml", ".yml", ".txt", ".xml", "")  # these win over any other, such as .log
+_NOT_TABLES = (".sh", ".bak", ".orig")
+_OUR_FORMAT = re.compile(r"""format["']?\s*:\s*["']?\s*tpuplan/""", re.IGNORECASE)
 
 
-def read_back(folder: Path, pods: dict[str, Pod]) -> dict[SwitchKey, LiveTable]:
+def read_back(folder: Path, pods: dict[str, Pod], vendor: str | None = None) -> ReadBack:
     """The tables that are there, by the plan's names for pods. A failed switch's is not read."""
     if not folder.is_dir():
         raise refusal("unreadable", "there is no such folder; check the path", folder)
@@ -27,52 +30,30 @@ def read_back(folder: Path, pods: dict[str, Pod]) -> dict[SwitchKey, LiveTable]:
         for root in (folder, folder / "switches")
         for entry in sorted(root.glob("*"))
     }
-    tables: dict[SwitchKey, LiveTable] = {}
-    problems: list[Problem] = []
+    found = ReadBack()
     for name, pod in pods.items():
-        home = homes.get(fold(name_on_disk(name)))
+        home, files = homes.get(fold(name_on_disk(name))), defaultdict(list)
         for path in sorted(home.glob("*")) if home else ():
-            switch = path.stem.lower()
-            if (
-                switch not in SWITCHES
-                or path.suffix.lower() not in _SUFFIXES
-                or switch in pod.switches_down
-            ):
-                continue
+            if path.stem.lower() in SWITCHES and path.suffix.lower() not in _NOT_TABLES:
+                files[path.stem.lower()].append(path)
+        for switch in sorted(files.keys() - set(pod.switches_down)):
             try:
-                if (name, switch) in tables:
-                    raise refusal(
-                        "conflict", f"this is a second read-back of {name}/{switch}; keep one", path
-                    )
-                tables[name, switch] = _table(path, pod, switch)
+                found.tables[name, switch] = _table(files[switch], pod, switch, vendor)
             except TpuplanError as error:
-                problems += error.problems
-    if problems:
-        raise TpuplanError(problems)
-    return tables
+                found.problems += [replace(p, pod=name, switch=switch) for p in error.problems[:3]]
+    return found
 
 
-def _table(path: Path, pod: Pod, switch: str) -> LiveTable:
-    text, ports = read_text(path), pod.generation.ports
-    source: Source
-    if "tpuplan/" in text.lower():
+def _table(paths: list[Path], pod: Pod, switch: str, vendor: str | None) -> LiveTable:
+    path, *others = [path for path in paths if path.suffix.lower() in _TABLES] or paths
+    if others:
+        message = f"this is a second read-back of {pod.name}/{switch}; keep one, or join them"
+        raise refusal("conflict", message, others[0])
+    text = read_text(path)
+    if _OUR_FORMAT.search(text):
         return _our_program(path, text, pod, switch)
-    if text.lstrip().startswith(("{", "[")):
-        source = JsonFile(path, text)
-        readers = [
-            f.read_json
-            for f in (sonic, polatis)
-            if isinstance(source.data, dict) and f.TABLE in source.data
-        ]
-        if not readers and source.data != {}:
-            message = f"found neither {sonic.TABLE} nor {polatis.TABLE}; is it the right file?"
-            raise source.fatal(1, 1, "unknown-format", message)
-        table: LiveTable = readers[0](source, ports) if readers else LiveTable(frozenset())
-    else:
-        source = Source(path, text)
-        table = sonic.read_status(source, ports)
-    source.raise_errors()
-    return table
+    vendor = pod.control.driver if pod.control else vendor
+    return parse_read_back(path, text, pod.generation.ports, vendor)
 
 
 def _our_program(path: Path, text: str, pod: Pod, switch: str) -> LiveTable:
@@ -86,4 +67,4 @@ def _our_program(path: Path, text: str, pod: Pod, switch: str) -> LiveTable:
         raise refusal(
             "wrong-place", f"this is the table of {program.pod}/{program.switch}; move it", path
         )
-    return LiveTable(frozenset((north, south) for north, south, _ in program.table))
+    return LiveTable.of({(north, south) for north, south, _ in program.table})

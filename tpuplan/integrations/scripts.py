@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from tpuplan.model.circuit import LiveTable
+from tpuplan.model.live_table import LiveTable
 
 
 def script(comments: Iterable[str], commands: Iterable[str]) -> str:

@@ -1,7 +1,6 @@
 """Circuits, and the tables of them that switches hold."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -39,12 +38,6 @@ class Changes(NamedTuple):
 Pair = tuple[int, int]  # a north port and a south port
 
 SwitchKey = tuple[str, str]  # a pod and a switch
-
-
-@dataclass(frozen=True)
-class LiveTable:
-    pairs: frozenset[Pair]
-    untuned: dict[Pair, str] = field(default_factory=dict)  # the state of each that has no light
 
 
 def reused_ports(table: Table) -> Iterator[tuple[str, Circuit, Circuit]]:

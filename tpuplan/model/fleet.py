@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from tpuplan.model.control import SwitchControl
 from tpuplan.model.generation import Generation
 from tpuplan.model.manager import Manager
 from tpuplan.text.names import fold
@@ -75,6 +76,7 @@ class Pod:
     failures: tuple[Failure, ...] = ()
     zone: str | None = None
     reservation: str | None = None
+    control: SwitchControl | None = None
 
     @property
     def gang_domain(self) -> tuple[str, str]:

@@ -137,6 +137,7 @@ class Plan:
     lingering: tuple[str, ...] = ()  # freed slices that the fleet still shows as holding cubes
     # Of the file that it was read from: saving over another run's newer plan is refused.
     fingerprint: str | None = field(default=None, compare=False)
+    folder: str | None = field(default=None, compare=False)
     seal: str | None = field(default=None, compare=False)  # as that file gave it
     is_edited: bool = field(default=False, compare=False)  # by hand, and taken as it stands
 

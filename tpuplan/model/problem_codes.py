@@ -21,6 +21,8 @@ _ERRORS = """
     wrong-label wrong-state wrong-pod cabling-changed
     usage unsupported unknown-slice still-requested fleet-conflict needs-restart
     protected too-many-stops changed-request no-history history-gap cannot-roll-back
+    bad-url duplicate-url no-control foreign-circuit old-checkout not-confirmed switch-unreadable
+    switch-changed write-failed untuned before-stop not-ready damaged-state interrupted
     unwritable busy stale-plan internal
 """
 CODES: dict[str, Severity] = dict.fromkeys(_WARNINGS.split(), "warning")

@@ -9,6 +9,7 @@ from tpuplan.model.shape_names import WrittenShape
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
+from tpuplan.topology.base import Topology
 from tpuplan.topology.cube import Point
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.wiring import Wiring, settle_wiring
@@ -41,6 +42,7 @@ class Request:
     protected: bool = False
     # It says `protected: false`, which leaving the key out does not.
     lifts_protection: bool = field(default=False, compare=False)
+    topology: Topology | None = None  # if it states its own offsets, as `adopt` writes them
 
     @property
     def least(self) -> int:

@@ -34,6 +34,9 @@ def form_change(
     was = members[0].request
     if _form(now) != _form(was):
         return f"runs as {_form(was)} and is now requested as {_form(now)}"
+    if now.topology not in (None, members[0].topology):
+        key, offsets = members[0].topology.offsets_key, members[0].topology.offsets
+        return f"runs with the {key} {offsets} and is now requested with other {key} numbers"
     if len(members) < now.least:
         return f"runs with {len(members)} members and now needs {now.least}"
     for placed in members:

@@ -1,9 +1,11 @@
 """What switches really hold, and how that differs from a plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tpuplan.model.circuit import SwitchChange, SwitchKey
+from tpuplan.model.live_table import LiveTable
+from tpuplan.model.problem import Problem
 
 
 class Flaw(StrEnum):
@@ -31,7 +33,18 @@ class Drift:
     compared: int
     unknown: tuple[SwitchKey, ...]
     failed: tuple[SwitchKey, ...]
+    unplaceable: tuple[tuple[SwitchKey, str], ...] = ()  # keys in a status, on unknown ports
+    problems: tuple[Problem, ...] = ()  # why a switch is unknown
+    digest: str | None = None  # of the plan
 
     @property
     def ok(self) -> bool:
-        return not self.findings and not self.unknown
+        return not (self.findings or self.unknown or self.unplaceable)
+
+
+@dataclass
+class ReadBack:
+    """What the switches hold. One that has no table here is unknown."""
+
+    tables: dict[SwitchKey, LiveTable] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)

@@ -7,3 +7,4 @@ from dataclasses import dataclass
 class Export:
     files: dict[str, str]  # by path inside the folder
     notes: tuple[str, ...] = ()
+    skipped: tuple[tuple[str, str], ...] = ()  # each switch that got no commands, and why

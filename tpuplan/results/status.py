@@ -36,6 +36,7 @@ class Status:
     waiting: tuple[Unplaced, ...]
     blocked_drains: tuple[BlockedDrain, ...]
     pending_drains: tuple[str, ...]  # cubes that the next `allocate` would empty
+    not_applied: tuple[str, ...] = ()  # pods whose live systems are not known to match the plan
 
 
 @dataclass(frozen=True)
@@ -74,3 +75,4 @@ class SliceDetail:
 class SliceStatus:
     slices: tuple[SliceDetail, ...]  # a lone slice, or a gang's members
     waiting: Unplaced | None
+    not_applied: tuple[str, ...] = ()

@@ -44,3 +44,13 @@ def recorded_topology(
     else:
         return standard
     raise BadValue("bad-slice", fault)
+
+
+def stated_wiring(
+    shape: Shape, stated: Wiring | None, offsets: Mapping[str, Mapping[str, int]]
+) -> Wiring:
+    """The wiring of a request that gives its own offsets. Any twist at all counts as `best`."""
+    if stated or not shape.is_whole_cubes:
+        return settle_wiring(shape, stated)
+    twist = Twist(**offsets["twist"])
+    return {NO_TWIST: Wiring.REGULAR, standard_twist(shape): Wiring.TWISTED}.get(twist, Wiring.BEST)

@@ -54,6 +54,7 @@ def slice_data(status: SliceStatus) -> dict[str, Any]:
     return {
         "slices": [_detail_data(detail) for detail in status.slices],
         "waiting": [waiting_data(status.waiting)] if status.waiting else [],
+        "not_applied": status.not_applied,
     }
 
 
@@ -80,7 +81,12 @@ def _detail_data(detail: SliceDetail) -> dict[str, Any]:
 
 def slice_view(status: SliceStatus) -> Group:
     waiting = waiting_lines([status.waiting] if status.waiting else [])
-    return page(listing("Waiting, as of its last try", waiting, None), *map(_detail, status.slices))
+    pending = f"The plan is not yet applied in {listed(status.not_applied)}; run `tpuplan apply`."
+    return page(
+        listing("Waiting, as of its last try", waiting, None),
+        *map(_detail, status.slices),
+        pending if status.not_applied else None,
+    )
 
 
 def _detail(detail: SliceDetail) -> RenderableType:

@@ -8,8 +8,9 @@ from rich.console import Group
 
 from tpuplan.model.circuit import Table
 from tpuplan.results.drift import Drift, Flaw
-from tpuplan.text.words import counted, listed
+from tpuplan.text.words import counted, listed, quoted
 from tpuplan.views.layout import bullets, more, page, section, table
+from tpuplan.views.problems import problem_data
 
 MOST_ROWS = 20
 
@@ -21,10 +22,14 @@ def drift_data(drift: Drift) -> dict[str, Any]:
         "findings": [asdict(finding) for finding in drift.findings],
         "unknown": ["/".join(key) for key in drift.unknown],
         "failed": ["/".join(key) for key in drift.failed],
+        "unplaceable": [
+            {"switch": "/".join(switch), "key": key} for switch, key in drift.unplaceable
+        ],
+        "problems": [problem_data(problem) for problem in drift.problems],
     }
 
 
-def drift_view(drift: Drift, *, everything: bool) -> Group:
+def drift_view(drift: Drift, *, is_live: bool, everything: bool) -> Group:
     most = None if everything else MOST_ROWS
     rows = [
         [
@@ -51,12 +56,18 @@ def drift_view(drift: Drift, *, everything: bool) -> Group:
     if harmed := sorted({name for finding in drift.findings for name in finding.slices}):
         lines.append(f"Slices harmed: {listed(harmed, 12)}.")
     for keys, why in (
-        (drift.unknown, "Unknown, with no read-back"),
+        (drift.unknown, "Unknown, as not read"),
         (drift.failed, "Not compared, as failed"),
     ):
         if keys:
             lines.append(f"{why}: {listed(map('/'.join, keys))}.")
-    if mends:
+    if keys_unknown := [
+        f"{quoted(key)} on {'/'.join(switch)}" for switch, key in drift.unplaceable
+    ]:
+        lines.append(f"Only in a switch's status, on unknown ports: {listed(keys_unknown)}.")
+    if mends and is_live:
+        lines.append("`tpuplan apply` mends what is tpuplan's own.")
+    elif mends:
         lines.append("`tpuplan export --from` with this read-back writes the commands.")
     hidden = len(drift.findings) - len(rows)
     return page(

@@ -61,6 +61,7 @@ def status_data(status: Status) -> dict[str, Any]:
         "best_repair": status.best_repair and asdict(status.best_repair),
         "waiting": [waiting_data(entry) for entry in status.waiting],
         "blocked_drains": [asdict(drain) for drain in status.blocked_drains],
+        "not_applied": list(status.not_applied),
         "pending_drains": list(status.pending_drains),
     }
 
@@ -161,6 +162,8 @@ def _outlook(status: Status, most: int | None) -> RenderableType:
     if status.needs_repair:
         hurt = listed((f"{name} ({cause})" for name, cause in status.needs_repair.items()), 12)
         rows.insert(0, ("Needs repair", f"{hurt}; run `tpuplan allocate`"))
+    if status.not_applied:
+        rows.insert(0, ("Not yet applied", f"{listed(status.not_applied)}; run `tpuplan apply`"))
     if status.pending_drains:
         rows.insert(
             0, ("Still to drain", f"{listed(status.pending_drains)}; run `tpuplan allocate`")

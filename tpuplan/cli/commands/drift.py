@@ -1,36 +1,51 @@
+import sys
 from pathlib import Path
 
 import click
 
-from tpuplan.api.drift import find_drift
+from tpuplan.api.drift import drift, mend_data
 from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.views.drift import drift_data, drift_view
 
+_MOST_PROBLEMS = 10
+
 
 @click.command("drift")
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, metavar="DIR")
-@click.argument("live", type=PATH, metavar="LIVE_DIR")
+@click.argument("live", type=PATH, required=False, metavar="[LIVE_DIR]")
+@click.option("--save", type=PATH, metavar="DIR2", help="Keep what was read, as a LIVE_DIR.")
 @click.option(
     "--all", "everything", is_flag=True, help="List every finding, however many there are."
 )
 @framed()
-def command(fleet: Path, folder: Path, live: Path, everything: bool, form: str) -> Exit:
+def command(
+    fleet: Path, folder: Path, live: Path | None, save: Path | None, everything: bool, form: str
+) -> Exit:
     """Compare what the switches really hold with the plan in DIR.
 
-    LIVE_DIR has a file POD/SWITCH.json, .yaml or .txt for each switch: a program, SONiC's JSON or
-    status table, or Polatis JSON. A switch with no file is unknown, not clean.
+    It reads the switches, and changes nothing. Or give LIVE_DIR, with a file POD/SWITCH.* for each:
+    SONiC's JSON or tables, Polatis's JSON or XML, or a program. A switch that cannot be read is
+    unknown, not clean.
 
     \b
-    Example:
+    Examples:
+      tpuplan drift fleet.yaml plan --save live
       tpuplan drift fleet.yaml plan live
     """
     with output.progress("Comparing"):
-        drift, changes = find_drift(load_fleet(fleet, warn=output.warn), folder, live)
-    if form == "json":
-        output.show_json(changes | drift_data(drift))
-    else:
-        output.show(drift_view(drift, everything=everything))
-    return Exit.DONE if drift.ok else Exit.INVALID
+        found = drift(
+            load_fleet(fleet, warn=output.warn), folder, live, save=save, warn=output.warn
+        )
+    if save:
+        output.wrote()
+        output.tell(f"Saved what was read in {save}")
+    output.show_problems(found.problems[: None if everything else _MOST_PROBLEMS], sys.stderr)
+    output.result(
+        form,
+        lambda: mend_data(found) | drift_data(found),
+        lambda: drift_view(found, is_live=live is None, everything=everything),
+    )
+    return Exit.DONE if found.ok else Exit.INVALID

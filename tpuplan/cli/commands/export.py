@@ -6,7 +6,7 @@ from tpuplan.api.export import export
 from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.text.words import counted
+from tpuplan.text.words import counted, listed
 from tpuplan.views.layout import page
 
 
@@ -32,6 +32,11 @@ from tpuplan.views.layout import page
     metavar="NAME",
     help="Only this slice or gang (gke, hosts, graphml).",
 )
+@click.option(
+    "--dialect",
+    type=click.Choice(["mgmt", "design"], case_sensitive=False),
+    help="SONiC's commands: as in sonic-mgmt, or the design document.  [default: mgmt]",
+)
 @framed()
 def command(
     target: str,
@@ -40,11 +45,12 @@ def command(
     out: Path,
     start: Path | None,
     only: tuple[str, ...],
+    dialect: str | None,
     form: str,
 ) -> None:
     """Prove the plan in DIR, and write it in another system's format.
 
-    tpuplan connects to nothing, and no export has been tried on hardware.
+    This connects to nothing, and no export has been tried on hardware.
 
     \b
     Examples:
@@ -53,15 +59,20 @@ def command(
     """
     if only and target in ("sonic", "polatis"):
         raise click.UsageError("A switch's table covers every slice; drop --slice.")
+    if dialect and target != "sonic":
+        raise click.UsageError("--dialect is for sonic; drop it.")
     if start and target in ("hosts", "graphml"):
         raise click.UsageError(f"{target} describes slices, not a change; drop --from.")
     with output.progress("Exporting"):
         inventory = load_fleet(fleet, warn=output.warn)
-        result = export(target, inventory, folder, out, start, only, output.warn)
+        result = export(target, inventory, folder, out, start, only, output.warn, dialect)
     output.wrote()
     if form == "json":
-        output.show_json({"files": sorted(result.files), "notes": result.notes})
+        skipped = [{"switch": switch, "reason": why} for switch, why in result.skipped]
+        output.show_json({"files": sorted(result.files), "notes": result.notes, "skipped": skipped})
     else:
         if result.notes:
             output.show(page("\n".join(result.notes)))
-        output.say(f"Wrote {counted(len(result.files), 'file')} to {out}")
+        names = [switch for switch, _ in result.skipped]
+        skips = f"; skipped {counted(len(names), 'switch', 'switches')}: {listed(names, 2)}"
+        output.say(f"Wrote {counted(len(result.files), 'file')} to {out}" + skips * bool(names))

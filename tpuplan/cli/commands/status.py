@@ -5,7 +5,7 @@ import click
 from tpuplan.api.load import load_fleet
 from tpuplan.api.plans import load_plan
 from tpuplan.api.status import part_status, slice_status, status
-from tpuplan.cli import output
+from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.address import find_pod
 from tpuplan.views.detail import part_data, part_view, slice_data, slice_view
@@ -19,6 +19,7 @@ from tpuplan.views.status import status_data, status_view
 @click.option("--slice", "name", metavar="NAME", help="Show one slice or gang, with its hosts.")
 @click.option("--pod", "pods", multiple=True, metavar="NAME", help="Draw only this pod's map.")
 @click.option("--all", "everything", is_flag=True, help="Draw every pod's map, however many.")
+@options.state_option
 @framed()
 def command(
     fleet: Path,
@@ -27,6 +28,7 @@ def command(
     name: str | None,
     pods: tuple[str, ...],
     everything: bool,
+    state: Path | None,
     form: str,
 ) -> None:
     """Draw each pod, a cell a cube, and say what waits and what still fits.
@@ -45,13 +47,16 @@ def command(
     inventory = load_fleet(fleet, warn=output.warn)
     plan = load_plan(folder) if folder else None
     if plan and part is not None:
-        found = part_status(inventory, plan, part)
+        found = part_status(inventory, plan, part, state=state)
         output.result(form, lambda: part_data(found), lambda: part_view(found))
     elif plan and name is not None:
-        shown = slice_status(inventory, plan, name)
+        shown = slice_status(inventory, plan, name, state=state)
         output.result(form, lambda: slice_data(shown), lambda: slice_view(shown))
     else:
-        only, whole = [find_pod(inventory, pod).name for pod in pods], status(inventory, plan)
+        only, whole = (
+            [find_pod(inventory, pod).name for pod in pods],
+            status(inventory, plan, state=state),
+        )
         if plan is None:
             output.tell("No plan folder was named, so nothing is shown as running.")
         output.result(

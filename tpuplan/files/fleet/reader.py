@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
 
+from tpuplan.files.fleet.control import ControlReader
 from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, FleetSpec, PatchSpec, PodSpec
 from tpuplan.files.reading.document import Document, Seen
 from tpuplan.files.reading.yaml_tree import KeyPath
@@ -31,6 +32,7 @@ class _Reader:
         self.document = document
         self.pod_names = Seen(document, "duplicate-name")
         self.host_names = Seen(document, "duplicate-host")
+        self.controls = ControlReader(document)
         # Pods whose parts could not all be read: an address in one is not judged.
         self.doubtful: set[str] = set()
 
@@ -39,7 +41,8 @@ class _Reader:
         spec = self.document.parse(FleetSpec)
         pods = [self._pod(pod, ("pods", index)) for index, pod in enumerate(spec.pods or ())]
         in_order = sorted(filter(None, pods), key=lambda pod: natural(pod.name))
-        fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()), spec.history)
+        history = spec.history or any(pod.control for pod in in_order)
+        fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()), history)
         return fleet.with_failures(self._failures(fleet, spec.failures) if fleet.pods else ())
 
     def _check_total(self) -> None:
@@ -72,6 +75,8 @@ class _Reader:
             MANAGERS.get(spec.managed or ""),
         )
         pod = replace(pod, zone=spec.zone, reservation=spec.reservation or None)
+        if spec.control:
+            pod = replace(pod, control=self.controls.read(pod, spec.control, (*path, "control")))
         self._check_size(pod, spec, path)
         if isinstance(spec.cubes, int):
             cubes = [Cube(f"c{port}", port) for port in range(1, spec.cubes + 1)]

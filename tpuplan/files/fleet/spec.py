@@ -18,6 +18,7 @@ from tpuplan.files.reading.fields import (
     keyword,
     one_of,
 )
+from tpuplan.integrations.drivers import DRIVERS
 from tpuplan.integrations.managers import MANAGERS
 from tpuplan.model import limits
 from tpuplan.model.fleet import State
@@ -94,6 +95,27 @@ class PatchSpec(Spec):
     note: Text | None = Field(None, description="Free text for people.")
 
 
+DriverName = StrEnum("DriverName", {name: name for name in DRIVERS})  # type: ignore[misc]
+
+
+class ControlSpec(Spec):
+    """How `apply`, `drift` and `adopt` reach the pod's switches. Passwords come from .netrc."""
+
+    driver: Annotated[str, keyword(DriverName, "driver"), one_of(*DRIVERS)] = Field(
+        description="The kind of switch."
+    )
+    url: Text | None = Field(
+        None, description="Each switch's URL, with {pod} and {switch}. It may end in a path."
+    )
+    urls: dict[str, Text] = Field({}, description="The exceptions to `url`, by switch.")
+    ca: Text | None = Field(
+        None, description="Trust these certificates, not the system's. Relative to this file."
+    )
+    allow_http: bool = Field(
+        False, description="Whether a password may go unencrypted to another machine."
+    )
+
+
 CubeList = Annotated[
     Annotated[int, Field(ge=0, le=limits.CUBES_A_POD), Tag("<count>")]
     | Annotated[list[CubeSpec], Field(max_length=limits.CUBES_A_POD), Tag("<list>")],
@@ -120,6 +142,7 @@ class PodSpec(Spec):
         None, description="A gang never spans zones. The pods that have none share one."
     )
     reservation: Text | None = Field(None, description="The reservation that the pod belongs to.")
+    control: ControlSpec | None = Field(None, description="How to reach the live system.")
     patches: list[PatchSpec] = Field([], description="Fibres that are not on their cube's port.")
     note: Text | None = Field(None, description="Free text for people.")
     max_cubes: int | None = Field(
@@ -153,7 +176,9 @@ class FleetSpec(Spec):
     """A tpuplan fleet: pods, their cubes and cabling, and what has failed."""
 
     format: Text = format_field("fleet")
-    history: bool = Field(False, description="Keep history.jsonl in the plan folder.")
+    history: bool = Field(
+        False, description="Keep history.jsonl in the plan folder. `control` implies it."
+    )
     pods: list[PodSpec] = Field(min_length=1, max_length=limits.PODS, description="The pods.")
     failures: list[FailureSpec] = Field(
         [], max_length=limits.FAILURES, description="The parts that are down now."

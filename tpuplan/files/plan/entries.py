@@ -65,6 +65,7 @@ def _terms_data(request: Request) -> dict[str, Any]:
             "reservation": request.reservation,
             "cubes": list(request.cubes),
             "origin": list(request.origin or ()),
+            **(request.topology.recorded if request.topology else {}),
             "protected": request.protected or None,
             "owner": request.owner,
             "ad_hoc": request.ad_hoc or None,

@@ -94,7 +94,9 @@ def _read(path: Path) -> Folder:
                 folder.programs[name] = tables
                 folder.problems += problems
     if folder.plan:
-        folder.plan = replace(folder.plan, programs=folder.programs, fingerprint=folder.fingerprint)
+        folder.plan = replace(
+            folder.plan, programs=folder.programs, fingerprint=folder.fingerprint, folder=str(path)
+        )
     return folder
 
 

@@ -21,21 +21,13 @@ from tpuplan.files.reading.fields import (
     keyword,
     one_of,
 )
-from tpuplan.files.requests.spec import TermsSpec
+from tpuplan.files.requests.spec import OffsetsSpec, TermsSpec
 from tpuplan.model.plan import SliceState
 
 
 class SolverStatus(StrEnum):
     OPTIMAL = "optimal"
     FEASIBLE = "feasible"
-
-
-class TwistSpec(Spec):
-    """How far each wrap link shifts the later axes, in chips."""
-
-    xy: int = Field(0, ge=0, description="The x wrap's shift along y.")
-    xz: int = Field(0, ge=0, description="The x wrap's shift along z.")
-    yz: int = Field(0, ge=0, description="The y wrap's shift along z.")
 
 
 class RecordedTermsSpec(TermsSpec):
@@ -52,14 +44,13 @@ class LostCubeSpec(Spec):
     origin: Origin | None = Field(None, description="The first chip that a sub-cube slice had.")
 
 
-class SliceSpec(Spec):
+class SliceSpec(OffsetsSpec):
     """A placed slice."""
 
     name: SliceName = Field(description="Its name; name/N for a member of a gang.")
     pod: Name = Field(description="The pod that it runs in.")
     shape: ShapeText = Field(description="Chips on each axis.")
     wiring: WiringWord = Field(description="regular, twisted, best, or mesh for a sub-cube slice.")
-    twist: TwistSpec | None = Field(None, description="The twist of a torus.")
     cubes: list[Name | None] = Field(
         description="Its cubes in grid order, x slowest and z fastest; null where one is lost."
     )
@@ -72,10 +63,6 @@ class SliceSpec(Spec):
     )
     lost: list[LostCubeSpec] = Field([], description="What it had where `cubes` has null.")
     request: RecordedTermsSpec | None = Field(None, description="The terms of its request.")
-
-    @property
-    def offsets(self) -> dict[str, dict[str, int]]:
-        return {"twist": self.twist.model_dump()} if self.twist else {}
 
 
 class UnplacedSpec(Spec):

@@ -4,16 +4,18 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tpuplan.fabric.proof.records import check_digests
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.folder import PLAN, Folder, fingerprint_of, read_folder
 from tpuplan.files.plan.history_changes import is_plan_change, read_change
-from tpuplan.files.plan.history_file import HISTORY, read_entries
+from tpuplan.files.plan.history_file import HISTORY, next_line, read_entries
 from tpuplan.files.plan.locating import folder_problems
 from tpuplan.files.plan.seal import check_seals
 from tpuplan.files.plan.writer import write_plan
 from tpuplan.files.writing import atomic
+from tpuplan.model.applied import Anchor
 from tpuplan.model.history import PlanChange
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
@@ -85,6 +87,22 @@ class PlanStore:
                     raise
             else:
                 return allocation
+
+    def anchors(self) -> list[Anchor] | None:
+        """Every change of the plan in the history, if there is one."""
+        if not (self.path / HISTORY).exists():
+            return None
+        entries = filter(is_plan_change, read_entries(self.path / HISTORY, lambda _: None))
+        return [Anchor(entry.serial, entry.time, entry.data["to"]) for entry in entries]
+
+    def record(self, message: str, body: dict[str, Any]) -> None:
+        """Add a line to the history for something that does not change the plan."""
+        with atomic.locked(self.path, self.warn) as folder:
+            line = next_line(self.path / HISTORY, message, {"events": []} | body)
+            folder.commit((), append=[(HISTORY, line)])
+
+    def is_current(self, plan: Plan) -> bool:
+        return fingerprint_of(self.path) == plan.fingerprint
 
     def changes_since(self, serial: int | None) -> tuple[int, list[PlanChange]]:
         """The changes after one, oldest first, with its serial. With none, the last alone."""

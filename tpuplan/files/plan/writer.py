@@ -16,6 +16,7 @@ from tpuplan.model.circuit import Changes, Programs
 from tpuplan.model.plan import Plan, stopped_slices
 from tpuplan.model.problem import TpuplanError, refusal
 from tpuplan.results.allocation import Allocation
+from tpuplan.text.names import fold
 from tpuplan.topology.cube import SWITCHES
 
 
@@ -24,8 +25,7 @@ def write_plan(
 ) -> None:
     """`base` is what the folder holds now."""
     new, old = allocation.plan.programs, base.programs if base else {}
-    if base is None:
-        _check_nothing_is_overwritten(folder.path, new)
+    _check_nothing_is_overwritten(folder.path, new, base)
     stale = [program_path(pod, switch) for pod in old if pod not in new for switch in old[pod]]
     history = []
     if allocation.fleet.history:
@@ -68,9 +68,15 @@ def _worth_sealing(path: Path, plan: Plan) -> Changes | None:
     return None if any(check_changes(plan, changes)) else changes
 
 
-def _check_nothing_is_overwritten(path: Path, programs: Programs) -> None:
-    pods = [pod for pod in programs if (path / programs_folder(pod)).exists()]
-    for name in (CHANGES, *(program_path(pod, switch) for pod in pods for switch in SWITCHES)):
+def _check_nothing_is_overwritten(path: Path, programs: Programs, base: Plan | None) -> None:
+    """Where the folder gains a pod, or its first plan, a file in the way is somebody else's."""
+    if base and not base.pods:  # its records are lost, so nothing tells whose a file is
+        return
+    known = {fold(record.name) for record in base.pods if not record.managed} if base else set()
+    pods = [p for p in programs if fold(p) not in known and (path / programs_folder(p)).exists()]
+    read = base.programs if base else {}
+    names = [program_path(p, s) for p in pods for s in SWITCHES if s not in read.get(p, {})]
+    for name in names if base else (CHANGES, *names):
         if (path / name).exists():
             message = (
                 "this file is part of no plan and would be overwritten; move it, "

@@ -17,6 +17,7 @@ _EXPECTED = {
     "finite": "a number",
     "bool": "true or false",
     "list": "a list",
+    "dict": "a mapping of keys and values",
     "model": "a mapping of keys and values",
     "string": "one value",
 }

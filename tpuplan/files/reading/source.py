@@ -1,10 +1,18 @@
 """A file being read, and the problems found in it."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 
 from tpuplan.model import limits
 from tpuplan.model.problem import Problem, Severity, TpuplanError, errors_in, in_file_order
+
+# A password in a URL, or under a key that we do not have, must not reach a CI log.
+_SECRET = re.compile(
+    r"(?<=://)[^\s\"']{1,500}(?=@)"
+    r"|(?:(?<=password:)|(?<=token:)|(?<=secret:)|(?<=password\":))[^,}]+",
+    re.IGNORECASE,
+)
 
 
 class Source:
@@ -16,7 +24,7 @@ class Source:
     def problem_at(
         self, line: int, column: int, code: str, message: str, severity: Severity = "error"
     ) -> Problem:
-        shown = self.line_text(line)
+        shown = _SECRET.sub(lambda secret: "*" * len(secret[0]), self.line_text(line))
         excerpt = shown if shown.strip() and len(shown) <= 2000 else None
         return Problem(code, message, str(self.path), line, column, severity, excerpt)
 

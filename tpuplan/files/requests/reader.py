@@ -15,6 +15,7 @@ from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import counted
 from tpuplan.topology.cube import Point
+from tpuplan.topology.factory import recorded_topology, stated_wiring
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.wiring import Wiring
 
@@ -48,6 +49,13 @@ def _request(document: Document, spec: RequestSpec, path: KeyPath) -> Request | 
     shape, wiring, generation, origin = spec.shape.shape, None, None, None
     with document.checking(*path, "wiring" if spec.wiring else "shape"):
         wiring = wiring_of(spec.shape, spec.wiring)
+    if wiring and spec.offsets:
+        wiring = stated_wiring(shape, spec.wiring or spec.shape.wiring, spec.offsets)
+        try:
+            recorded_topology(shape, wiring, spec.offsets)
+        except BadValue as error:
+            document.report((*path, *spec.offsets), "bad-twist", f"{spec.name} {error}")
+            return None
     with document.checking(*path, "generation"):
         generation = generation_of(spec.shape, spec.generation.name if spec.generation else None)
     with document.checking(*path, "cubes"):
@@ -88,6 +96,7 @@ def request_with(
         owner=terms.owner or None,
         protected=bool(terms.protected),
         lifts_protection=terms.protected is False,
+        topology=recorded_topology(shape, wiring, terms.offsets) if terms.offsets else None,
     )
 
 

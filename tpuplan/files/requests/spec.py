@@ -18,7 +18,25 @@ from tpuplan.files.reading.fields import (
 from tpuplan.model import limits
 
 
-class TermsSpec(Spec):
+class TwistSpec(Spec):
+    """How far each wrap link shifts the later axes, in chips."""
+
+    xy: int = Field(0, ge=0, description="The x wrap's shift along y.")
+    xz: int = Field(0, ge=0, description="The x wrap's shift along z.")
+    yz: int = Field(0, ge=0, description="The y wrap's shift along z.")
+
+
+class OffsetsSpec(Spec):
+    """The numbers that fix a wiring."""
+
+    twist: TwistSpec | None = Field(None, description="The twist of a torus.")
+
+    @property
+    def offsets(self) -> dict[str, dict[str, int]]:
+        return {"twist": self.twist.model_dump()} if self.twist else {}
+
+
+class TermsSpec(OffsetsSpec):
     """The terms of a request, beside its name, shape and wiring."""
 
     priority: Priority = Field(0, description="Higher wins when not everything fits.")

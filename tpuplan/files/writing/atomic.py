@@ -70,7 +70,7 @@ class LockedFolder:
         with _interrupts_ignored():
             staged.replace(self.path / WORK / "committed")
             self.is_committed = True
-            _sync(self.path / WORK)
+            sync(self.path / WORK)
             _finish(self.path)
 
 
@@ -138,7 +138,7 @@ def write_file(path: Path, content: Content) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         _write(aside, content)
-        _sync(aside)
+        sync(aside)
         if path.is_file():
             shutil.copymode(path, aside)
         aside.replace(path)
@@ -171,7 +171,7 @@ def _finish(folder: Path) -> None:
         target.mkdir(parents=True, exist_ok=True)
         for name in sorted(names):
             Path(place, name).replace(target / name)
-        _sync(target)
+        sync(target)
     shutil.rmtree(committed)
 
 
@@ -190,7 +190,7 @@ def _append(path: Path, size: int, data: bytes) -> None:
         stream.seek(size)
         done = stream.read(len(data))
         stream.write(data[len(done) :] if data.startswith(done) else data)
-    _sync(path)
+    sync(path)
 
 
 def _check_inside(folder: Path, path: Path) -> Path:
@@ -214,7 +214,7 @@ def _write(path: Path, content: Content) -> None:
         stream.writelines(_chunks(content))
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     if os.name == "posix" or path.is_file():  # Windows cannot open a folder
         descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
         try:
@@ -226,12 +226,12 @@ def _sync(path: Path) -> None:
 def _sync_all(paths: Sequence[Path]) -> None:
     if len(paths) < _MANY_FILES:
         for path in paths:
-            _sync(path)
+            sync(path)
         return
     # A file system serves requests that wait together with one flush.
     with ThreadPoolExecutor(_SYNC_THREADS) as pool:
         shares = [paths[start::_SYNC_THREADS] for start in range(_SYNC_THREADS)]
-        list(pool.map(lambda share: list(map(_sync, share)), shares))
+        list(pool.map(lambda share: list(map(sync, share)), shares))
 
 
 @contextmanager

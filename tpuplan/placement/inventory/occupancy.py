@@ -54,7 +54,7 @@ class Occupancy:
         self.add(placed)
 
     def new_slice(self, name: str, request: Request, pod: str, spot: Spot) -> Slice:
-        topology = self.topology_of(request.shape, request.wiring)
+        topology = request.topology or self.topology_of(request.shape, request.wiring)
         return Slice(name, pod, spot[0], request, topology, spot[1])
 
     def eligible(self, request: Request) -> list[FreeCubes]:

@@ -1,0 +1,119 @@
+"""What the commands that change live systems share: options, the question, the hook, the exit."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from tpuplan.cli import options, output
+from tpuplan.cli.exit_codes import Exit
+from tpuplan.cli.options import Command
+from tpuplan.results.applied import Applied
+from tpuplan.views.applied import difference_view
+
+_APPLYING: list[Callable[[Any], Any]] = [
+    click.option("--pod", "pods", multiple=True, metavar="NAME", help="Change only this pod."),
+    click.option("--yes", "-y", is_flag=True, help="Do not ask."),
+    click.option(
+        "--take-over",
+        is_flag=True,
+        help="With --pod: remove foreign circuits on planned cubes, and accept an old plan.",
+    ),
+    click.option(
+        "--skip", multiple=True, metavar="SWITCH", help="Neither read nor change this switch."
+    ),
+    click.option(
+        "--before-stop",
+        metavar="CMD",
+        help="Run this before a running slice loses its circuits. It is in $TPUPLAN_SLICE.",
+    ),
+    click.option(
+        "--timeout",
+        default="60s",
+        show_default=True,
+        metavar="T",
+        help="How long to wait for a change to show.",
+    ),
+    options.state_option,
+]
+
+
+def applying_options(command: Command) -> Command:
+    for option in reversed(_APPLYING):
+        command = option(command)
+    return command
+
+
+class Question:
+    """Shows the difference, and asks."""
+
+    def __init__(self, *, yes: bool, form: str, everything: bool) -> None:
+        self.yes, self.form, self.everything = yes, form, everything
+        self.is_shown = False
+
+    def show(self, applied: Applied) -> None:
+        if not self.is_shown and applied.switches:
+            self.is_shown = True
+            view = difference_view(applied, everything=self.everything)
+            output.show(view, sys.stdout if self.form == "text" else sys.stderr)
+
+    def __call__(self, applied: Applied) -> bool:
+        if self.form == "text" or not self.yes:
+            self.show(applied)
+        if self.yes:
+            return True
+        if sys.stdin is None or not sys.stdin.isatty():
+            output.tell("There is no terminal to ask on; pass --yes to go ahead.")
+            return False
+        output.show_problems(applied.problems, sys.stderr)
+        try:
+            return click.confirm("Apply this?", err=True)
+        except click.Abort:
+            return False
+
+
+def hook(command: str | None) -> Callable[[str, str], str | None]:
+    """A name is users' text, so it goes in the environment and never into the command."""
+
+    def run(name: str, pod: str) -> str | None:
+        if not command:
+            return None
+        environment = os.environ | {"TPUPLAN_SLICE": name, "TPUPLAN_POD": pod}
+        try:
+            # Its output goes to stderr, so that stdout stays one JSON document.
+            ran = subprocess.run(
+                command, shell=True, env=environment, stdin=subprocess.DEVNULL, stdout=2
+            )
+        except (OSError, ValueError) as error:
+            return str(error)
+        return f"exit code {ran.returncode}" if ran.returncode else None
+
+    return run
+
+
+@contextmanager
+def ending_on_sigterm() -> Iterator[None]:
+    """SIGTERM then acts as Ctrl-C does: calls under way end, and the outcome is recorded."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def exit_code(applied: Applied) -> Exit:
+    if applied.ok:
+        return Exit.BROKEN if applied.has_broken else Exit.DONE
+    if applied.changed:
+        return Exit.UNFINISHED
+    is_interrupted = any(problem.code == "interrupted" for problem in applied.problems)
+    return Exit.INTERRUPTED if is_interrupted else Exit.INVALID

@@ -1,0 +1,36 @@
+"""Requests for slices that already run, as a file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tpuplan.files.reading.encoding import read_bytes
+from tpuplan.files.writing import yaml_out
+from tpuplan.files.writing.atomic import write_file
+from tpuplan.model.problem import refusal
+from tpuplan.model.request import Request
+
+_HEAD = "# Slices that were found running. Rename them, and give them priorities and owners.\n"
+
+
+def pinned_data(request: Request) -> dict[str, Any]:
+    return {
+        "name": request.name,
+        "shape": str(request.shape),
+        "wiring": request.wiring.value,
+        "pods": list(request.pods),
+        "cubes": list(request.cubes),
+        **(request.topology.recorded if request.topology else {}),
+    }
+
+
+def pinned_text(requests: Sequence[Request]) -> str:
+    data = {"format": "tpuplan/requests/v1", "slices": list(map(pinned_data, requests))}
+    return _HEAD + "".join(yaml_out.block(data))
+
+
+def write_new(path: Path, text: str) -> None:
+    """Somebody's requests are never overwritten."""
+    if path.is_file() and read_bytes(path).strip() not in (b"", text.encode().strip()):
+        raise refusal("unwritable", "this file exists; move it, or name another with --out", path)
+    write_file(path, text)

@@ -1,0 +1,1 @@
+"""The state of the live systems: what `apply` put there."""

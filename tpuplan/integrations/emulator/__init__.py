@@ -1,0 +1,1 @@
+"""Switches on this machine, for rehearsals and tests. No hardware was consulted."""

@@ -1,0 +1,67 @@
+"""One emulated switch. Like the real ones, it accepts much that it does not then do."""
+
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tpuplan.model.circuit import Pair
+
+
+class Path(NamedTuple):
+    """A circuit in the hardware."""
+
+    pair: Pair
+    lit_at: float
+    is_valid: bool = True
+
+
+@dataclass
+class Device:
+    ports: int
+    tuning_seconds: float = 0
+    is_dead: bool = False
+    stuck: set[tuple[int, int]] = field(default_factory=set)  # (0 or 1 for the side, port)
+    leaves_ghosts: bool = False  # the first deletion of a key leaves it in the status
+    config: dict[str, Pair] = field(default_factory=dict)
+    paths: dict[str, Path] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    _ghosts: set[str] = field(default_factory=set)
+
+    def add(self, circuits: Mapping[str, Pair]) -> None:
+        for key, pair in circuits.items():
+            self.config[key] = pair
+            if key in self.paths:  # nothing changes in the hardware, even with other ports
+                continue
+            rivals = self.users_of(pair)
+            if len(circuits) > 1:  # several at once take ports from live ones
+                self.paths |= {k: self.paths[k]._replace(is_valid=False) for k in rivals}
+            never = any(end in self.stuck for end in enumerate(pair))
+            lit_at = float("inf") if never else time.monotonic() + self.tuning_seconds
+            self.paths[key] = Path(pair, lit_at, len(circuits) > 1 or not rivals)
+
+    def delete(self, key: str) -> bool:
+        if self.config.pop(key, None) is None:
+            return False
+        if self.leaves_ghosts and key not in self._ghosts:
+            self._ghosts.add(key)
+        else:
+            self._ghosts.discard(key)
+            self.paths.pop(key, None)
+        return True
+
+    def users_of(self, pair: Pair) -> list[str]:
+        return [
+            key
+            for key, path in self.paths.items()
+            if path.is_valid and (path.pair[0] == pair[0] or path.pair[1] == pair[1])
+        ]
+
+    def is_lit(self, key: str) -> bool:
+        return self.paths[key].is_valid and time.monotonic() >= self.paths[key].lit_at
+
+
+class Answer(NamedTuple):
+    status: int
+    body: object = None  # text is sent as it is, and anything else as JSON

@@ -1,0 +1,1 @@
+"""Bringing live systems to the plan. One reconciler decides; drivers only translate."""

@@ -1,0 +1,29 @@
+"""The outcome of an `apply`, as the history keeps it."""
+
+from typing import Any
+
+from tpuplan.results.applied import Applied
+from tpuplan.text.words import counted, listed
+
+
+def outcome_data(applied: Applied, digest: str | None) -> dict[str, Any]:
+    written = [report for report in applied.switches if report.written]
+    pods = list(dict.fromkeys(report.pod for report in written))
+    summary = (
+        f"{'applied' if applied.ok else 'did not finish applying'} the plan: "
+        f"wrote to {counted(len(written), 'switch', 'switches')} in {listed(pods)}"
+    )
+    notes = [(None, summary), *((p.slice, p.message) for p in applied.problems[:20])]
+    notes += [
+        (name, f"{name} was interrupted: a switch had lost its circuits")
+        for name in applied.interrupted
+    ]
+    notes += [
+        (s.name, f"{s.name} is ready" if s.ready else f"{s.name} is not ready: {s.reason}")
+        for s in applied.slices
+        if s.touched
+    ]
+    return {
+        "applied": {"plan": digest, "ok": applied.ok, "pods": pods, "switches": len(written)},
+        "notes": [{"slice": name, "message": message} for name, message in notes],
+    }

@@ -1,0 +1,47 @@
+"""What `apply` found, and what it did."""
+
+from dataclasses import dataclass
+
+from tpuplan.model.circuit import Table
+from tpuplan.model.problem import Problem, errors_in
+
+
+@dataclass(frozen=True)
+class SwitchReport:
+    pod: str
+    switch: str
+    state: str  # matches, differs, unreadable, failed or skipped
+    remove: Table = ()  # as first found
+    add: Table = ()
+    untuned: Table = ()
+    foreign: Table = ()
+    written: bool = False
+
+
+@dataclass(frozen=True)
+class SliceReport:
+    name: str
+    pod: str
+    ready: bool
+    reason: str | None = None  # why not
+    touched: bool = False
+
+
+@dataclass(frozen=True)
+class Applied:
+    """Before the question it says what would be done; at the end, how things stand."""
+
+    switches: tuple[SwitchReport, ...] = ()
+    slices: tuple[SliceReport, ...] = ()
+    stopping: tuple[str, ...] = ()  # running slices that lose their circuits
+    interrupted: tuple[str, ...] = ()  # slices whose circuits had vanished
+    problems: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+    matches: bool = False
+    changed: bool = False  # some live system was, or may have been
+    has_broken: bool = False
+    dry_run: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return (self.matches or self.dry_run) and not errors_in(self.problems)
