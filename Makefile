@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test bench schemas pins
+.PHONY: demo test bench mutate schemas pins
 
 demo: $(VENV)/.run
 	$(BIN)/tpuplan allocate topologies/v4-pod.yaml topologies/production-mix.yaml --out plan
@@ -21,13 +21,20 @@ test: $(VENV)/.dev
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
+# ONLY=<glob> picks an area, files or mutants; SAMPLE=<n> runs n of each area; LIST=1 prints the
+# survivors; AGAIN=1 keeps the last run's kills, for when only tests were added.
+mutate: $(VENV)/.mutate
+	PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX="$(CURDIR)/build/pycache" \
+	    nice -n 15 $(BIN)/python tools/mutate.py $(if $(ONLY),--only '$(ONLY)') \
+	    $(if $(SAMPLE),--sample $(SAMPLE)) $(if $(AGAIN),--again) $(if $(LIST),--list)
+
 schemas: $(VENV)/.run
 	for kind in $$($(BIN)/python -c 'from tpuplan.api.schemas import KINDS; print(*KINDS)'); do \
 	    $(BIN)/tpuplan schema $$kind > schemas/$$kind.schema.json; done
 
 pins:
 	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/python -m pip install --quiet -e '.[dev,bench]'
+	build/pins/bin/python -m pip install --quiet -e '.[dev,bench,mutate]'
 	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
 
 $(BIN)/python:
