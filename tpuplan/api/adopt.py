@@ -5,7 +5,7 @@ from pathlib import Path
 from tpuplan.api.drift import read_switches
 from tpuplan.files.paths import PathText
 from tpuplan.files.requests.writer import pinned_data, pinned_text, write_new
-from tpuplan.live.adoption import adopt_pod
+from tpuplan.live.switches.adoption import adopt_pod
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import TpuplanError, refusal
 from tpuplan.model.request import Request
@@ -20,7 +20,7 @@ def adopt(fleet: Fleet, live: PathText | None = None, *, out: PathText | None = 
     found, _ = read_switches(pods, live)
     if not found.tables:
         message = "found no switch table here; lay them out as POD/SWITCH.json"
-        raise TpuplanError(found.problems[:10] or refusal("unreadable", message, live).problems)
+        raise TpuplanError(found.problems[:3] or refusal("unreadable", message, live).problems)
     entries = [entry for pod in pods.values() for entry in adopt_pod(fleet, pod, found)]
     requests = tuple(entry for entry in entries if isinstance(entry, Request))
     text = pinned_text(requests)

@@ -38,7 +38,7 @@ def drift(
 def read_switches(pods: dict[str, Pod], live: PathText | None) -> tuple[ReadBack, dict[str, str]]:
     if live:
         return read_back(Path(live), pods), {}
-    from tpuplan.live.reading import read_live  # only this loads an HTTP client
+    from tpuplan.live.switches.reading import read_live
 
     return read_live(pods)
 

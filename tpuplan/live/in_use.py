@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tpuplan.fabric.digests import tables_digest
 from tpuplan.files.state.store import StateStore
-from tpuplan.live.difference import Tenants
+from tpuplan.live.switches.difference import Tenants
 from tpuplan.model.control import device_of
 from tpuplan.model.fleet import Failure, Fleet, Pod
 from tpuplan.model.plan import Plan

@@ -1,33 +1,27 @@
-"""One `apply`: read, refuse or ask, then change one pod, and then the others."""
+"""One `apply`: read, refuse or ask, then change one target, and then the others."""
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from tpuplan.fabric.digests import tables_digest
-from tpuplan.files.state.store import StateStore
 from tpuplan.live.lineage import Descent
-from tpuplan.live.pod_change import PodChange
-from tpuplan.live.pod_survey import PodSurvey, try_to_read
-from tpuplan.live.readiness import hindrances
 from tpuplan.live.session import Session
-from tpuplan.model.fleet import Pod
-from tpuplan.model.plan import Plan, SliceState
+from tpuplan.live.target import Target
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.model.progress import Progress, silent
-from tpuplan.results.applied import Applied, SliceReport
+from tpuplan.results.applied import Applied
 from tpuplan.text.words import listed
 
-_PODS_AT_ONCE = 4
+_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
 class Orders:
     """What the caller decides."""
 
-    skip: dict[str, set[str]] = field(default_factory=dict)  # switches, by pod
     take_over: bool = False
     dry_run: bool = False
     confirm: Callable[[Applied], bool] = lambda _: True
@@ -40,53 +34,52 @@ class Reconciler:
     def __init__(
         self,
         session: Session,
-        plan: Plan,
         descent: Descent,
-        is_current: Callable[[], bool],
-        states: StateStore,
+        objection: Callable[[], Problem | None],
         orders: Orders,
     ) -> None:
-        self.session, self.plan, self.descent, self.is_current = session, plan, descent, is_current
-        self.states, self.orders = states, orders
-        self.surveys: list[PodSurvey] = []
+        """`objection` says why the plan in hand must no longer be applied, if that is so."""
+        self.session, self.descent, self.objection, self.orders = (
+            session,
+            descent,
+            objection,
+            orders,
+        )
+        self.targets: Sequence[Target] = ()
         self.problems: list[Problem] = []
-        self.found = Applied()
-        self._shares: dict[str, float] = {}
 
-    def run(self, pods: Sequence[Pod]) -> Applied:
-        self._survey(pods)
-        readable = [survey for survey in self.surveys if survey.known == survey.switches]
-        refusals = [problem for survey in self.surveys for problem in self._refusals(survey)]
-        self.problems += refusals
-        self.found = self._first_report(readable)
-        if refusals or self.orders.dry_run:
-            return replace(self._report(), dry_run=self.orders.dry_run)
-        changing = [survey for survey in readable if self._has_work(survey)]
+    def run(self, targets: Sequence[Target]) -> Applied:
+        self.targets = targets
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
+            try:
+                self._run(pool)
+            except KeyboardInterrupt:
+                self.session.stop.set()
+                self.problems.append(Problem("interrupted", "interrupted; running again is safe"))
+                pool.shutdown(cancel_futures=True)
+        return replace(self._report(), dry_run=self.orders.dry_run)
+
+    def _run(self, pool: ThreadPoolExecutor) -> None:
+        with self.orders.progress("Reading"):
+            were_read = list(pool.map(lambda target: target.read(), self.targets))
+        readable = [target for target, ok in zip(self.targets, were_read, strict=True) if ok]
+        self.problems += [problem for target in self.targets for problem in self._refusals(target)]
+        if self.problems or self.orders.dry_run:
+            return
+        changing = [target for target in readable if target.has_work()]
         if changing and not self.orders.confirm(self._report()):
             self.problems.append(
                 Problem("not-confirmed", "nothing was changed, as you did not agree")
             )
-            return self._report()
+            return
         with self.orders.progress("Applying") as progress:
-            self._change_all([s for s in readable if s not in changing], changing, progress)
-        return self._report()
+            self._change_all(pool, changing, [t for t in readable if t not in changing], progress)
 
-    def _survey(self, pods: Sequence[Pod]) -> None:
-        for pod in pods:
-            assert pod.control is not None
-            state, skip = self.states.pod(pod.control), self.orders.skip.get(pod.name, ())
-            self.surveys.append(PodSurvey(self.session, pod, self.plan, state, skip))
-        switches = [switch for survey in self.surveys for switch in survey.switches]
-        with self.orders.progress("Reading the switches"):
-            unread = list(filter(None, self.session.side_by_side(try_to_read, switches)))
-        for pod in pods:
-            self.problems += _unreadable([problem for problem in unread if problem.pod == pod.name])
-
-    def _refusals(self, survey: PodSurvey) -> Iterator[Problem]:
+    def _refusals(self, target: Target) -> Iterator[Problem]:
         if self.orders.take_over:
             return
-        name = survey.pod.name
-        if self.descent.is_old_checkout(survey.state.lineage):
+        name = target.pods[0].name
+        if self.descent.is_old_checkout(target.lineage):
             yield Problem(
                 "old-checkout",
                 f"pod {name} has had this plan, and a later one since; is this an old checkout? "
@@ -94,139 +87,66 @@ class Reconciler:
                 pod=name,
             )
         else:
-            yield from survey.foreign_in_the_way()
-
-    def _has_work(self, survey: PodSurvey) -> bool:
-        return bool(survey.stopping()) or any(r.state == "differs" for r in survey.reports())
+            yield from target.refusals()
 
     def _change_all(
-        self, settled: Sequence[PodSurvey], changing: Sequence[PodSurvey], progress: Progress
+        self,
+        pool: ThreadPoolExecutor,
+        changing: list[Target],
+        settled: Sequence[Target],
+        progress: Progress,
     ) -> None:
-        def change(survey: PodSurvey) -> PodChange:
+        shares = dict.fromkeys((*changing, *settled), 0.0)
+
+        def start(target: Target) -> Future[None]:
             def report(share: float) -> None:
-                self._shares[survey.pod.name] = share
-                progress(sum(self._shares.values()) / len(self._shares))
+                shares[target] = share
+                progress(sum(shares.values()) / len(shares))
 
-            return self._change(survey, report)
+            return pool.submit(self._change, target, report)
 
-        self._shares = {survey.pod.name: 0 for survey in (*settled, *changing)}
-        waiting, started = list(changing), list[Future[PodChange]]()
-        with ThreadPoolExecutor(_PODS_AT_ONCE) as pool:
-            try:
-                while waiting:  # until one pod has really been written to
-                    started.append(pool.submit(change, waiting.pop(0)))
-                    first = started[-1].result()
-                    if first.is_halted and waiting:
-                        self.problems.append(_not_started(first.survey, waiting))
-                        waiting = []
-                    if any(switch.is_written for switch in first.survey.switches):
-                        break
-                started += [pool.submit(change, survey) for survey in (*waiting, *settled)]
-                wait(started)
-            except KeyboardInterrupt:
-                self.session.stop.set()
-                self.problems.append(Problem("interrupted", "interrupted; running again is safe"))
-        self.problems += [problem for future in started for problem in future.result().problems]
+        while changing:  # alone, until one has really been written to
+            start(first := changing.pop(0)).result()
+            if first.is_halted and first.is_written and changing:
+                names = listed(pod.name for target in changing for pod in target.pods)
+                message = f"pod {first.pods[0].name} did not finish, so {names} did not start"
+                self.problems.append(Problem("not-ready", f"{message}; --pod chooses others"))
+                changing = []
+            if first.is_written:
+                break
+        for future in wait([start(target) for target in (*changing, *settled)]).done:
+            future.result()
 
-    def _change(self, survey: PodSurvey, progress: Progress) -> PodChange:
-        change = PodChange(self.session, survey, lambda: self.states.save(survey.state), progress)
-        if objection := self._objection(survey):
-            change.problems.append(objection)
+    def _change(self, target: Target, progress: Progress) -> None:
+        if objection := self._prepare(target):
+            target.problems.append(objection)
         elif not self.session.stop.is_set():
             try:
-                self.descent.succeed(survey.state.lineage)
-                change.run()
-                is_settled = _matches(survey)
-                survey.state.settled = tables_digest(survey.programs) if is_settled else None
-                self.states.save(survey.state)
-            except (TpuplanError, OSError) as error:  # the state could not be written
-                cause = error.problems[0].message if isinstance(error, TpuplanError) else error
-                message = f"pod {survey.pod.name} goes no further: {str(cause).partition(';')[0]}"
-                change.problems.append(Problem("unwritable", message, str(self.states.path)))
-                change.is_halted = True
-        return change
-
-    def _objection(self, survey: PodSurvey) -> Problem | None:
-        """The question, and each checkpoint, may have taken long enough for a new plan."""
-        pod = survey.pod.name
-        for name in (*survey.stopping(), None):
-            if not self.is_current():
+                self.descent.succeed(target.lineage)
+                target.change(progress)
+            except (TpuplanError, OSError) as error:
+                cause = str(error).partition(";")[0]
                 message = (
-                    f"the plan has changed since it was shown, so pod {pod} is left; run again"
+                    f"pod {target.pods[0].name} goes no further, for want of its state: {cause}"
                 )
-                return Problem("stale-plan", message, pod=pod)
-            if (
-                name
-                and not self.session.stop.is_set()
-                and (why := self.orders.before_stop(name, pod))
-            ):
+                target.problems.append(Problem("unwritable", message))
+                target.is_halted = True
+
+    def _prepare(self, target: Target) -> Problem | None:
+        """The question, and each checkpoint, may have taken long enough for a new plan."""
+        for name, pod in target.stopping():
+            if (objection := self.objection()) or self.session.stop.is_set():
+                return objection
+            if why := self.orders.before_stop(name, pod):
                 message = f"--before-stop failed for {name} ({why}), so pod {pod} is not changed"
                 return Problem("before-stop", message, pod=pod, slice=name)
-        return None
-
-    def _first_report(self, readable: Sequence[PodSurvey]) -> Applied:
-        return Applied(
-            tuple(report for survey in self.surveys for report in survey.reports()),
-            stopping=tuple(name for survey in readable for name in survey.stopping()),
-            interrupted=tuple(
-                dict.fromkeys(n for s in self.surveys for ns in s.vanished().values() for n in ns)
-            ),
-            notes=tuple(note for survey in self.surveys for note in survey.notes()),
-        )
+        return self.objection()
 
     def _report(self) -> Applied:
-        """How things stand now, with the circuits that differed at first."""
-        now = [report for survey in self.surveys for report in survey.reports()]
-        first = self.found.switches
-        touched = {(r.pod, c.slice) for r in first for c in (*r.remove, *r.add, *r.untuned)}
-        slices = []
-        for survey in self.surveys:
-            pod, why = survey.pod.name, hindrances(survey)
-            names = (placed.name for placed in survey.slices)
-            slices += [
-                SliceReport(n, pod, n not in why, why.get(n), (pod, n) in touched) for n in names
-            ]
+        parts = [target.report() for target in self.targets]
+        problems = chain(*(target.problems for target in self.targets), self.problems)
         return replace(
-            self.found,
-            switches=tuple(
-                replace(was, state=report.state, written=report.written)
-                for was, report in zip(first, now, strict=True)
-            ),
-            slices=tuple(slices),
-            problems=tuple(self.problems),
-            matches=all(map(_matches, self.surveys)),
-            changed=any(report.written for report in now),
-            has_broken=any(p.state is SliceState.BROKEN for s in self.surveys for p in s.slices),
+            Applied.joined(parts),
+            problems=tuple(dict.fromkeys(problems)),
+            changed=any(target.is_written for target in self.targets),
         )
-
-
-def _matches(survey: PodSurvey) -> bool:
-    """As far as can be known. A skipped switch is taken to hold what its record says."""
-    broken = {placed.name for placed in survey.slices if placed.state is SliceState.BROKEN}
-    return (
-        all(report.state not in ("differs", "unreadable") for report in survey.reports())
-        and all(survey.owned[name].keys() == survey.wanted[name].keys() for name in survey.skipped)
-        and hindrances(survey).keys() <= broken
-    )
-
-
-def _unreadable(problems: Sequence[Problem]) -> list[Problem]:
-    """One pod's, with the choice that the operator has."""
-    if not problems:
-        return []
-    first, others = problems[0], [problem.switch or "" for problem in problems[1:]]
-    address = shlex.quote(f"{first.pod}/{first.switch}")
-    message = (
-        f"{first.message}{f'. Nor can {listed(others, 4)}' if others else ''}. Pod {first.pod} is "
-        f"not changed, as the light may still flow: `tpuplan mark FLEET failed {address}` and "
-        f"`allocate`, or pass --skip {address}"
-    )
-    return [replace(first, message=message)]
-
-
-def _not_started(halted: PodSurvey, waiting: Sequence[PodSurvey]) -> Problem:
-    names = listed(survey.pod.name for survey in waiting)
-    message = (
-        f"pod {halted.pod.name} did not finish, so {names} did not start; --pod chooses others"
-    )
-    return Problem("not-ready", message)

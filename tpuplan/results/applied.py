@@ -1,6 +1,8 @@
 """What `apply` found, and what it did."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from tpuplan.model.circuit import Table
 from tpuplan.model.problem import Problem, errors_in
@@ -15,6 +17,18 @@ class SwitchReport:
     add: Table = ()
     untuned: Table = ()
     foreign: Table = ()
+    written: bool = False
+
+
+@dataclass(frozen=True)
+class ResourceReport:
+    """What a cluster needs done to one of its slices."""
+
+    pod: str
+    name: str  # the cluster's
+    slice: str
+    action: str  # create, delete, recreate or label
+    reason: str
     written: bool = False
 
 
@@ -41,6 +55,21 @@ class Applied:
     changed: bool = False  # some live system was, or may have been
     has_broken: bool = False
     dry_run: bool = False
+    resources: tuple[ResourceReport, ...] = ()
+    is_pending: bool = False  # an earlier or present change is still under way
+
+    @classmethod
+    def joined(cls, parts: Sequence["Applied"]) -> "Applied":
+        def every(name: str) -> tuple[Any, ...]:
+            return tuple(item for part in parts for item in getattr(part, name))
+
+        return cls(
+            *map(every, ("switches", "slices", "stopping", "interrupted", "problems", "notes")),
+            matches=all(part.matches for part in parts),
+            has_broken=any(part.has_broken for part in parts),
+            resources=every("resources"),
+            is_pending=any(part.is_pending for part in parts),
+        )
 
     @property
     def ok(self) -> bool:

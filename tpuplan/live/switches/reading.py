@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from tpuplan.live.pod_survey import try_to_read
 from tpuplan.live.session import Session
-from tpuplan.live.switch import LiveSwitch
+from tpuplan.live.switches.survey import try_to_read
+from tpuplan.live.switches.switch import LiveSwitch
 from tpuplan.model.fleet import Pod
 from tpuplan.model.problem import refusal
 from tpuplan.results.drift import ReadBack

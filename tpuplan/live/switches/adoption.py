@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tpuplan.fabric.programs import wire
 from tpuplan.fabric.recognition import recognise_slices
-from tpuplan.live.difference import Tenants
+from tpuplan.live.switches.difference import Tenants
 from tpuplan.model.circuit import PodTables
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.live_table import LiveTable

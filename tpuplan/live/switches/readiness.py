@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tpuplan.live.pod_survey import PodSurvey
+from tpuplan.live.switches.survey import PodSurvey
 from tpuplan.model.plan import SliceState
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 
 from tpuplan.fabric.digests import spot_digest
 from tpuplan.fabric.drift import NO_SLICE
-from tpuplan.live.difference import Difference, Tenants, difference_of
 from tpuplan.live.session import Session
-from tpuplan.live.switch import Halt, LiveSwitch
+from tpuplan.live.switches.difference import Difference, Tenants, difference_of
+from tpuplan.live.switches.switch import Halt, LiveSwitch
 from tpuplan.model.applied import Owned, PodState
 from tpuplan.model.circuit import Circuit, Pair, Table
 from tpuplan.model.control import device_of

@@ -4,9 +4,9 @@ import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from tpuplan.live.pod_survey import PodSurvey, try_to_read
 from tpuplan.live.session import Session
-from tpuplan.live.switch import Halt, LiveSwitch, pauses
+from tpuplan.live.switches.survey import PodSurvey, try_to_read
+from tpuplan.live.switches.switch import Halt, LiveSwitch, pauses
 from tpuplan.model.applied import Owned
 from tpuplan.model.circuit import Pair
 from tpuplan.model.problem import Problem

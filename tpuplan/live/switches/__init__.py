@@ -1,0 +1,1 @@
+"""A pod whose switches tpuplan drives itself."""
