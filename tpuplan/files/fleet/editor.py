@@ -31,7 +31,6 @@ class FleetEditor:
         self.pod_nodes = self.file.own_list(self.file.root, "pods")
         self.pods = list(zip(self.spec.pods if self.spec else (), self.pod_nodes, strict=True))
         self.is_edited, self.is_changed = self.document is None, False
-        self._has_aliases = bool(self.document and self.document.tree.has_aliases)
 
     def result(self, blamed: Path) -> tuple[str, Fleet]:
         """The new text, and its fleet. A fault in it is put down to `blamed`."""
@@ -49,11 +48,7 @@ class FleetEditor:
         return text.replace("\n", self.line_end), fleet
 
     def cube_nodes(self, spec: PodSpec, node: Any) -> Any:
-        """A pod's cubes, to be edited. A count, or what an alias shares, cannot hold a state."""
-        if self._has_aliases:
-            self._has_aliases = False
-            for other, other_node in self.pods:
-                self._spell_out(other, other_node)
+        """A pod's cubes, to be edited. A count cannot hold a state, so it becomes a list."""
         if not isinstance(node[self.file.key(node, "cubes")], list):
             self._spell_out(spec, node)
         self.is_edited = True
@@ -75,7 +70,7 @@ class FleetEditor:
     def _spell_out(self, spec: PodSpec, node: Any) -> None:
         self.file.set(node, "cubes", [])
         for cube in cubes_of(spec):
-            self.file.own_list(node, "cubes").append(self.file.new(_written(cube)))
+            self.file.own_list(node, "cubes").append({"name": cube.name, "port": cube.port})
 
 
 def cubes_of(spec: PodSpec) -> list[CubeSpec]:
@@ -84,11 +79,3 @@ def cubes_of(spec: PodSpec) -> list[CubeSpec]:
     return [
         CubeSpec.model_validate({"name": f"c{n + 1}", "port": n + 1}) for n in range(spec.cubes)
     ]
-
-
-def _written(cube: CubeSpec) -> dict[str, Any]:
-    entry = {
-        key: getattr(cube, key) for key in CubeSpec.model_fields if key in cube.model_fields_set
-    }
-    entry |= {"hosts": list(cube.hosts)} if cube.hosts else {}
-    return entry | ({"sources": cube.sources.model_dump(exclude_none=True)} if cube.sources else {})
