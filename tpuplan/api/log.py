@@ -13,9 +13,11 @@ from tpuplan.results.history import Entry, Log
 from tpuplan.text.dates import parse_past_moment
 from tpuplan.text.names import fold
 
+_NAMED = {"events": "slice", "waits": "name", "notes": "slice"}
+
 
 def log(folder: PathText, *, slice: str | None = None, since: str | datetime | None = None) -> Log:
-    """The changes, oldest first. `since` is a date, a time, or a duration back from now."""
+    """The changes, oldest first. `since` is a time in UTC, or a duration back from now."""
     path = Path(folder)
     if not path.is_dir():
         raise refusal("no-plan", "there is no such folder; name the plan's folder", path)
@@ -25,7 +27,7 @@ def log(folder: PathText, *, slice: str | None = None, since: str | datetime | N
     if since is not None:
         with refusing("--since"):
             start = parse_past_moment(since, datetime.now(UTC)) if isinstance(since, str) else since
-        first = time_text(start)
+        first = time_text(start if start.tzinfo else start.replace(tzinfo=UTC))
         entries = (entry for entry in entries if entry.time >= first)
     if slice is not None:
         entries = filter(None, (_about(entry, fold(slice)) for entry in entries))
@@ -36,15 +38,12 @@ def _about(entry: Entry, name: str) -> Entry | None:
     """The entry with only what concerns a slice or a gang, if anything does."""
 
     def is_meant(other: object) -> bool:
-        return name in (key := fold(str(other)), key.partition("/")[0])
+        return name in (key := fold(str(other or "")), key.partition("/")[0])
 
-    events = [event for event in entry.data["events"] if is_meant(event["slice"])]
-    waits = [wait for wait in entry.waits if is_meant(wait[0])]
-    notes = [note for note in entry.notes if is_meant(note[0])]
-    if not (events or waits or notes):
-        return None
-    rest = {
-        "waits": [{"name": name, "reason": reason} for name, reason in waits],
-        "notes": [{"slice": name, "message": message} for name, message in notes],
-    }
-    return replace(entry, data=entry.data | {"events": events} | rest)
+    def those(key: str, name_key: str) -> list[dict[str, object]]:
+        items = entry.data.get(key)
+        items = items if isinstance(items, list) else []
+        return [item for item in items if isinstance(item, dict) and is_meant(item.get(name_key))]
+
+    found = {key: those(key, name_key) for key, name_key in _NAMED.items()}
+    return replace(entry, data=entry.data | found) if any(found.values()) else None

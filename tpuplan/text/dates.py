@@ -1,4 +1,4 @@
-"""Dates in a spreadsheet. Day and month are told apart by the whole column, or not at all."""
+"""Dates as people write them. Day and month are told apart by a whole column, or not at all."""
 
 import re
 from collections.abc import Iterable
@@ -22,6 +22,8 @@ _WORDED = (
     "%B %d, %Y",
 )
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_NAMED_DAY = re.compile(r"(?:(last )?([a-z]{3,9}) ?)?(?:([01]?[0-9]|2[0-3]):([0-5][0-9]))?")
+_AS_LOGGED = re.compile(r"^[a-z]{3} (?=[0-9]{4}-)| UTC,?$", re.IGNORECASE)  # as `log` prints it
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
@@ -53,19 +55,34 @@ class DateColumn:
 
 
 def parse_past_moment(text: str, now: datetime) -> datetime:
-    """A date, a time, a duration back from now, or the start of the last such day of the week."""
-    word = text.strip().lower()
-    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    days = {"today": 0, "yesterday": 1} | {
-        name: (now.weekday() - number) % 7 for number, name in enumerate(_WEEKDAYS)
-    }
-    if word in days:
-        return midnight - timedelta(days=days[word])
-    if re.fullmatch(r"([0-9.]+ ?[a-z]+ ?)+", word := word.removesuffix(" ago")):
+    """A date, a time, a duration back from now, or the last such day of the week. All in UTC."""
+    words = _AS_LOGGED.sub("", text.strip())
+    if day := _named_day(words.lower(), now):
+        return day
+    if re.fullmatch(r"([0-9.]+ ?[a-z]+ ?)+", duration := words.lower().removesuffix(" ago")):
         with suppress(BadValue):
-            return now - timedelta(seconds=min(parse_duration(word), now.timestamp()))
+            return now - timedelta(seconds=min(parse_duration(duration), now.timestamp()))
     try:
-        moment = DateColumn([text]).parse(text.strip())
+        moment = DateColumn([words]).parse(words)
     except BadValue as error:
-        raise BadValue(error.code, f"{error}, or a duration such as 2d") from None
+        message = f"{error}, a day such as tuesday, or a duration such as 2d"
+        raise BadValue(error.code, message) from None
     return max(moment, datetime.fromtimestamp(0, UTC))
+
+
+def _named_day(words: str, now: datetime) -> datetime | None:
+    """`tue`, `last tuesday`, `yesterday 14:00` or `03:00`."""
+    match = _NAMED_DAY.fullmatch(words)
+    if not (words and match):
+        return None
+    last, day, hour, minute = match.groups()
+    moment = now.replace(hour=int(hour or 0), minute=int(minute or 0), second=0, microsecond=0)
+    if day in ("today", "yesterday"):
+        return moment - timedelta(days=day == "yesterday")
+    if not day:
+        return moment - timedelta(days=moment > now)
+    for number, name in enumerate(_WEEKDAYS):
+        if name.startswith(day):
+            back = (now.weekday() - number) % 7
+            return moment - timedelta(days=back or 7 * bool(last or moment > now))
+    return None

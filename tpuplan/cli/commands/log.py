@@ -6,7 +6,7 @@ import click
 from tpuplan.api.log import log
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.text.words import counted
+from tpuplan.text.words import counted, quoted
 from tpuplan.views.log import log_json, log_lines, log_markdown
 
 _MOST_WARNINGS = 10
@@ -38,5 +38,9 @@ def command(folder: Path, name: str | None, since: str | None, everything: bool,
         output.write("".join(log_json(found)))
     elif form == "markdown":
         output.write_data("\n".join(log_markdown(found)) + "\n")
+    elif not found.entries and (name is not None or since is not None):
+        which = "" if name is None else f" for {quoted(name)}"
+        when = "" if since is None else f" since {quoted(since)}"
+        output.say(f"No change is recorded{which}{when}.")
     else:
         output.say("\n".join(log_lines(found, everything=everything)))

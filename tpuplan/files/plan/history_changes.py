@@ -29,7 +29,11 @@ def change_data(allocation: Allocation, base: Plan | None) -> dict[str, Any]:
     ]
     waited = {entry.name: entry for entry in base.waiting} if base else {}
     queue = {entry.name: entry.request for entry in plan.waiting}
-    waits = [{"name": u.name, "reason": u.reason} for u in plan.waiting if u.name not in waited]
+    waits = [
+        present({"name": u.name, "reason": u.reason, "owner": u.owner})
+        for u in plan.waiting
+        if u.name not in waited
+    ]
     left = [unplaced_data(u) for name, u in waited.items() if queue.get(name, ...) != u.request]
     notes = [
         {"slice": note.slice, "message": note.message}
