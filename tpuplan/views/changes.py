@@ -14,6 +14,7 @@ from tpuplan.text.words import listed, owned
 from tpuplan.views.layout import listing, page
 
 _ARRIVALS = (Happening.PLACED, Happening.ADOPTED)
+_EDITS = ("updated", "renamed", "patched")
 
 
 def must_restart(allocation: Allocation) -> list[Restart]:
@@ -36,7 +37,7 @@ def changes_data(allocation: Allocation) -> dict[str, Any]:
     }
 
 
-def changes_view(allocation: Allocation, most: int | None) -> Group:
+def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True) -> Group:
     plan, notes = allocation.plan, allocation.notes
     owner = {event.slice: event.owner for event in allocation.events}
     restarts = {restart.name: restart.cause for restart in must_restart(allocation)}
@@ -53,8 +54,14 @@ def changes_view(allocation: Allocation, most: int | None) -> Group:
         if event.event not in _ARRIVALS
         and not any(event.slice in told for told in (restarts, stops))
     ]
-    changed += [note.message for note in notes if note.code in ("updated", "renamed", "patched")]
-    others = [n.message for n in notes if n.code not in ("broken", "updated", "renamed", "patched")]
+    changed += [note.message for note in notes if note.code in _EDITS]
+    blocking = {drain.slice for drain in allocation.blocked_drains}
+    others = [
+        note.message
+        for note in notes
+        if note.code not in ("broken", *_EDITS)
+        and not (note.code == "stays" and note.slice in blocking)
+    ]
 
     def causes(slices: dict[str, str]) -> list[str]:
         return [f"{owned(name, owner[name])}: {cause}" for name, cause in slices.items()]
@@ -70,7 +77,7 @@ def changes_view(allocation: Allocation, most: int | None) -> Group:
         listing("Unplaced", waiting_lines(plan.unplaced), most, "bold yellow"),
         listing(
             "Still waiting, as of an earlier run (--queue tries them again)",
-            waiting_lines(plan.still_unplaced),
+            waiting_lines(plan.still_unplaced if queue else ()),
             most,
             "bold yellow",
         ),

@@ -16,9 +16,9 @@ def marked_data(marked: Marked) -> dict[str, Any]:
     return data | ({"allocate": changes_data(marked.preview)} if marked.preview else {})
 
 
-def marked_view(marked: Marked) -> Group:
+def marked_view(marked: Marked, *, everything: bool) -> Group:
     said = "\n".join([*(f"{mark[0].upper()}{mark[1:]}." for mark in marked.marks), *marked.notes])
     if not marked.preview:
         return page(said)
-    next_step = changes_view(marked.preview, MOST_ITEMS)
+    next_step = changes_view(marked.preview, None if everything else MOST_ITEMS, queue=False)
     return page(said, section("The next `tpuplan allocate` will do this:", next_step))

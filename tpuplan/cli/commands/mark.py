@@ -16,9 +16,16 @@ from tpuplan.views.marked import marked_data, marked_view
 @click.argument("parts", nargs=-1, required=True, metavar="PART...")
 @click.option("--note", metavar="TEXT", help="Why, such as a ticket's number.")
 @click.option("--plan", type=PATH, metavar="DIR", help="Say what `allocate` will do about it.")
+@click.option("--all", "everything", is_flag=True, help="With --plan, list every slice.")
 @framed()
 def command(
-    fleet: Path, state: str, parts: tuple[str, ...], note: str | None, plan: Path | None, form: str
+    fleet: Path,
+    state: str,
+    parts: tuple[str, ...],
+    note: str | None,
+    plan: Path | None,
+    everything: bool,
+    form: str,
 ) -> None:
     """Record a failure, a mend, a drain or a cordon in the fleet file.
 
@@ -33,6 +40,8 @@ def command(
     marked = mark(fleet, state, parts, note=note, plan=plan)
     if marked.changed:
         output.wrote()
-    output.result(form, lambda: marked_data(marked), lambda: marked_view(marked))
+    output.result(
+        form, lambda: marked_data(marked), lambda: marked_view(marked, everything=everything)
+    )
     if form != "json":
         output.say(f"Wrote {fleet}" if marked.changed else f"No change to {fleet}")
