@@ -88,9 +88,16 @@ def _is_something_else(document: Document) -> bool:
     """An empty or wrecked file is not: with --prune, passing it over would free a team's slices."""
     data = document.tree.data
     if not isinstance(data, dict):
-        return isinstance(data, list) and not any(
-            isinstance(e, dict) and "shape" in e for e in data
-        )
+        return isinstance(data, list) and not _has_requests(data)
     if "tpuplan" in str(data.get("format")).lower():
         return document.kind() != "requests"
-    return bool(data) and "slices" not in data
+    return (
+        bool(data)
+        and "slices" not in data
+        and not any(map(_has_requests, ([data], *data.values())))
+    )
+
+
+def _has_requests(value: object) -> bool:
+    entries = value if isinstance(value, list) else ()
+    return any(isinstance(entry, dict) and "shape" in entry for entry in entries)
