@@ -87,7 +87,10 @@ def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True
 
 
 def waiting_lines(entries: Sequence[Unplaced]) -> list[str]:
-    return [f"{owned(entry.name, entry.owner)}: {entry.reason}" for entry in entries]
+    return [
+        f"{owned(e.name, e.owner)}{'' if e.request else ' (needs its requests file)'}: {e.reason}"
+        for e in entries
+    ]
 
 
 def drain_lines(drains: Sequence[BlockedDrain]) -> list[str]:
