@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from tpuplan.model.fleet import Cube
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import STRICT, Tolerance, tolerance_of
 from tpuplan.placement.inventory.free_counts import Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
-from tpuplan.topology.cube import CUBE_CHIPS, HOST_CHIPS, WHOLE_CUBE, block_mask
+from tpuplan.topology.cube import CUBE_CHIPS, HOST_CHIPS, WHOLE_CUBE, block_mask, free_blocks
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,10 @@ class PartsToMend:
             and (pod.name, cube.name) not in self.in_tori
             and (space.dead[cube.name] or not tolerance.takes_cube(space.bad_links[cube.name]))
         ]
-        ways = list(_whole_cubes(space, cubes, need, tolerance))
-        if not need.cubes:
-            today = {space.room().capacity(need): Mending()}
-            blocks = (_blocks(space, cube, need.chips, request.count) for cube in cubes)
-            ways += _combined([today, *blocks], request.count).items()
+        if need.cubes:
+            ways = _whole_cubes(space, cubes, need, tolerance)
+        else:
+            ways = _sub_cubes(space, cubes, need, request.count)
         surplus = int(max(0, space.switches_down - tolerance.switches))
         switches = Mending(tuple(f"{pod.name}/{name}" for name in pod.switches_down[:surplus]))
         return _best([(0, Mending()), *((n, switches + way) for n, way in ways)], request.count)
@@ -87,8 +86,6 @@ def _whole_cubes(
     mends only those that keep a bad link.
     """
     steps = [(cube_mending(space, cube, tolerance), cube.name) for cube in cubes]
-    if not need.cubes:  # it can share a cube
-        steps = [(Mending(mending.parts), name) for mending, name in steps]
     steps.sort(key=lambda step: step[0].cost)
     keeping_a_link = [step for step in steps if space.bad_links[step[1]] and tolerance.links]
     for series in (steps, keeping_a_link if len(space.healthy) < space.reserve else []):
@@ -96,8 +93,52 @@ def _whole_cubes(
         yield trial.room().capacity(need), total
         for mending, name in series:
             trial.set_health(name, 0, int(min(space.bad_links[name], tolerance.links)))
-            trial.give_back([name], WHOLE_CUBE if need.cubes else 0)
+            trial.give_back([name], WHOLE_CUBE)
             yield trial.room().capacity(need), (total := total + mending)
+
+
+def _sub_cubes(
+    space: FreeCubes, cubes: Sequence[Cube], need: Need, most: int
+) -> Iterator[tuple[int, Mending]]:
+    """The slices that fit as blocks are mended.
+
+    In a pod that is short of spares a cube that is mended whole becomes one, and takes nothing. So
+    either no cube is mended whole, or some make up the spares and the rest are mended freely.
+    """
+    today, short = space.room().capacity(need), max(0, space.reserve - len(space.healthy))
+    gains = {cube.name: _blocks(space, cube, need.chips, most) for cube in cubes}
+    to_spare = {
+        cube.name: cube_mending(space, cube)
+        for cube in cubes
+        if short and not space.taken[cube.name] and not space.bad_links[cube.name]
+    }
+    partly = (
+        {
+            n: way
+            for n, way in offers.items()
+            if name not in to_spare or way.cost < to_spare[name].cost
+        }
+        for name, offers in gains.items()
+    )
+    yield from _combined([{today: Mending()}, *partly], most).items()
+    if not 0 < short < len(to_spare):
+        return
+    has = {
+        name: sum(size // need.chips for size, _ in free_blocks(space.free_chips(name)))
+        for name in gains
+    }
+    by_spares: list[Offers] = [{today - sum(has.values()): Mending()}, *[{}] * short]
+    for name, offers in gains.items():
+        used = {has[name] + n: way for n, way in offers.items()}
+        spare = {0: to_spare[name]} if name in to_spare else {}
+        by_spares = [
+            _best(
+                [*_combined([same, used], most).items(), *_combined([fewer, spare], most).items()],
+                most,
+            )
+            for fewer, same in pairwise([{}, *by_spares])
+        ]
+    yield from by_spares[short].items()
 
 
 def _blocks(space: FreeCubes, cube: Cube, chips: int, most: int) -> Offers:
@@ -118,9 +159,6 @@ def _blocks(space: FreeCubes, cube: Cube, chips: int, most: int) -> Offers:
             )
             groups.append(_best(ways, most))
     offers = {n: Mending(whole) + way for n, way in _combined(groups, most).items() if n}
-    is_sound_if_mended = not space.taken[cube.name] and not space.bad_links[cube.name]
-    if is_sound_if_mended and len(space.healthy) < space.reserve:  # it would become a spare
-        offers = {n: way for n, way in offers.items() if len(way.parts) < len(failures)}
     return offers | {0: Mending()}
 
 
