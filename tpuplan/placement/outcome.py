@@ -1,7 +1,7 @@
 """What a placement does to the slices of the plan before it: events, stops and restarts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event, Happening
@@ -74,11 +74,14 @@ def consequences(
         events.append(Event(name, *change, request.owner, recorded[name]))
         if is_taken and step:
             pod = fleet.pod(was.pod)
-            runs = not (pod and is_down(pod, ours, was))
+            # On the terms that it ran under: it is the new ones that stop a slice made strict.
+            runs = not (pod and is_down(pod, ours, replace(was, request=recorded[name].request)))
             if runs:
                 stops.append(Stop(name, request.priority, change[1], request.owner))
             if step.flag and (runs or step.flag != "--heal"):
                 flags.append((was, step.flag))
+            elif runs and pod and is_down(pod, ours, was):
+                flags.append((was, "`resilient: false`"))
         if _restarts(was, placed, step):
             restarts.append(Restart(name, change[1]))
         elif not placed:
@@ -127,7 +130,8 @@ def _change(
 
 def _restarts(was: Slice, now: Slice | None, step: Step | None) -> bool:
     if now is None:
-        return step is not None and step.flag in _RESTARTS_EVEN_IF_GONE
+        is_listed = step is not None and step.flag in _RESTARTS_EVEN_IF_GONE
+        return is_listed or _is(step, Happening.EVICTED)
     # A broken slice cannot run, so it has nothing to restart.
     return now.state is not SliceState.BROKEN and (bool(step) or was.state is SliceState.BROKEN)
 
