@@ -104,3 +104,18 @@ def test_a_gang_does_not_grow_in_a_run_that_does_not_ask_for_it(flags):
 def test_a_gang_with_room_for_less_than_its_min_count_takes_nothing():
     write_fleet(pod("a", 1, zone="north"), pod("b", 1, zone="south"))
     assert allocate(GANG, code=3)["slices"] == []
+
+
+def test_a_pinned_request_gets_the_cube_that_a_shrinking_gang_frees_in_the_same_run():
+    write_fleet(pod(cubes=3))
+    allocate(ask("rl", "4x4x4", count=3))
+    requests = ask("rl", "4x4x4", count=2), ask("pinned", "4x4x4", cubes=["c3"])
+    assert by_name(allocate(*requests, flags="--replace rl")["slices"])["pinned"]["cubes"] == ["c3"]
+
+
+def test_a_gang_that_cannot_be_made_larger_is_told_what_its_own_zone_lacks():
+    write_fleet(pod("a", 3, zone="north"), failed=["host a/c3/h1"])
+    allocate(ask("rl", "4x4x4", count=2))
+    write_fleet(pod("a", 3, zone="north"), pod("b", 3, zone="south"), failed=["host a/c3/h1"])
+    (refused,) = allocate(ask("rl", "4x4x4", count=3), flags="--replace rl", code=3)["unplaced"]
+    assert refused["reason"].endswith("mending a/c3/h1 would let it in")

@@ -171,3 +171,10 @@ def test_a_slice_that_is_evicted_in_the_run_that_replaces_it_is_not_called_relea
     requests = ask("low", "4x4x8_T"), ask("high", "4x4x8", priority=1)
     result = allocate(*requests, flags="--replace low --preempt", code=3)
     assert ([entry["name"] for entry in result["restarts"]], result["released"]) == (["low"], [])
+
+
+def test_a_slice_that_is_evicted_in_the_run_that_adopts_it_is_a_stop():
+    write_fleet(pod(cubes=1))
+    requests = ask("found", "4x4x4", cubes=["c1"]), ask("high", "4x4x4", priority=1)
+    assert "too-many-stops" in codes(allocate(*requests, flags="--preempt --max-stops 0", code=1))
+    assert stopped(allocate(*requests, flags="--preempt", code=3)) == ["found"]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from tpuplan.model.history import Happening
+from tpuplan.model.plan import Slice
 
 
 class Step(NamedTuple):
@@ -15,6 +16,11 @@ class Step(NamedTuple):
 class Journal:
     def __init__(self) -> None:
         self._steps: defaultdict[str, list[Step]] = defaultdict(list)
+        self.adopted: list[Slice] = []  # as they were found
+
+    def adopt(self, placed: Slice) -> None:
+        self.adopted.append(placed)
+        self.record(placed.name, Happening.ADOPTED, "its request names its cubes")
 
     def record(self, name: str, happening: Happening, cause: str, flag: str | None = None) -> None:
         self._steps[name].append(Step(happening, cause, flag))

@@ -86,6 +86,12 @@ def consequences(
             restarts.append(Restart(name, change[1]))
         elif not placed:
             freed.append(name)
+    # An adopted slice ran before the plan knew of it, unless it is known to have waited.
+    for found in journal.adopted:
+        placed, step = now.get(found.name), journal.summary(found.name)
+        is_taken = not placed or placed.spot != found.spot
+        if is_taken and step and fold(found.request.name) not in waited:
+            stops.append(Stop(found.name, found.request.priority, step.cause, found.request.owner))
     events += _no_longer_waiting(previous, journal)
     return Consequences(tuple(events), tuple(stops), tuple(restarts), tuple(freed), tuple(flags))
 

@@ -65,17 +65,7 @@ class _Planner:
         self.reports: list[SolverReport] = []
 
     def adopt_and_repair(self) -> None:
-        for _ in range(2):  # a repair may move what was in the way
-            pinned = self._absent(pinned=True)
-            self.refused = adopt_all(self.occupancy, pinned)
-            for placed in (s for request in pinned for s in self.occupancy.members(request)):
-                if placed.name not in self.was_running:
-                    self.journal.record(
-                        placed.name, Happening.ADOPTED, "its request names its cubes"
-                    )
-            self.repairs.run()
-            if not self.refused:
-                break
+        self._adopt_and_repair(self._absent(pinned=True))
         if not self.options.fresh:
             self.refused |= names_in_use(self.fleet, self._absent(pinned=False))
 
@@ -98,7 +88,7 @@ class _Planner:
     def use_what_was_freed(self) -> None:
         """What was evicted, moved or replaced may have freed more than its successor took."""
         if self.admission.has_disturbed or self.wanted.replacing:
-            self.repairs.run()
+            self._use_freed_cubes()
             asked = [r for r in self._asked() if r.name not in self.refused]
             lacking = [r for r in asked if r not in self.not_replaced and self.occupancy.missing(r)]
             self.admission.place(lacking, may_disturb=False)
@@ -139,8 +129,25 @@ class _Planner:
         others = [request for request in in_order if not request.cubes and self._runs(request)]
         others = [r for r in others if not replacement.replace_in_place(self.admission, r)]
         if in_order:
-            self.repairs.run()  # broken slices have the first call on what was freed
+            self._use_freed_cubes()
         return others
+
+    def _use_freed_cubes(self) -> None:
+        """Pinned requests and broken slices have the first call on them."""
+        self._adopt_and_repair([r for r in self._absent(pinned=True) if r.name in self.refused])
+
+    def _adopt_and_repair(self, pinned: Sequence[Request]) -> None:
+        for _ in range(2):  # a repair may move what was in the way
+            refused = adopt_all(self.occupancy, pinned)
+            for request in pinned:
+                self.refused.pop(request.name, None)
+                for placed in self.occupancy.members(request):
+                    if placed.name not in self.was_running:
+                        self.journal.adopt(placed)
+            self.refused |= refused
+            self.repairs.run()
+            if not (pinned := [request for request in pinned if request.name in refused]):
+                break
 
     def _place(self, requests: Sequence[Request]) -> None:
         evicted = {placed.request.name for placed in self.admission.evicted}
@@ -165,10 +172,19 @@ class _Planner:
             runs = self._runs(request)
             if runs and request not in self.not_replaced:
                 continue
-            reason = self.refused.get(request.name) or explainer.reason(request)
+            explain = self._why_not_replaced if runs else explainer.reason
+            reason = self.refused.get(request.name) or explain(request)
             if runs:
                 reason = f"the old slice runs on, as the new one does not fit: it {reason}"
             elif step := self.journal.summary(evicted.get(request.name, "")):
                 reason = f"{step.cause}; {reason}"
             unplaced.append(Unplaced(request.name, reason, request))
         return *unplaced, *self.wanted.nameless
+
+    def _why_not_replaced(self, request: Request) -> str:
+        """Its own cubes count as free, and the members that stay hold it to their zone."""
+        attempt = replacement.Replacement(self.admission, request)
+        explainer = Explainer(self.occupancy, usage_by_pod(self.occupancy), self.options)
+        reason = explainer.reason(self.occupancy.terms_to_complete(request))
+        attempt.finish(keep=False)
+        return reason
