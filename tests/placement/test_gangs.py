@@ -119,3 +119,11 @@ def test_a_gang_that_cannot_be_made_larger_is_told_what_its_own_zone_lacks():
     write_fleet(pod("a", 3, zone="north"), pod("b", 3, zone="south"), failed=["host a/c3/h1"])
     (refused,) = allocate(ask("rl", "4x4x4", count=3), flags="--replace rl", code=3)["unplaced"]
     assert refused["reason"].endswith("mending a/c3/h1 would let it in")
+
+
+def test_a_pinned_replacement_gets_the_cube_that_a_shrinking_gang_frees_in_the_same_run():
+    write_fleet(pod(cubes=4))
+    allocate(ask("rl", "4x4x4", count=3), ask("solo", "4x4x4"))
+    requests = ask("rl", "4x4x4", count=2), ask("solo", "4x4x4", cubes=["c3"])
+    result = allocate(*requests, flags="--replace rl --replace solo")
+    assert by_name(result["slices"])["solo"]["cubes"] == ["c3"]

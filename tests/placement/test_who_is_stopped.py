@@ -178,3 +178,28 @@ def test_a_slice_that_is_evicted_in_the_run_that_adopts_it_is_a_stop():
     requests = ask("found", "4x4x4", cubes=["c1"]), ask("high", "4x4x4", priority=1)
     assert "too-many-stops" in codes(allocate(*requests, flags="--preempt --max-stops 0", code=1))
     assert stopped(allocate(*requests, flags="--preempt", code=3)) == ["found"]
+
+
+def test_nobody_is_evicted_to_repair_a_member_that_the_same_run_drops():
+    write_fleet(pod(cubes=3))
+    allocate(ask("rl", "4x4x4", count=2, priority=1), ask("low", "4x4x4"))
+    write_fleet(pod(cubes=3), failed=["cube east/c2"])
+    requests = ask("rl", "4x4x4", priority=1), ask("low", "4x4x4"), ask("new", "4x4x4")
+    assert stopped(allocate(*requests, flags="--replace rl --preempt", code=3)) == []
+
+
+def test_nobody_is_moved_to_repair_a_slice_that_the_same_run_evicts():
+    write_fleet(pod("a", 3), pod("b", 1))
+    allocate(ask("mid", "4x4x8", priority=1), ask("small", "2x2x1", priority=5, cubes=["a/c3"]))
+    write_fleet(pod("a", 3), pod("b", 1), failed=["cube a/c2"])
+    urgent = ask("urgent", "4x4x4", priority=9, pods=["a"])
+    result = allocate(urgent, flags="--preempt --max-moves 1", code=3)
+    assert (stopped(result), result["unplaced"][0]["name"]) == ([], "mid")
+
+
+def test_cubes_kept_for_a_broken_slice_are_not_kept_from_one_that_may_evict_it():
+    write_fleet(pod(cubes=4))
+    allocate(ask("low", "4x4x12"))
+    write_fleet(pod(cubes=4), failed=["cube east/c1", "cube east/c2"])
+    result = allocate(flags="--slice urgent=4x4x8 --priority 9 --preempt", code=3)
+    assert [placed["name"] for placed in result["slices"]] == ["urgent"]

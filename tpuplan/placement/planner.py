@@ -1,13 +1,13 @@
 """One allocation from start to end: keep, adopt, repair, replace, place, explain."""
 
 from collections.abc import Sequence
+from math import inf
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Happening
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Plan, SolverReport, Unplaced
+from tpuplan.model.plan import Plan, Slice, SolverReport, Unplaced
 from tpuplan.model.request import Request
-from tpuplan.placement import replacement
 from tpuplan.placement.adoption import adopt_all, names_in_use
 from tpuplan.placement.explain import notes
 from tpuplan.placement.explain.drains import blocked_drains
@@ -17,7 +17,8 @@ from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.occupancy import Occupancy, TopologyFinder
 from tpuplan.placement.journal import Journal
 from tpuplan.placement.outcome import Placement, consequences, final_slices
-from tpuplan.placement.repair.schedule import Repairs
+from tpuplan.placement.repair.schedule import Repairs, hold_cubes_for
+from tpuplan.placement.replacements import Replacements
 from tpuplan.placement.request_edits import follow_request_edits
 from tpuplan.placement.solver.admission import Admission
 from tpuplan.text.names import natural
@@ -59,38 +60,59 @@ class _Planner:
         for name, cause in self.carried.recabled.items():
             self.journal.record(name, Happening.MOVED, cause)
         self.admission = Admission(self.occupancy, options, self.journal)
-        self.repairs = Repairs(self.admission, options.heal)
+        self.replacements = Replacements(self.admission, self.wanted.replacing)
+        self.repairs = Repairs(self.admission, options.heal, self.replacements.is_due)
         self.refused: dict[str, str] = {}  # reasons that the solver has no part in
-        self.not_replaced: list[Request] = []
         self.reports: list[SolverReport] = []
 
     def adopt_and_repair(self) -> None:
+        if self.options.preempt:
+            rivals = *self._absent(pinned=False), *self.wanted.growing, *self.wanted.replacing
+            self.repairs.turn = max((request.priority for request in rivals), default=-inf)
         self._adopt_and_repair(self._absent(pinned=True))
         if not self.options.fresh:
             self.refused |= names_in_use(self.fleet, self._absent(pinned=False))
 
     def replace_and_place(self) -> None:
-        """A replacement that needs more room takes its turn by priority, first among equals."""
-        replacing = self._replace_those_that_need_no_room()
+        """A repair or replacement that needs more room takes its turn, first among equals."""
+        if self.wanted.replacing:
+            self.replacements.make_those_that_need_no_room()
+            self._use_freed_cubes()
+        replacing = list(self.replacements.pending)
         queue = [r for r in self._absent(pinned=False) if r.name not in self.refused]
         queue += self.wanted.growing
-        # A gang is never evicted by the very search that makes it grow.
-        growing = self.wanted.growing if self.options.preempt else []
-        for turn in sorted({r.priority for r in (*replacing, *growing)}, reverse=True):
+        turns = {request.priority for request in replacing}
+        if self.options.preempt:
+            # A gang is never evicted by the very search that makes it grow.
+            turns |= {request.priority for request in self.wanted.growing}
+            turns |= {
+                s.request.priority for s in self._broken() if s.request.priority < self.repairs.turn
+            }
+        for turn in sorted(turns, reverse=True):
+            if self.options.preempt:
+                hold_cubes_for(self.occupancy, self._broken(), above=turn)
             self._place([request for request in queue if request.priority > turn])
             queue = [request for request in queue if request.priority <= turn]
+            if self.options.preempt:
+                self.repairs.turn = turn
+                self.repairs.run()
             for request in (r for r in replacing if r.priority == turn and self._runs(r)):
-                if not replacement.replace_anywhere(self.admission, request):
-                    self.not_replaced.append(request)
+                self._replace_anywhere(request)
+        self.repairs.turn = -inf
         self._place(queue)
         self.admission.reprieve()
+        # One that was evicted when its turn came may have been put back since.
+        while spared := next(filter(self._runs, self.replacements.pending), None):
+            self._replace_anywhere(spared)
+            self.admission.reprieve()
 
     def use_what_was_freed(self) -> None:
         """What was evicted, moved or replaced may have freed more than its successor took."""
         if self.admission.has_disturbed or self.wanted.replacing:
             self._use_freed_cubes()
             asked = [r for r in self._asked() if r.name not in self.refused]
-            lacking = [r for r in asked if r not in self.not_replaced and self.occupancy.missing(r)]
+            asked = [r for r in asked if r.name not in self.replacements.failed]
+            lacking = [request for request in asked if self.occupancy.missing(request)]
             self.admission.place(lacking, may_disturb=False)
 
     def placement(self) -> Placement:
@@ -119,18 +141,9 @@ class _Planner:
             tuple(usage.values()),
         )
 
-    def _replace_those_that_need_no_room(self) -> list[Request]:
-        """Returns the others."""
-        in_order = sorted(self.wanted.replacing, key=lambda r: (-r.priority, natural(r.name)))
-        pinned = [request for request in in_order if request.cubes and self._runs(request)]
-        refused = replacement.replace_pinned(self.admission, pinned)
-        self.refused |= refused
-        self.not_replaced += [request for request in pinned if request.name in refused]
-        others = [request for request in in_order if not request.cubes and self._runs(request)]
-        others = [r for r in others if not replacement.replace_in_place(self.admission, r)]
-        if in_order:
-            self._use_freed_cubes()
-        return others
+    def _replace_anywhere(self, request: Request) -> None:
+        if not self.replacements.make_anywhere(request):
+            self.repairs.run()  # the old slice stays, so it is worth a repair after all
 
     def _use_freed_cubes(self) -> None:
         """Pinned requests and broken slices have the first call on them."""
@@ -153,6 +166,9 @@ class _Planner:
         evicted = {placed.request.name for placed in self.admission.evicted}
         self.reports.append(self.admission.place([r for r in requests if r.name not in evicted]))
 
+    def _broken(self) -> list[Slice]:
+        return [placed for placed in self.occupancy.slices.values() if None in placed.cubes]
+
     def _runs(self, request: Request) -> bool:
         return bool(self.occupancy.members(request))
 
@@ -169,22 +185,14 @@ class _Planner:
         evicted = {placed.request.name: placed.name for placed in self.admission.evicted}
         unplaced = []
         for request in sorted(self._asked(), key=lambda r: (-r.priority, natural(r.name))):
-            runs = self._runs(request)
-            if runs and request not in self.not_replaced:
+            if not self._runs(request):
+                reason = self.refused.get(request.name) or explainer.reason(request)
+                if step := self.journal.summary(evicted.get(request.name, "")):
+                    reason = f"{step.cause}; {reason}"
+            elif request.name in self.replacements.failed:
+                why = self.replacements.why_not(request)
+                reason = f"the old slice runs on, as the new one does not fit: it {why}"
+            else:
                 continue
-            explain = self._why_not_replaced if runs else explainer.reason
-            reason = self.refused.get(request.name) or explain(request)
-            if runs:
-                reason = f"the old slice runs on, as the new one does not fit: it {reason}"
-            elif step := self.journal.summary(evicted.get(request.name, "")):
-                reason = f"{step.cause}; {reason}"
             unplaced.append(Unplaced(request.name, reason, request))
         return *unplaced, *self.wanted.nameless
-
-    def _why_not_replaced(self, request: Request) -> str:
-        """Its own cubes count as free, and the members that stay hold it to their zone."""
-        attempt = replacement.Replacement(self.admission, request)
-        explainer = Explainer(self.occupancy, usage_by_pod(self.occupancy), self.options)
-        reason = explainer.reason(self.occupancy.terms_to_complete(request))
-        attempt.finish(keep=False)
-        return reason

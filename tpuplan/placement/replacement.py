@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Happening
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
@@ -20,7 +21,9 @@ class Replacement:
     def __init__(self, admission: Admission, request: Request) -> None:
         self.admission, self.occupancy, self.request = admission, admission.occupancy, request
         self.old = self.occupancy.members(request)
-        self.staying = [placed for placed in self.old if self._stays(placed)]
+        self.staying = [
+            placed for placed in self.old if stays(self.occupancy.fleet, placed, request)
+        ]
         self.leaving = [placed for placed in self.old if placed not in self.staying]
         self.reserves = {s.pod: self.occupancy.spaces[s.pod].reserve for s in self.old}
         for pod in self.reserves:  # its own cubes do not become spares by passing through the pool
@@ -68,20 +71,22 @@ class Replacement:
     def lift_out(self) -> None:
         self._start_from([])
 
-    def _stays(self, placed: Slice) -> bool:
-        now, was = self.request, placed.request
-        return (
-            (now.shape, now.wiring) == (was.shape, was.wiring)
-            and placed.number <= now.count
-            and not is_ruled_out(self.occupancy.fleet, placed, now)
-            and not is_off_its_pins(placed, now, to_the_letter=now.count == was.count)
-        )
-
     def _start_from(self, members: Sequence[Slice]) -> None:
         for placed in self.occupancy.members(self.request):
             self.occupancy.remove(placed.name)
         for placed in members:
             self.occupancy.add(placed)
+
+
+def stays(fleet: Fleet, placed: Slice, now: Request) -> bool:
+    """Whether a member is already as the new request wants it."""
+    was = placed.request
+    return (
+        (now.shape, now.wiring) == (was.shape, was.wiring)
+        and placed.number <= now.count
+        and not is_ruled_out(fleet, placed, now)
+        and not is_off_its_pins(placed, now, to_the_letter=now.count == was.count)
+    )
 
 
 def replace_pinned(admission: Admission, requests: Sequence[Request]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import groupby
+from math import inf
 
 from tpuplan.model.history import Happening
 from tpuplan.model.plan import Slice, slices_named
@@ -13,25 +14,34 @@ from tpuplan.text.names import natural
 from tpuplan.text.words import listed
 
 
-def hold_cubes_for(occupancy: Occupancy, slices: Iterable[Slice]) -> None:
-    """Keep from new requests the cubes that a repair is still gathering, and the spares."""
+def hold_cubes_for(occupancy: Occupancy, slices: Iterable[Slice], above: float = -inf) -> None:
+    """Keep from new requests the cubes that a repair is still gathering, and the spares.
+
+    `above` is the priority up to which those requests could evict a slice, and so outrank it.
+    """
     for space in occupancy.spaces.values():
         space.reserve, space.awaited = space.pod.spares, set()
     for placed in slices:
         space = occupancy.spaces[placed.pod]
         space.awaited.update(lost.cube for lost in placed.lost)
-        if placed.shape.is_whole_cubes:
+        is_outranked = placed.request.priority <= above and not placed.request.protected
+        if placed.shape.is_whole_cubes and not is_outranked:
             space.reserve += placed.cubes.count(None)
 
 
 class Repairs:
-    def __init__(self, admission: Admission, heal: Iterable[str]) -> None:
+    def __init__(
+        self, admission: Admission, heal: Iterable[str], is_to_be_replaced: Callable[[Slice], bool]
+    ) -> None:
         self.occupancy, self.journal = admission.occupancy, admission.journal
         self.admission = admission
         running = self.occupancy.slices.values()
         self.heal = {s.name for name in heal for s in slices_named(name, running, "--heal")}
         self.unsettled = set(self.heal)
         self.spares_taken: dict[str, int] = {}  # by slices that no failure had stopped
+        # Nobody is stopped for a slice that this run may yet evict or replace.
+        self.turn: float = -inf  # lower priorities may yet be evicted
+        self.is_to_be_replaced = is_to_be_replaced
 
     def run(self) -> None:
         """Repair all that can be. Each move frees cubes, so the most important try again."""
@@ -85,7 +95,7 @@ class Repairs:
         """Repair in place what can be; true once something has moved or been evicted."""
         ways: list[Callable[[str], bool]] = [
             lambda name: move_whole(self.occupancy, name),
-            self.admission.repair,
+            self._make_room,
         ]
         for _, equals in groupby(self._waiting(broken=True), lambda s: s.request.priority):
             stuck = []
@@ -100,6 +110,11 @@ class Repairs:
                         self._restored(placed)
                         return True
         return False
+
+    def _make_room(self, name: str) -> bool:
+        placed = self.occupancy.slices[name]
+        has_its_turn = placed.request.priority >= self.turn or placed.request.protected
+        return has_its_turn and not self.is_to_be_replaced(placed) and self.admission.repair(name)
 
     def _restored(self, was: Slice) -> None:
         cause = "" if self.journal.summary(was.name) else "it was broken; "
