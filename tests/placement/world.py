@@ -1,223 +1,90 @@
-"""A small live fleet, the operations that befall it, and a record of each step.
+"""A small live fleet, and the operations that befall it.
 
 To add an operation, write a method of `World` under `@operation`. It edits the fleet or returns a
 `Command`, and its decorator names every `Step.effects` that may follow.
 """
 
 import json
+import shutil
 from collections import namedtuple
-from copy import deepcopy
-from functools import cached_property
-from itertools import product
+from dataclasses import dataclass, fields, replace
 from random import Random
 
-from tests.model_switch import fibre_pairs, port_of
-from tests.support import (
-    ask,
-    by_name,
-    cubes,
-    pod,
-    read,
-    run,
-    tables,
-    write_fleet,
-    write_requests,
+from tests.placement.steps import (
+    CHIPS,
+    Failure,
+    Moment,
+    Site,
+    Step,
+    held,
+    is_ad_hoc,
+    is_torus,
+    request_of,
 )
+from tests.support import ask, cubes, pod, run, run_json, snapshot, write_requests
 
 SHAPES = ["2x2x1", "2x2x4", "2x4x4", "4x4x4", "4x4x4", "4x4x8", "4x4x8", "4x4x8_T", "4x4x12"]
 LARGE_SHAPES = ["4x4x8_T", "4x4x12", "4x8x8"]
 # Too few to cut any torus in parts.
 FIBRES = [("z00", "+"), ("z00", "-"), ("x11", "-"), ("z23", "+")]
 FRAGILE_SWITCHES = ["y22", "z00"]
-CHIPS = frozenset(product(range(4), repeat=3))
 
-Command = namedtuple(
-    "Command", "requests release heal preempt max_moves", defaults=((), None, None, False, 0)
-)
-Failure = namedtuple(
-    "Failure", "text pod cube chips switch side", defaults=(None, frozenset(), None, None)
-)
 Operation = namedtuple("Operation", "act weight may")
-OPERATIONS = []
+OPERATIONS = {}
 
 RECOVERY = {"repaired", "state", "circuits"}
 DAMAGE = RECOVERY | {"lost"}
 ROOM = RECOVERY | {"moved"}
+ADMISSION = ROOM | {"placed", "evicted"}
+REPLACEMENT = ADMISSION | {"replaced", "terms"}
+ANYTHING = REPLACEMENT | {"lost", "released"}
 
 
 def operation(weight, may):
     def register(act):
-        OPERATIONS.append(Operation(act, weight, may))
+        OPERATIONS[act.__name__] = Operation(act, weight, may)
         return act
 
     return register
 
 
-def gang_of(name):
-    return name.split("/")[0]
+@dataclass(frozen=True, repr=False)
+class Command:
+    requests: tuple = ()
+    ad_hoc: bool = False
+    rollback: bool = False
+    # The rest are flags.
+    to: int | None = None
+    release: str | None = None
+    heal: str | None = None
+    replace: str | None = None
+    preempt: bool = False
+    max_moves: int = 0
+    queue: bool = False
+    prune: bool = False
+    fresh: bool = False
+    force: bool = False
+    max_stops: int | None = None
 
+    def __repr__(self):
+        return f"{self.flags()} {self.requests or ''}"
 
-def is_torus(placed):
-    return placed["wiring"] != "mesh"
+    def flags(self):
+        given = ((f.name, v) for f in fields(self)[3:] if (v := getattr(self, f.name)) != f.default)
+        return " ".join(f"--{n.replace('_', '-')} {'' if v is True else v}" for n, v in given)
 
+    def run(self, *more):
+        words = ["rollback" if self.rollback else "allocate", "fleet.yaml", *self._requests()]
+        return run(*words, self.flags(), *more, "--format json")
 
-def is_resilient(placed):
-    return placed["request"].get("resilient", True)
-
-
-def priority(placed):
-    return placed["request"]["priority"]
-
-
-def spot(placed):
-    return placed["pod"], placed["cubes"], placed.get("origin")
-
-
-def held(placed):
-    return set(placed["cubes"]) - {None}
-
-
-def chips_of(placed):
-    """What a slice has of each of its cubes."""
-    if is_torus(placed) or not held(placed):
-        return CHIPS
-    axes = zip(placed["origin"], map(int, placed["shape"].split("x")), strict=True)
-    return set(product(*(range(start, start + length) for start, length in axes)))
-
-
-class Site:
-    """The fleet file, and what the manual says that it means for a slice."""
-
-    def __init__(self, *pods):
-        self.pods = by_name(pods)
-        self.failures = []
-
-    def write(self):
-        write_fleet(*self.pods.values(), failed=[failure.text for failure in self.failures])
-
-    def generation(self, placed):
-        return self.pods[placed["pod"]]["generation"]
-
-    def cubes_in(self, home, *states):
-        return {c["name"] for c in self.pods[home]["cubes"] if c.get("state", "ready") in states}
-
-    def dead_cubes(self, home, chips=CHIPS):
-        return {f.cube for f in self.failures if f.pod == home and f.chips & chips}
-
-    def weak_cubes(self, home):
-        return {f.cube for f in self.failures if f.pod == home and f.side}
-
-    def switches_down(self, home):
-        return {f.switch for f in self.failures if f.pod == home and not f.cube}
-
-    def port(self, home, cube, switch, side):
-        """Where a fibre lands, or None if it or its switch has failed."""
-        dark = {(None, switch, None), (cube, switch, side)}
-        if any(f.pod == home and (f.cube, f.switch, f.side) in dark for f in self.failures):
-            return None
-        return port_of(self.pods[home], cube, switch, side)
-
-    def circuits(self, placed):
-        """The slice's circuits, each with the two fibres that it joins."""
-        found = {}
-        for switch, plus, minus in fibre_pairs(placed):
-            fibres = (plus, switch, "+"), (minus, switch, "-")
-            north, south = (self.port(placed["pod"], *fibre) for fibre in fibres)
-            if north and south:
-                found[placed["pod"], switch, north, south, placed["name"]] = fibres
-        return found
-
-    def unusable_cubes(self, placed):
-        bad = self.dead_cubes(placed["pod"], chips_of(placed))
-        if is_torus(placed) and not is_resilient(placed):
-            bad |= self.weak_cubes(placed["pod"])
-        return bad & held(placed)
-
-    def is_harmed(self, placed):
-        home = placed["pod"]
-        return is_torus(placed) and (
-            self.switches_down(home) or self.weak_cubes(home) & held(placed)
-        )
-
-
-class Moment:
-    """The fleet and the plan folder between two steps."""
-
-    def __init__(self, site, slices=(), programs=None, changes=None):
-        self.site = deepcopy(site)
-        self.slices = by_name(slices)
-        self.tables = {key: table for key, table in (programs or {}).items() if table}
-        self.circuits = {(*key, *c) for key, table in self.tables.items() for c in table}
-        self.changes = changes
-
-
-class Step:
-    def __init__(self, operation, command, before, after, ran):
-        self.operation, self.command = operation, command
-        self.before, self.after, self.site = before, after, after.site
-        self.exit_code, self.result = ran.exit_code, json.loads(ran.stdout)
-        self.causes = {entry["name"]: entry["cause"] for entry in self.result["restarts"]}
-        self.asked = by_name(command.requests)
-        self.removed = before.circuits - after.circuits
-        self.added = after.circuits - before.circuits
-        self.new = after.slices.keys() - before.slices.keys()
-        self.gone = before.slices.keys() - after.slices.keys()
-        self.released = {name for name in before.slices if gang_of(name) == command.release}
-        self.evicted = {name for name, why in self.causes.items() if "preempted" in why}
-        self.moved = {name for name, why in self.causes.items() if "moved to make room" in why}
-        self.lifted = self.evicted | self.moved
-
-    def __str__(self):
-        return f"{self.operation.act.__name__}: {self.command}; restarts {self.causes}"
-
-    @cached_property
-    def survivors(self):
-        """Each slice that is in both plans: its name, its old place on new terms, and itself."""
-        return [
-            (name, was | {"request": now["request"]}, now)
-            for name, was in self.before.slices.items()
-            if (now := self.after.slices.get(name))
-        ]
-
-    @cached_property
-    def relocated(self):
-        return {name for name, was, now in self.survivors if spot(was) != spot(now)}
-
-    def needs_repair(self, was):
-        return None in was["cubes"] or bool(self.site.unusable_cubes(was))
-
-    def is_healing(self, was):
-        return gang_of(was["name"]) == self.command.heal and self.site.is_harmed(was)
-
-    def cubes_to_give_up(self, was):
-        leaving = self.site.cubes_in(was["pod"], "draining")
-        if self.is_healing(was):
-            leaving |= self.site.weak_cubes(was["pod"])
-        return self.site.unusable_cubes(was) | leaving & held(was)
-
-    def is_troubled(self, was):
-        return self.needs_repair(was) or self.cubes_to_give_up(was) or self.is_healing(was)
-
-    def is_recabled(self, home, fibre):
-        """Whether a fibre was patched, failed or came back, alone or with its switch."""
-        return self.before.site.port(home, *fibre) != self.site.port(home, *fibre)
-
-    @cached_property
-    def effects(self):
-        old, new = self.before.slices, self.after.slices
-        by_itself = self.relocated - self.lifted
-        seen = {
-            "placed": self.new,
-            "released": self.gone - self.evicted,
-            "evicted": self.evicted,
-            "moved": self.moved,
-            "lost": any(held(new[name]) < held(old[name]) for name in by_itself),
-            "repaired": any(not held(new[name]) < held(old[name]) for name in by_itself),
-            "state": any(was["state"] != now["state"] for _, was, now in self.survivors),
-            "terms": any(old[name]["request"] != now["request"] for name, _, now in self.survivors),
-            "circuits": any(c[-1] not in self.new | self.gone for c in self.removed | self.added),
-        }
-        return {effect for effect, happened in seen.items() if happened}
+    def _requests(self):
+        """The first is in a file, and each of the others in its own file of a folder."""
+        if self.ad_hoc:
+            return ["--slice {name}={shape} --priority {priority}".format(**self.requests[0])]
+        shutil.rmtree("teams", ignore_errors=True)
+        for request in self.requests[1:]:
+            write_requests(request, path=f"teams/{request['name']}.yaml")
+        return [write_requests(*self.requests[:1]), "teams"][: len(self.requests)]
 
 
 class World:
@@ -228,48 +95,78 @@ class World:
             for n, port in enumerate([9, 2, 30, 5], 1)
         ]
         self.site = Site(
-            pod("a", cubes(7), spares=1, patches=[]),
-            pod("b", named, patches=[]),
-            pod("new", cubes(3), "v5p", patches=[]),
+            pod("a", cubes(7), zone="north", spares=1, patches=[]),
+            pod("b", named, zone="north", patches=[]),
+            pod("far", cubes(2), zone="south", patches=[]),
+            pod("new", cubes(3), "v5p", zone="north", patches=[]),
         )
+        self.site.write()
         self.now = Moment(self.site)
-        self.requests = {}
+        self.moments = [self.now]  # by serial
+        self.names = (f"s{number}" for number in range(1, 10_000))
+        self.forecasts = {}
 
     def walk(self, steps):
-        """Fill the fleet, and then take random steps."""
-        yield self.step(next(each for each in OPERATIONS if each.act is World.request_several))
-        for each in self.random.choices(OPERATIONS, [o.weight for o in OPERATIONS], k=steps):
-            yield self.step(each)
+        """Fill the fleet, and then take random steps. Rare operations come round in turn too."""
+        yield self.step(OPERATIONS["request_several"])
+        deck = [each for each in OPERATIONS.values() for _ in range(each.weight)]
+        for each in self.random.sample(deck * (1 + steps // len(deck)), steps):
+            yield (step := self.step(each))
+            if step.command.rollback:
+                yield self.step(OPERATIONS["repair_after_a_rollback"])
 
     def step(self, operation):
-        command = operation.act(self) or Command()
-        self.site.write()
-        words = [write_requests(*command.requests)] if command.requests else []
-        for flag in ("release", "heal", "max_moves"):
-            if value := getattr(command, flag):
-                words.append(f"--{flag.replace('_', '-')} {value}")
-        ran = run("allocate fleet.yaml --format json", *words, "--preempt" * command.preempt)
-        assert ran.exit_code in (0, 3, 4), ran.output
-        slices = json.loads(ran.stdout)["slices"]
-        before, self.now = self.now, Moment(self.site, slices, tables(), read("plan/changes.yaml"))
-        return Step(operation, command, before, self.now, ran)
+        self.forecasts = {}
+        command = replace(
+            operation.act(self) or Command(),
+            force=self.random.random() < 0.2,
+            max_stops=self.random.choice([None, None, 0, 1]),
+        )
+        target = None
+        if command.rollback:
+            target = self.moments[-2 if command.to is None else command.to]
+        ran, refusals = self.insist(command)
+        before, self.now = self.now, Moment(self.site)
+        if len(self.now.history) == len(self.moments):
+            self.moments.append(self.now)
+        return Step(operation, command, before, self.now, ran, refusals, self.forecasts, target)
 
-    def new_request(self, priorities=(0, 1, 2, 3), shapes=SHAPES):
+    def insist(self, command):
+        """Run a command. If a guard refuses it, run it again without the guards."""
+        ran, refusals = command.run("-m why"), []
+        if ran.exit_code == 1:
+            assert snapshot() == self.now.files, "a refused run wrote something"
+            refusals = json.loads(ran.stdout)["problems"]
+            ran = replace(command, force=True, max_stops=None).run("-m why")
+        assert ran.exit_code in (0, 3, 4, command.rollback), ran.output
+        return ran, refusals
+
+    def new_request(self, priorities=(-1, 0, 1, 2, 3), shapes=SHAPES):
         choice = self.random.choice
-        request = ask(
-            f"s{len(self.requests) + 1}",
+        places = [{"generation": "v4"}, {"pods": ["a", "new"]}, {"zone": "north"}]
+        return ask(
+            next(self.names),
             choice(shapes),
             priority=choice(priorities),
             resilient=choice([True, True, False]),
-            count=choice([1, 1, 2]),
-            **choice([{}, {}, {}, {}, {"generation": "v4"}, {"pods": ["a", "new"]}]),
+            **choice([{}, {}, {}, {"count": 2}, {"count": 3, "min_count": choice([1, 2])}]),
+            **choice([{}, {}, {}, {}, {}, *places]),
+            **choice([{}, {}, {}, {"protected": True, "owner": "ops"}]),
         )
-        self.requests[request["name"]] = request
+
+    def some_gang(self, suits=bool):
+        names = [name for name, placed in self.now.running.items() if suits(placed)]
+        return self.random.choice(names) if names else None
+
+    def on_file(self, name):
+        """Without `protected`, as leaving that out must not lift it."""
+        request = request_of(self.now.known[name])
+        request.pop("protected", None)
         return request
 
-    def some_gang(self):
-        names = list(self.now.slices)
-        return gang_of(self.random.choice(names)) if names else None
+    def all_on_file(self, share=1):
+        names = [name for name, entry in self.now.known.items() if not is_ad_hoc(entry)]
+        return [self.on_file(name) for name in names if self.random.random() < share]
 
     def some_cube(self):
         """Mostly one that is in use."""
@@ -278,39 +175,141 @@ class World:
         weights = [3 if (home, cube["name"]) in used else 1 for home, cube in everything]
         return self.random.choices(everything, weights)[0]
 
+    def some_room(self):
+        return self.random.choice([{}, {}, {"preempt": True}, {"max_moves": 1}])
+
+    def mark(self, state, *addresses):
+        if addresses:
+            marked = run_json("mark fleet.yaml", state, *addresses, "--plan plan")
+            self.forecasts["mark"] = marked["allocate"]
+
     def fail(self, failure):
+        address = failure.text.split()[1]
+        self.forecasts["part"] = run_json("status fleet.yaml plan --part", address)
+        self.forecasts["fail"] = json.loads(Command().run("--fail", address).stdout)
+        self.mark("failed", address)
         self.site.failures = [*(f for f in self.site.failures if f != failure), failure]
 
-    @operation(2, may={"placed"})
+    def set_ok(self, addresses):
+        """`ok` on a cube both mends it and reopens it."""
+        self.mark("ok", *addresses)
+        self.site.failures = [f for f in self.site.failures if f.text.split()[1] not in addresses]
+        for home, each in self.site.pods.items():
+            for cube in each["cubes"]:
+                if f"{home}/{cube['name']}" in addresses:
+                    cube.pop("state", None)
+
+    def replacing(self, name, *without, **changes):
+        kept = {k: v for k, v in self.on_file(name).items() if k not in ("cubes", *without)}
+        others = [r for r in self.all_on_file(self.random.randint(0, 1)) if r["name"] != name]
+        return Command([kept | changes, *others], replace=name, **self.some_room())
+
+    @operation(1, may={"placed"})
     def request(self):
         return Command([self.new_request()])
 
-    @operation(1, may={"placed"})
+    @operation(2, may={"placed"})
     def request_several(self):
         return Command([self.new_request() for _ in range(6)])
 
-    @operation(3, may=ROOM | {"placed", "evicted"})
+    @operation(3, may=ADMISSION)
     def request_by_eviction(self):
-        moves = self.random.randint(0, 1)
+        request = self.new_request((1, 2, 3), SHAPES + LARGE_SHAPES)
         return Command(
-            [self.new_request((1, 2, 3), SHAPES + LARGE_SHAPES)], preempt=True, max_moves=moves
+            [request, *self.all_on_file(self.random.randint(0, 1))],
+            preempt=True,
+            max_moves=self.random.randint(0, 1),
         )
 
-    @operation(4, may=ROOM | {"placed"})
+    @operation(2, may=ROOM | {"placed"})
     def request_by_moving(self):
         return Command([self.new_request(shapes=LARGE_SHAPES)], max_moves=self.random.randint(1, 2))
 
-    @operation(3, may=RECOVERY | {"released"})
+    @operation(2, may=ADMISSION)
+    def request_on_the_command_line(self):
+        shape, priority = self.random.choice(SHAPES), self.random.randint(-1, 3)
+        request = ask(next(self.names), shape, priority=priority)
+        return Command([request], ad_hoc=True, **self.some_room())
+
+    @operation(2, may=RECOVERY | {"released"})
     def release(self):
         return Command(release=self.some_gang())
 
-    @operation(1, may=DAMAGE | {"terms"})
+    @operation(1, may=set())
+    def release_one_that_waits(self):
+        return Command(release=self.random.choice(list(self.now.waiting) or [None]))
+
+    @operation(2, may=ADMISSION | {"released"})
+    def release_and_try_the_queue(self):
+        return Command(release=self.some_gang(), queue=True, **self.some_room())
+
+    @operation(1, may=RECOVERY | {"placed", "released"})
+    def prune(self):
+        return Command([self.new_request(), *self.all_on_file(0.6)], prune=True)
+
+    @operation(1, may=ANYTHING)
+    def start_over(self):
+        return Command([self.new_request(), *self.all_on_file(0.8)], fresh=True)
+
+    @operation(1, may=DAMAGE | {"terms", "placed"})
     def change_terms(self):
         if not (name := self.some_gang()):
             return None
-        request = self.requests[name]
-        request |= {"priority": self.random.randint(0, 3), "resilient": not request["resilient"]}
-        return Command([dict(request)])
+        request = self.on_file(name)
+        resilient = not request.get("resilient", True)
+        return Command([request | {"priority": self.random.randint(0, 3), "resilient": resilient}])
+
+    @operation(2, may=RECOVERY | {"terms", "placed"})
+    def protect_or_unprotect(self):
+        if not (name := self.some_gang()):
+            return None
+        protected = not request_of(self.now.running[name]).get("protected")
+        return Command([self.on_file(name) | {"protected": protected}])
+
+    @operation(2, may=REPLACEMENT)
+    def replace_shape(self):
+        shape = self.random.choice([shape for shape in SHAPES if "_" not in shape])
+        name = self.some_gang(lambda placed: placed["shape"] != shape)
+        return name and self.replacing(name, "wiring", shape=shape)
+
+    @operation(1, may=REPLACEMENT)
+    def replace_wiring(self):
+        if not (name := self.some_gang(lambda placed: placed["shape"] in ("4x4x8", "4x8x8"))):
+            return None
+        is_twisted = self.now.running[name]["wiring"] == "twisted"
+        return self.replacing(name, wiring="regular" if is_twisted else "twisted")
+
+    @operation(2, may=REPLACEMENT)
+    def replace_count(self):
+        count = self.random.randint(1, 3)
+        name = self.some_gang(lambda placed: placed["request"].get("count", 1) != count)
+        return name and self.replacing(name, "min_count", count=count)
+
+    @operation(1, may=REPLACEMENT)
+    def replace_cubes(self):
+        name = self.some_gang(lambda s: is_torus(s) and "count" not in s["request"] and held(s))
+        if not name:
+            return None
+        placed = self.now.running[name]
+        other = self.random.choice(self.site.pods[placed["pod"]]["cubes"])["name"]
+        pool = sorted(held(placed) | {other})
+        if len(pool) < len(placed["cubes"]):
+            return None
+        chosen = self.random.sample(pool, len(placed["cubes"]))
+        return self.replacing(name, cubes=[f"{placed['pod']}/{cube}" for cube in chosen])
+
+    @operation(2, may=ANYTHING)
+    def roll_back(self):
+        return Command(rollback=True) if len(self.moments) > 2 else None
+
+    @operation(2, may=ANYTHING)
+    def roll_back_to(self):
+        last = len(self.moments) - 1
+        return Command(rollback=True, to=self.random.randint(max(0, last - 6), last))
+
+    @operation(0, may=RECOVERY)
+    def repair_after_a_rollback(self):
+        """A rollback brings back broken slices as they were, and slices on draining cubes."""
 
     @operation(2, may=DAMAGE)
     def fail_chips(self):
@@ -346,33 +345,37 @@ class World:
 
     @operation(3, may=RECOVERY)
     def mend(self):
-        self.site.failures = [f for f in self.site.failures if self.random.random() < 0.3]
+        self.set_ok([f.text.split()[1] for f in self.site.failures if self.random.random() < 0.7])
 
     @operation(2, may=DAMAGE | {"released"})
     def fail_link_and_heal(self):
         self.fail_link()
         home, cube = self.site.failures[-1].pod, self.site.failures[-1].cube
         hit = (n for n, s in self.now.slices.items() if s["pod"] == home and cube in s["cubes"])
-        patient, donor = gang_of(next(hit, "")), self.some_gang()
+        patient, donor = next(hit, "").split("/")[0] or None, self.some_gang()
         return Command(heal=patient, release=donor if donor != patient else None)
 
-    @operation(1, may=RECOVERY)
+    @operation(2, may=RECOVERY)
     def drain(self):
-        self.some_cube()[1]["state"] = "draining"
+        home, cube = self.some_cube()
+        cube["state"] = "draining"
+        self.mark("draining", f"{home}/{cube['name']}")
 
     @operation(1, may=set())
     def cordon(self):
-        cube = self.some_cube()[1]
+        home, cube = self.some_cube()
         if cube.get("state") != "draining":
             cube["state"] = "cordoned"
+            self.mark("cordoned", f"{home}/{cube['name']}")
 
     @operation(1, may=RECOVERY)
     def reopen(self):
-        for cube in self.site.pods[self.some_cube()[0]]["cubes"]:
-            cube.pop("state", None)
+        home = self.some_cube()[0]
+        self.set_ok([f"{home}/{cube['name']}" for cube in self.site.pods[home]["cubes"]])
 
-    @operation(2, may={"circuits"})
+    @operation(1, may={"circuits"})
     def patch(self):
         (home, cube), (switch, side) = self.some_cube(), self.random.choice(FIBRES)
         link, port = f"{cube['name']}/{switch}{side}", self.random.randint(129, 136)
         self.site.pods[home]["patches"] = [{"link": link, "port": port}]
+        self.site.write()
