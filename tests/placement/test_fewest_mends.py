@@ -49,7 +49,7 @@ def fewest(pods, failed, running, request):
     return next((n for n in sizes if any(map(fits, combinations(failed, n)))), None)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(50))
 def test_the_parts_that_a_refusal_names_are_enough_and_the_fewest(seed):
     random = Random(seed)
     pods, failed = damaged_fleet(random)

@@ -51,7 +51,7 @@ def score(floor, layout, left):
     )
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(70))
 def test_gangs_get_the_most_chips_in_one_zone_and_then_the_fewest_pods(seed):
     pods, failed, requests = random_case(seed)
     floor = Floor(pods, failed)

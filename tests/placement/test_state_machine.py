@@ -432,7 +432,7 @@ def check_all(step):
             each(step)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(5))
 def test_every_step_changes_only_what_it_may(seed):
     for number, step in enumerate(World(seed).walk(30)):
         print(number, step)

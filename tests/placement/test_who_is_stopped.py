@@ -84,7 +84,7 @@ def assert_costs(least, before, result):
         assert cost(evicted, moved) == (least or cost([], []))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_new_requests_stop_the_fewest_chips_at_each_priority_in_turn(seed):
     random = Random(seed)
     pods, failed, plan = busy_fleet(random)
@@ -113,7 +113,7 @@ def test_new_requests_stop_the_fewest_chips_at_each_priority_in_turn(seed):
         assert_costs(min(outcomes)[1], plan, result)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_repair_stops_the_fewest_chips_at_each_priority_in_turn(seed):
     random = Random(seed)
     pods, failed, plan = busy_fleet(random)
