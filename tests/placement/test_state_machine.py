@@ -270,9 +270,9 @@ def an_eviction_takes_whole_gangs_of_strictly_lower_priority(step):
     ]
     for name in step.evicted:
         assert any(priority(gainer) > priority(step.before.slices[name]) for gainer in gainers)
-        assert {
-            other for other in step.before.slices if gang_of(other) == gang_of(name)
-        } <= step.evicted
+        # One with a `min_count` may run on without some members.
+        if "min_count" not in step.before.slices[name]["request"]:
+            assert step.before.members(gang_of(name)) <= step.evicted
 
 
 @unless_it_starts_anew

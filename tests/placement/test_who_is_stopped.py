@@ -203,3 +203,16 @@ def test_cubes_kept_for_a_broken_slice_are_not_kept_from_one_that_may_evict_it()
     write_fleet(pod(cubes=4), failed=["cube east/c1", "cube east/c2"])
     result = allocate(flags="--slice urgent=4x4x8 --priority 9 --preempt", code=3)
     assert [placed["name"] for placed in result["slices"]] == ["urgent"]
+
+
+def test_preemption_does_not_take_the_spare_by_putting_its_victim_back():
+    write_fleet(pod(cubes=2, spares=1))
+    allocate(ask("low", "4x4x4", cubes=["c2"]))
+    result = allocate(flags="--slice urgent=4x4x4 --priority 9 --preempt", code=3)
+    assert stopped(result) == ["low"]
+
+
+def test_an_evicted_gang_with_a_min_count_keeps_the_members_that_were_not_in_the_way():
+    write_fleet(pod(cubes=3))
+    allocate(ask("rl", "4x4x4", count=3, min_count=2))
+    assert stopped(allocate(flags="--slice urgent=4x4x4 --priority 9 --preempt")) == ["rl/1"]

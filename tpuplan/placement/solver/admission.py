@@ -33,9 +33,12 @@ class Admission:
         self.journal = journal
         self.has_disturbed = False
         self.passed_over: dict[str, None] = {}  # protected requests that were otherwise fair game
+        self._spares: dict[str, int] = {}
+        self._count_spares()
 
     def place(self, requests: Sequence[Request], *, may_disturb: bool = True) -> SolverReport:
         """Place what is missing of each request, or leave it as it is."""
+        self._count_spares()
         if not requests:
             return SolverReport()
         top = max(request.priority for request in requests)
@@ -50,16 +53,34 @@ class Admission:
         return report
 
     def reprieve(self) -> None:
-        """Put back each evicted slice or gang whose cubes nobody took after all."""
-        spaces = self.occupancy.spaces
-        for members in by_request(self.evicted).values():
-            if not any(None in s.cubes for s in members) and not any(
-                spaces[s.pod].taken[cube] & s.mask for s in members for cube in s.held
-            ):
-                for placed in members:
-                    self.occupancy.add(placed)
+        """Put back what was evicted from cubes that nobody took after all, if enough of it runs."""
+        by_priority = sorted(self.evicted, key=lambda placed: -placed.request.priority)
+        for members in by_request(by_priority).values():
+            request = members[0].request
+            back = [placed for placed in members if self._put_back(placed)]
+            is_enough = len(self.occupancy.members(request)) >= request.least
+            for placed in back:
+                if is_enough:
                     self.evicted.remove(placed)
                     self.journal.strike_last(placed.name)
+                else:
+                    self.occupancy.remove(placed.name)
+
+    def _put_back(self, placed: Slice) -> bool:
+        space = self.occupancy.spaces[placed.pod]
+        if None in placed.cubes or any(space.taken[cube] & placed.mask for cube in placed.held):
+            return False
+        # Its cubes may stand in for spares that a newcomer took.
+        taken = len(space.healthy.intersection(placed.held))
+        if taken and len(space.healthy) - taken < self._spares[placed.pod]:
+            return False
+        self.occupancy.add(placed)
+        return True
+
+    def _count_spares(self) -> None:
+        """Only a repair may use one, so a pod must end with the fewest that it has had."""
+        for pod, space in self.occupancy.spaces.items():
+            self._spares[pod] = min(self._spares.get(pod, space.pod.spares), len(space.healthy))
 
     def repair(self, name: str) -> bool:
         """Evict or move others so that a broken slice runs, in its pod or whole in another."""
