@@ -25,7 +25,7 @@ def run(*words):
 
 def run_json(*words, code=0):
     result = run(*words, "--format json")
-    assert result.exit_code == code, result.output
+    assert result.exit_code == code, result.stderr or result.output
     return json.loads(result.stdout)
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tpuplan.api.requests import make_request
     from tpuplan.api.rollback import rollback
     from tpuplan.api.status import part_status, slice_status, status
+    from tpuplan.api.sync import sync
     from tpuplan.api.validate import validate
     from tpuplan.api.verify import verify
     from tpuplan.model.fleet import Fleet
@@ -61,6 +62,7 @@ __all__ = [
     "save_plan",
     "slice_status",
     "status",
+    "sync",
     "validate",
     "verify",
 ]
@@ -81,6 +83,7 @@ _HOMES = {
     "api.requests": ("make_request",),
     "api.rollback": ("rollback",),
     "api.status": ("part_status", "slice_status", "status"),
+    "api.sync": ("sync",),
     "api.validate": ("validate",),
     "api.verify": ("verify",),
     "model.fleet": ("Fleet",),

@@ -27,7 +27,11 @@ def test_a_slice_resource_is_whole():
     assert read("out/train.yaml") == {
         "apiVersion": "accelerator.gke.io/v1beta1",
         "kind": "Slice",
-        "metadata": {"name": "train", "annotations": {"tpuplan/slice": "Train"}},
+        "metadata": {
+            "name": "train",
+            "labels": {"tpuplan/owner": "tpuplan"},
+            "annotations": {"tpuplan/slice": "Train"},
+        },
         "spec": {"type": "tpu7x", "topology": "4x4x8", "partitionIds": ["c3", "c1"]},
     }
 

@@ -1,7 +1,7 @@
 """Bringing the live systems to a proved plan."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
 
 from tpuplan.api.verify import proved_folder
@@ -9,11 +9,13 @@ from tpuplan.files.paths import PathText
 from tpuplan.files.plan.store import PlanStore
 from tpuplan.files.state.store import StateStore
 from tpuplan.live.choice import chosen_pods, skipped_switches
+from tpuplan.live.cluster.survey import DEFAULT_PATIENCE
 from tpuplan.live.lineage import Descent
 from tpuplan.live.outcome import outcome_data
 from tpuplan.live.reconciler import Orders, Reconciler
 from tpuplan.live.session import DEFAULT_TIMEOUT, Session
 from tpuplan.live.switches.target import SwitchPod
+from tpuplan.live.target import Target
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.model.progress import Progress
@@ -32,11 +34,16 @@ def apply(
     skip: Sequence[str] = (),
     before_stop: Callable[[str, str], str | None] = Orders.before_stop,
     timeout: float = DEFAULT_TIMEOUT,
+    patience: float = DEFAULT_PATIENCE,
     state: PathText | None = None,
     message: str = "",
     progress: Callable[[str], AbstractContextManager[Progress]] = Orders.progress,
+    halt: Callable[[], Problem | None] = lambda: None,
 ) -> Applied:
-    """Raises only before any switch is read. After that, trouble is in the result's `problems`."""
+    """Raises only before anything is read. After that, trouble is in the result's `problems`.
+
+    `halt` is asked before each change, and may give a reason to go no further.
+    """
     chosen = chosen_pods(fleet, pods, take_over=take_over)
     skipped = skipped_switches(fleet, chosen, skip)
     orders = Orders(take_over, dry_run, confirm, before_stop, progress)
@@ -47,18 +54,30 @@ def apply(
 
     def objection() -> Problem | None:
         message = "the plan has changed since it was shown, and is applied no further; run again"
-        return None if store.is_current(plan) else Problem("stale-plan", message)
+        return halt() if store.is_current(plan) else Problem("stale-plan", message)
 
-    with nullcontext() if dry_run else states.locked(), Session(timeout) as session:
-        targets = [
-            SwitchPod(session, states, pod, plan, skipped.get(pod.name, ())) for pod in chosen
+    with ExitStack() as stack:
+        stack.enter_context(nullcontext() if dry_run else states.locked())
+        session = stack.enter_context(Session(timeout))
+        targets: list[Target] = [
+            SwitchPod(session, states, pod, plan, skipped.get(pod.name, ()))
+            for pod in chosen
+            if pod.control
         ]
+        for control in dict.fromkeys(pod.cluster for pod in chosen if pod.cluster):
+            from tpuplan.live.cluster.target import ClusterTarget
+
+            its = [pod for pod in chosen if pod.cluster == control]
+            target = ClusterTarget(
+                session, states, fleet, plan, its, objection, patience=patience, take_over=take_over
+            )
+            targets.append(stack.enter_context(closing(target)))
         applied = Reconciler(session, descent, objection, orders).run(targets)
         try:
             if applied.changed:
                 store.record(message or "apply", outcome_data(applied, plan.digest))
         except TpuplanError as error:
             warnings += [replace(problem, severity="warning") for problem in error.problems]
-    others = [pod.name for pod in fleet.pods if not pod.control and not pods]
+    others = [pod.name for pod in fleet.pods if not pod.is_controlled and not pods]
     notes = [f"No `control`, and so left as they are: {listed(others)}."] * bool(others)
     return replace(applied, problems=(*applied.problems, *warnings), notes=(*applied.notes, *notes))

@@ -28,11 +28,22 @@ def drift(
     if live and save:
         raise refusal("usage", "--save keeps what is read from the switches; drop it, or LIVE_DIR")
     plan = load_plan(folder)
-    found, files = read_switches(programmed_pods(fleet, plan), live)
-    if save:
-        write_export(Path(save), files, warn)
-    result = compare(fleet, plan, found.tables)
-    return replace(result, problems=tuple(found.problems), digest=plan.digest)
+    contexts = [] if live else [pod.cluster.context for pod in fleet.pods if pod.cluster]
+    result = Drift((), (), 0, (), ())
+    if not contexts or save or any(pod.control for pod in fleet.pods):
+        found, files = read_switches(programmed_pods(fleet, plan), live)
+        if save:
+            write_export(Path(save), files, warn)
+        result = replace(compare(fleet, plan, found.tables), problems=tuple(found.problems))
+    elif plan.programs:
+        result = compare(fleet, plan, {})
+    if contexts:
+        from tpuplan.live.cluster.reading import differences
+
+        resources, problems = differences(fleet, plan)
+        result = replace(result, problems=(*result.problems, *problems), resources=tuple(resources))
+        result = replace(result, clusters=len(set(contexts)), unread_clusters=len(problems))
+    return replace(result, digest=plan.digest)
 
 
 def read_switches(pods: dict[str, Pod], live: PathText | None) -> tuple[ReadBack, dict[str, str]]:

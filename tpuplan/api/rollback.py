@@ -3,6 +3,8 @@
 from tpuplan.api.allocate import proved
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.store import PlanStore
+from tpuplan.files.state.store import StateStore
+from tpuplan.files.state.turns import is_paused
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
@@ -31,3 +33,9 @@ def rollback(
         return proved(fleet, running, roll_back(fleet, running, changes, serial), options)
 
     return decide(store.load()) if dry_run else store.update(decide, message=message or "rollback")
+
+
+def sync_may_undo(fleet: Fleet, folder: PathText) -> bool:
+    """Its state may be elsewhere, so any fleet that it could drive counts."""
+    state = StateStore(folder).path
+    return any(pod.is_controlled for pod in fleet.pods) and not is_paused(state)

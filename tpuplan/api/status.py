@@ -5,6 +5,7 @@ from dataclasses import replace
 from tpuplan.api.plans import load_plan
 from tpuplan.files.paths import PathText
 from tpuplan.files.state.store import StateStore
+from tpuplan.files.state.turns import last_turn
 from tpuplan.live.in_use import pods_not_applied, still_wired
 from tpuplan.model.address import find_pod, resolve_any
 from tpuplan.model.fleet import Fleet
@@ -23,7 +24,7 @@ def status(
         return status_of(fleet, None)
     running, states = _with_state(plan, state)
     not_applied = tuple(pods_not_applied(fleet, running, states))
-    return replace(status_of(fleet, running), not_applied=not_applied)
+    return replace(status_of(fleet, running), not_applied=not_applied, sync=last_turn(states.path))
 
 
 def part_status(

@@ -23,7 +23,8 @@ _APPLYING: list[Callable[[Any], Any]] = [
     click.option(
         "--take-over",
         is_flag=True,
-        help="With --pod: remove foreign circuits on planned cubes, and accept an old plan.",
+        help="With --pod: remove foreign circuits on planned cubes, trust the Slices with our "
+        "label, and accept an old plan.",
     ),
     click.option(
         "--skip", multiple=True, metavar="SWITCH", help="Neither read nor change this switch."
@@ -31,7 +32,7 @@ _APPLYING: list[Callable[[Any], Any]] = [
     click.option(
         "--before-stop",
         metavar="CMD",
-        help="Run this before a running slice loses its circuits. It is in $TPUPLAN_SLICE.",
+        help="Run this before a running slice is stopped. Its name is in $TPUPLAN_SLICE.",
     ),
     click.option(
         "--timeout",
@@ -39,6 +40,13 @@ _APPLYING: list[Callable[[Any], Any]] = [
         show_default=True,
         metavar="T",
         help="How long to wait for a change to show.",
+    ),
+    click.option(
+        "--patience",
+        default="10m",
+        show_default=True,
+        metavar="T",
+        help="How long a GKE Slice may take to become active.",
     ),
     options.state_option,
 ]
@@ -50,6 +58,17 @@ def applying_options(command: Command) -> Command:
     return command
 
 
+def given_orders(given: dict[str, Any]) -> dict[str, Any]:
+    """Takes out the options above but --yes, as the keywords of `apply`."""
+    if given["take_over"] and not given["pods"]:
+        raise click.UsageError(
+            "--take-over needs --pod, so that it reaches only the pods you name."
+        )
+    times = {key: options.duration(given, key) for key in ("timeout", "patience")}
+    orders = {key: given.pop(key) for key in ("pods", "take_over", "skip", "state", *times)}
+    return orders | times | {"before_stop": hook(given.pop("before_stop"))}
+
+
 class Question:
     """Shows the difference, and asks."""
 
@@ -58,7 +77,7 @@ class Question:
         self.is_shown = False
 
     def show(self, applied: Applied) -> None:
-        if not self.is_shown and applied.switches:
+        if not self.is_shown and applied.was_read:
             self.is_shown = True
             view = difference_view(applied, everything=self.everything)
             output.show(view, sys.stdout if self.form == "text" else sys.stderr)
@@ -113,7 +132,7 @@ def ending_on_sigterm() -> Iterator[None]:
 def exit_code(applied: Applied) -> Exit:
     if applied.ok:
         return Exit.BROKEN if applied.has_broken else Exit.DONE
-    if applied.changed:
+    if applied.changed or applied.is_pending:
         return Exit.UNFINISHED
     is_interrupted = any(problem.code == "interrupted" for problem in applied.problems)
     return Exit.INTERRUPTED if is_interrupted else Exit.INVALID

@@ -10,10 +10,10 @@ import click
 from tpuplan.api.allocate import plan_data, plan_figures
 from tpuplan.api.requests import make_request
 from tpuplan.cli import output
-from tpuplan.cli.exit_codes import Exit
+from tpuplan.cli.exit_codes import PATH, Exit
 from tpuplan.cli.options import Command
 from tpuplan.model.options import DEFAULT_EFFORT, Options
-from tpuplan.model.plan import SliceState
+from tpuplan.model.plan import Plan, SliceState
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
 from tpuplan.views.allocation import allocation_data, allocation_view
@@ -34,6 +34,13 @@ all_option = click.option(
 )
 
 
+def plan_options(command: Command) -> Command:
+    """Which plan to start from, and what to ask for beside the files."""
+    for option in reversed(_PLAN):
+        command = option(command)
+    return command
+
+
 def placing_options(command: Command) -> Command:
     """One for each field of `Options`."""
     for option in reversed(_PLACING):
@@ -49,6 +56,24 @@ def _names(name: str, text: str) -> Callable[[Command], Command]:
     return click.option(name, multiple=True, metavar="NAME", help=text)
 
 
+_PLAN: list[Callable[[Any], Any]] = [
+    click.option(
+        "--slice", "slices", multiple=True, metavar="NAME=SHAPE", help="Ask for a slice here."
+    ),
+    click.option("--priority", type=int, help="The priority of each --slice.  [default: 0]"),
+    click.option(
+        "--out",
+        type=PATH,
+        default="plan",
+        show_default=True,
+        metavar="DIR",
+        help="The plan folder.",
+    ),
+    message_option,
+    dry_run_option,
+    _flag("--require-plan", "Refuse to make a first plan."),
+    _flag("--accept-edits", "Start from a plan folder that was edited by hand."),
+]
 _PLACING: list[Callable[[Any], Any]] = [
     _flag("--queue", "Try every waiting request again."),
     _names("--release", "Free a slice or gang, or drop a waiting request."),
@@ -106,22 +131,31 @@ def ad_hoc_requests(slices: Sequence[str], priority: int | None) -> list[Request
     return requests
 
 
+def allocation_json(allocation: Allocation, hosts_up: float, *, writes: bool) -> dict[str, Any]:
+    figures = plan_figures(allocation.plan.slices, allocation.fleet, allocation.usage, hosts_up)
+    data = plan_data(allocation.plan) | allocation_data(allocation, figures)
+    return data | {"written": writes and allocation.changed}
+
+
 def show_allocation(
     allocation: Allocation, out: Path, hosts_up: float, form: str, *, writes: bool, everything: bool
 ) -> Exit:
-    if written := writes and allocation.changed:
+    if writes and allocation.changed:
         output.wrote()
     plan = allocation.plan
-    figures = plan_figures(plan.slices, allocation.fleet, allocation.usage, hosts_up)
     if form == "json":
-        data = plan_data(plan) | allocation_data(allocation, figures)
-        output.show_json(data | {"written": written})
+        output.show_json(allocation_json(allocation, hosts_up, writes=writes))
     else:
+        figures = plan_figures(plan.slices, allocation.fleet, allocation.usage, hosts_up)
         output.show(allocation_view(allocation, figures, everything=everything))
         if not allocation.changed:
             output.say("The plan is up to date; nothing was written.")
         else:
             output.say(f"Wrote {out}" if writes else "The plan would change; nothing was written.")
+    return exit_code(plan)
+
+
+def exit_code(plan: Plan) -> Exit:
     if any(placed.state is SliceState.BROKEN for placed in plan.slices):
         return Exit.BROKEN
     return Exit.UNPLACED if plan.unplaced else Exit.DONE

@@ -23,6 +23,7 @@ def plan_digest(slices: Iterable[Slice], pods: Iterable[PodRecord]) -> str:
     placements = sorted(
         [fold(s.name), fold(s.pod), s.shape, s.wiring, s.topology.offsets, s.origin, s.state]
         + [fold(cube or "") for cube in s.cubes]
+        + [f"{key}={value}" for key in ("partition", "resource_name") if (value := getattr(s, key))]
         for s in slices
     )
     return _digest([placements, sorted((fold(pod.name), pod.digest) for pod in pods)])

@@ -23,8 +23,8 @@ def slice_files(
         plan.slices
     )
     skipped = {"broken": [s for s in chosen if s.state is SliceState.BROKEN]}
-    if writer is gke and not only:
-        skipped |= gke.passed_over(fleet, chosen)
+    if writer is gke:
+        skipped |= gke.passed_over(fleet, plan, chosen, is_chosen=bool(only))
     left_out = {placed.name for slices in skipped.values() for placed in slices}
     pods = {placed: find_pod(fleet, placed.pod) for placed in chosen if placed.name not in left_out}
     if problems := [
@@ -47,5 +47,9 @@ def slice_files(
         for why, slices in skipped.items()
         if slices
     ]
-    steps = gke.apply_script(fleet, plan, list(pods), stopped) if writer is gke else Export({})
+    steps = (
+        gke.apply_script(fleet, plan, list(pods), stopped, is_chosen=bool(only))
+        if writer is gke
+        else Export({})
+    )
     return Export(files | steps.files, (*notes, *steps.notes))

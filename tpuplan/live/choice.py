@@ -13,9 +13,11 @@ def chosen_pods(fleet: Fleet, names: Sequence[str], *, take_over: bool) -> list[
         raise refusal("usage", "--take-over needs --pod, so that it reaches only the pods you name")
     with refusing("--pod"):
         named = {find_pod(fleet, name).name for name in names}
-    pods = [pod for pod in fleet.pods if pod.name in named or (not named and pod.control)]
-    if not pods or not all(pod.control for pod in pods):
-        which = next((f"pod {pod.name} has no" for pod in pods if not pod.control), "no pod has")
+    pods = [pod for pod in fleet.pods if pod.name in named or (not named and pod.is_controlled)]
+    if not pods or not all(pod.is_controlled for pod in pods):
+        which = next(
+            (f"pod {pod.name} has no" for pod in pods if not pod.is_controlled), "no pod has"
+        )
         message = f"{which} `control`; add it to the fleet, or rehearse with `tpuplan emulate`"
         raise refusal("no-control", message)
     return pods

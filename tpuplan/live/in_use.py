@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from tpuplan.fabric.digests import tables_digest
+from tpuplan.files.state.clusters import read_cluster
 from tpuplan.files.state.store import StateStore
+from tpuplan.live.cluster.survey import wanted_digest
 from tpuplan.live.switches.difference import Tenants
+from tpuplan.model.applied import SliceRecord
 from tpuplan.model.control import device_of
 from tpuplan.model.fleet import Failure, Fleet, Pod
 from tpuplan.model.plan import Plan
@@ -20,10 +23,18 @@ def pods_not_applied(fleet: Fleet, plan: Plan, states: StateStore) -> Iterator[s
             settled = state.settled or (None if any(state.switches.values()) else empty)
             if settled != digests.get(fold(pod.name), empty):
                 yield pod.name
+        elif pod.cluster:
+            record = read_cluster(states.path, pod.cluster.context)
+            if record.settled.get(pod.name, "") != wanted_digest(pod, plan):
+                yield pod.name
 
 
 def still_wired(pod: Pod, part: Failure, states: StateStore) -> list[Effect]:
     """The slices whose circuits, as last applied, use a part."""
+    if pod.cluster:
+        records = read_cluster(states.path, pod.cluster.context).slices.values()
+        detail = "may still use it: `apply` has not yet confirmed that its Slice is gone"
+        return [Effect(r.slice, "stops", detail) for r in records if r.uid and _has(pod, r, part)]
     if not pod.control:
         return []
     state, tenants, names = states.pod(pod.control), Tenants(pod, ()), set()
@@ -36,3 +47,8 @@ def still_wired(pod: Pod, part: Failure, states: StateStore) -> list[Effect]:
                 names.add(owned.slice)
     detail = "may still use it: `apply` has not yet confirmed that its circuits are gone"
     return [Effect(name, "stops", detail) for name in sorted(names, key=natural)]
+
+
+def _has(pod: Pod, record: SliceRecord, part: Failure) -> bool:
+    places = filter(None, map(pod.partition, record.partitions))
+    return any(cube == part.cube and mask & part.chips for cube, mask in places)

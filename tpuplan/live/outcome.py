@@ -3,17 +3,19 @@
 from typing import Any
 
 from tpuplan.results.applied import Applied
-from tpuplan.text.words import counted, listed
+from tpuplan.text.words import listed
 
 
 def outcome_data(applied: Applied, digest: str | None) -> dict[str, Any]:
     written = [report for report in applied.switches if report.written]
-    pods = list(dict.fromkeys(report.pod for report in written))
+    slices = [report for report in applied.resources if report.written]
+    pods = list(dict.fromkeys([*(r.pod for r in written), *(r.pod for r in slices)]))
     summary = (
         f"{'applied' if applied.ok else 'did not finish applying'} the plan: "
-        f"wrote to {counted(len(written), 'switch', 'switches')} in {listed(pods)}"
+        f"wrote to {applied.written or 'nothing for certain'} in {listed(pods) or 'any pod'}"
     )
     notes = [(None, summary), *((p.slice, p.message) for p in applied.problems[:20])]
+    notes += [(r.slice, f"{r.action} the Slice {r.name}: {r.reason}") for r in slices]
     notes += [
         (name, f"{name} was interrupted: a switch had lost its circuits")
         for name in applied.interrupted

@@ -144,9 +144,10 @@ class Reconciler:
 
     def _report(self) -> Applied:
         parts = [target.report() for target in self.targets]
-        problems = chain(*(target.problems for target in self.targets), self.problems)
+        joined = Applied.joined(parts)
+        problems = chain(*(t.problems for t in self.targets), joined.problems, self.problems)
         return replace(
-            Applied.joined(parts),
+            joined,
             problems=tuple(dict.fromkeys(problems)),
             changed=any(target.is_written for target in self.targets),
         )

@@ -16,6 +16,7 @@ EXAMPLES = {
     Part.LINK: "east/c3/x12+",
     Part.PORT: "east/x12/N3",
     Part.SWITCH: "east/x12",
+    Part.PARTITION: "east/c3/ID",
 }
 _LAST_PIECE = {
     Part.HOST: re.compile(r"h([0-9]{1,9})"),
@@ -94,6 +95,8 @@ def resolve(fleet: Fleet, part: Part, text: str) -> Failure:
     if part is Part.CUBE:
         name = find_cube(pod, pieces[1]).name
         return Failure(part, f"{pod.name}/{name}", pod.name, name, WHOLE_CUBE)
+    if part is Part.PARTITION:
+        return _partition(pod, find_cube(pod, pieces[1]), pieces[2])
     match = _LAST_PIECE[part].fullmatch(fold(pieces[2]))
     if not match:
         raise _malformed(part, text)
@@ -109,7 +112,7 @@ def resolve(fleet: Fleet, part: Part, text: str) -> Failure:
     if max(x, y, z) > 3:
         raise BadValue("unknown-part", f"a cube has no chip {x}.{y}.{z}; each runs from 0 to 3")
     address = f"{pod.name}/{cube.name}/{x}.{y}.{z}"
-    return Failure(part, address, pod.name, cube.name, 1 << chip_number((x, y, z)))
+    return Failure(part, address, pod.name, cube.name, _placed(cube, 1 << chip_number((x, y, z))))
 
 
 def resolve_any(fleet: Fleet, text: str) -> Failure:
@@ -117,7 +120,9 @@ def resolve_any(fleet: Fleet, text: str) -> Failure:
     label, _, rest = text.partition("=")
     if rest and fold(label) in list(Part):
         return resolve(fleet, Part(fold(label)), _full_host_name(fleet, rest))
-    part = _part_by_form(text)
+    pod = fleet.pod(text.partition("/")[0])
+    is_partition = pod and text.count("/") == 2 and pod.partition(text.rpartition("/")[2])
+    part = Part.PARTITION if is_partition else _part_by_form(text)
     if part is None:
         forms = ", ".join(f"{example} ({kind})" for kind, example in EXAMPLES.items())
         raise BadValue("bad-address", f"{quoted(text)} is not an address; write one like {forms}")
@@ -135,7 +140,22 @@ def host_failure(pod: Pod, cube: Cube, number: int) -> Failure:
     if not 1 <= number <= CUBE_HOSTS:
         raise BadValue("unknown-part", f"a cube has no host h{number}; hosts run from h1 to h16")
     address = f"{pod.name}/{cube.name}/h{number}"
-    return Failure(Part.HOST, address, pod.name, cube.name, host_mask(number))
+    return Failure(Part.HOST, address, pod.name, cube.name, _placed(cube, host_mask(number)))
+
+
+def _placed(cube: Cube, chips: int) -> int:
+    """Nothing says which partition has the chips at a position, so they cost the whole cube."""
+    return WHOLE_CUBE if cube.partitions else chips
+
+
+def _partition(pod: Pod, cube: Cube, name: str) -> Failure:
+    if not cube.partitions or name not in cube.partitions.masks:
+        message = (
+            f"cube {pod.name}/{cube.name} has no partition {quoted(name)}; see its `partitions`"
+        )
+        raise BadValue("unknown-part", message)
+    address = f"{pod.name}/{cube.name}/{name}"
+    return Failure(Part.PARTITION, address, pod.name, cube.name, cube.partitions.masks[name])
 
 
 def _full_host_name(fleet: Fleet, text: str) -> str:
@@ -168,8 +188,13 @@ def _malformed(part: Part, text: str) -> BadValue:
 
 
 def _named_host(fleet: Fleet, name: str) -> Failure:
+    if node := fleet.node(name):
+        return _partition(*node)
     if found := fleet.host(name):
         return host_failure(*found)
+    if pod := fleet.pod(name):
+        message = f"{pod.name} is a pod; name one of its parts, as in {pod.name}/x12"
+        raise BadValue("unknown-part", message)
     near = closest(name, chain.from_iterable(c.hosts for pod in fleet.pods for c in pod.cubes))
     mend = "name it under its cube's `hosts`, or write an address like east/c3/h5"
     raise BadValue(

@@ -36,3 +36,28 @@ class PodState:
     stopping: list[str] = field(default_factory=list)  # whose circuits were about to go
     lineage: Lineage = field(default_factory=Lineage)
     settled: str | None = None  # the digest of the programs that the switches last matched
+
+
+@dataclass
+class SliceRecord:
+    """One of our slices in a cluster. Times are seconds since 1970."""
+
+    slice: str
+    pod: str
+    partitions: list[str]
+    uid: str | None = None
+    intent: str | None = None  # the mark of one that is being made, whose UID is not yet known
+    phase: str = ""
+    since: float = 0
+    failures: int = 0  # on these partitions
+    last_failure: float = 0
+
+
+@dataclass
+class ClusterState:
+    name: str  # of its file
+    server: str
+    context: str
+    slices: dict[str, SliceRecord] = field(default_factory=dict)  # by the cluster's name
+    lineage: Lineage = field(default_factory=Lineage)
+    settled: dict[str, str] = field(default_factory=dict)  # by pod: what it last matched

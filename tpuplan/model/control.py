@@ -1,5 +1,6 @@
 """How a pod's live system is reached."""
 
+import ipaddress
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,3 +48,16 @@ def plain_url(url: str) -> str:
 def device_of(url: str) -> str:
     """A switch stays the same switch when it moves from http to https."""
     return url.partition("://")[2]
+
+
+@dataclass(frozen=True)
+class ClusterControl:
+    context: str  # of the kubeconfig
+    owner: str  # the label on our slices
+
+
+def is_this_machine(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

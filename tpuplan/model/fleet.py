@@ -7,11 +7,12 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from tpuplan.model.control import SwitchControl
+from tpuplan.model.control import ClusterControl, SwitchControl
 from tpuplan.model.generation import Generation
-from tpuplan.model.manager import Manager
+from tpuplan.model.manager import DEFAULT_OWNER, Manager, Reported
+from tpuplan.model.partitions import Partitions
 from tpuplan.text.names import fold
-from tpuplan.topology.cube import Side
+from tpuplan.topology.cube import WHOLE_CUBE, Side
 
 
 class State(StrEnum):
@@ -29,6 +30,7 @@ class Part(StrEnum):
     LINK = "link"
     PORT = "port"
     SWITCH = "switch"
+    PARTITION = "partition"
 
 
 class Fibre(NamedTuple):
@@ -62,6 +64,7 @@ class Cube:
     state: State = State.READY
     held_by: str | None = None
     degraded: bool = False  # beside another state
+    partitions: Partitions | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,43 @@ class Pod:
     zone: str | None = None
     reservation: str | None = None
     control: SwitchControl | None = None
+    cluster: ClusterControl | None = None  # the `control` of a managed pod
+    slices: tuple[Reported, ...] | None = None  # None if its manager's were not read
+
+    @property
+    def is_controlled(self) -> bool:
+        return bool(self.control or self.cluster)
+
+    @property
+    def owner(self) -> str:
+        return self.cluster.owner if self.cluster else DEFAULT_OWNER
+
+    def partition(self, name: str) -> tuple[str, int] | None:
+        """The cube and the chips of a partition, which may be a whole cube."""
+        cube = self.cube(name)
+        return (cube.name, WHOLE_CUBE) if cube else self._partitions.get(name)
+
+    @cached_property
+    def has_partitions(self) -> bool:
+        """Whether every cube that could take a sub-cube slice has ids for its blocks."""
+        return bool(self._partitions) and all(
+            cube.partitions
+            or self.state_of(cube) is not State.READY
+            or self.dead_chips(cube.name) == WHOLE_CUBE
+            for cube in self.cubes
+        )
+
+    @cached_property
+    def reported(self) -> dict[str, Reported]:
+        return {report.name: report for report in self.slices or ()}
+
+    @cached_property
+    def _partitions(self) -> dict[str, tuple[str, int]]:
+        return {
+            name: (cube.name, mask)
+            for cube in self.cubes
+            for name, mask in (cube.partitions.masks.items() if cube.partitions else ())
+        }
 
     @property
     def gang_domain(self) -> tuple[str, str]:
@@ -133,10 +173,10 @@ class Pod:
     def cubes_by_port(self) -> dict[int, Cube]:
         return {cube.port: cube for cube in self.cubes if cube.port}
 
-    @property
+    @cached_property
     def holders(self) -> set[str]:
-        """The folded names that its cubes are `held_by`."""
-        return {fold(cube.held_by) for cube in self.cubes if cube.held_by}
+        """The folded names that its cubes are `held_by`, and those of its manager's slices."""
+        return {fold(cube.held_by) for cube in self.cubes if cube.held_by} | self.reported.keys()
 
     @cached_property
     def patched(self) -> dict[Fibre, int]:
@@ -181,6 +221,10 @@ class Fleet:
         """The pod, cube and number of a named host."""
         return self._hosts_by_name.get(fold(name))
 
+    def node(self, name: str) -> tuple[Pod, Cube, str] | None:
+        """The pod, cube and smallest partition of a host whose position is not known."""
+        return self._nodes_by_name.get(fold(name))
+
     def hosts_like(self, name: str) -> list[str]:
         """The hosts whose name is this one with a domain added, or taken off."""
         short = fold(name).partition(".")[0]
@@ -204,6 +248,18 @@ class Fleet:
         """Every name by which a cube's `held_by` may mean one of these slices."""
         forms = [fold, *(manager.resource_name for manager in self.managers)]
         return {form(name) for name in slice_names for form in forms}
+
+    @cached_property
+    def _nodes_by_name(self) -> dict[str, tuple[Pod, Cube, str]]:
+        return {
+            fold(name): (pod, cube, partition)
+            for pod in self.pods
+            for cube in pod.cubes
+            if cube.partitions
+            for name, partition in zip(
+                cube.partitions.nodes, cube.partitions.levels[-1], strict=False
+            )
+        }
 
     @cached_property
     def _pods_by_name(self) -> dict[str, Pod]:

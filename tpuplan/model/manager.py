@@ -2,14 +2,47 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 
+from tpuplan.topology.shape import Shape
 from tpuplan.topology.wiring import Wiring
+
+DEFAULT_OWNER = "tpuplan"
+
+
+class Phase(StrEnum):
+    ACTIVATING = "activating"
+    ACTIVE = "active"
+    FAILED = "failed"
+    LEAVING = "leaving"
+
+
+@dataclass(frozen=True)
+class Reported:
+    """A slice as its manager reports it, be it ours or another's."""
+
+    name: str
+    uid: str
+    partitions: tuple[str, ...]  # cubes, or one smaller partition
+    state: str  # in the manager's own word
+    phase: Phase
+    shape: str = ""
+    owner: str | None = None
+    slice: str | None = None  # what it says that a plan calls it
+    intent: str | None = None  # the mark that `apply` gave it
+
+    @property
+    def is_alive(self) -> bool:
+        return self.phase in (Phase.ACTIVE, Phase.ACTIVATING)
 
 
 @dataclass(frozen=True)
 class Manager:
     name: str  # the value of a pod's `managed`
-    can_build: Callable[[Wiring, str], bool]  # a wiring, in a generation
+    can_build: Callable[[Shape, Wiring, str], bool]  # in a generation
     limits: str  # the same in words, which follow a pod's name
     resource_name: Callable[[str], str]  # what it calls a slice of ours
     resource_kind: str
+    phase_of: Callable[[str], Phase]
+    # What a workload needs to run on a slice of some name, shape and generation.
+    workload_keys: Callable[[str, str, str], dict[str, dict[str, str]]]

@@ -1,8 +1,12 @@
 """What an import saw of a fleet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from tpuplan.model.control import ClusterControl
 from tpuplan.model.fleet import State
+from tpuplan.model.manager import Reported
+from tpuplan.model.partitions import Partitions
 
 
 @dataclass
@@ -15,9 +19,13 @@ class SeenCube:
     state: State = State.READY  # never DEGRADED, which can go with any other
     degraded: bool = False
     held_by: str | None = None
-    faults: dict[int | None, list[str]] = field(default_factory=dict)  # notes, by host or for all
+    # Notes, by the number of a host, by the id of a partition, or for the whole cube.
+    faults: dict[int | str | None, list[str]] = field(default_factory=dict)
+    partitions: Partitions | None = None
+    why_closed: str | None = None
+    has_health: bool = True  # if not, only its holder was seen
 
-    def fault(self, host: int | None, note: str) -> None:
+    def fault(self, host: int | str | None, note: str) -> None:
         self.faults.setdefault(host, []).append(note)
 
 
@@ -27,6 +35,11 @@ class SeenPod:
     generation: str
     managed: str | None = None
     cubes: dict[str, SeenCube] = field(default_factory=dict)  # by folded name
+    zone: str | None = None
+    reservation: str | None = None
+    cluster: ClusterControl | None = None
+    slices: list[Reported] | None = None
+    has_health: bool = True
 
 
 @dataclass
@@ -35,3 +48,10 @@ class Observation:
     states: frozenset[State] = frozenset(State)  # those that this source can report
     covers_fleet: bool = True  # what it does not mention is well, even in pods that it omits
     notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Observation"]) -> "Observation":
+        """Of sources of one kind, each of which sees its own pods."""
+        pods = {key: pod for part in parts for key, pod in part.pods.items()}
+        states = frozenset(state for part in parts for state in part.states)
+        return cls(pods, states, False, [note for part in parts for note in part.notes])

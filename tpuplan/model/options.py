@@ -22,3 +22,4 @@ class Options:
     max_stops: int | None = None
     force: bool = False
     strict: bool = False
+    drain: bool = True  # whether slices leave draining cubes

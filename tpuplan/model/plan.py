@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tpuplan.model.circuit import Programs
-from tpuplan.model.fleet import Fibre, Fleet
+from tpuplan.model.fleet import Fibre
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request
 from tpuplan.text.bad_value import BadValue
@@ -48,6 +48,9 @@ class Slice:
     state: SliceState = SliceState.OK
     left_out: tuple[Fibre, ...] = ()  # the + fibre of each circuit that a failure took
     lost: tuple[LostCube, ...] = ()
+    # In a managed pod. Only during placement does a partition have a made-up `origin` too.
+    partition: str | None = None
+    resource_name: str | None = None  # of an adopted slice, which keeps it
 
     @property
     def number(self) -> int:
@@ -80,7 +83,7 @@ class Slice:
     @property
     def spot(self) -> tuple[object, ...]:
         """All that says which job runs on which chips, and how they are joined."""
-        return self.name, self.pod, self.cubes, self.origin, self.topology
+        return self.name, self.pod, self.cubes, self.partition or self.origin, self.topology
 
     @property
     def mask(self) -> int:
@@ -164,9 +167,10 @@ class Plan:
         mend = suggestion(name, [pod.name for pod in self.pods])
         raise BadValue("unknown-pod", f"the plan has no pod {quoted(name)}; {mend}")
 
-    def holders(self, fleet: Fleet) -> set[str]:
-        """Every name by which a cube's `held_by` means one of this plan's own slices."""
-        return fleet.holder_names([*(placed.name for placed in self.slices), *self.lingering])
+    @property
+    def names(self) -> list[str]:
+        """All by which a manager may know its slices, and those that linger."""
+        return [*(placed.resource_name or placed.name for placed in self.slices), *self.lingering]
 
 
 def by_pod(slices: Iterable[Slice]) -> defaultdict[str, list[Slice]]:

@@ -6,7 +6,7 @@ from tpuplan.model.problem import Severity, refusal
 from tpuplan.text.words import quoted, suggestion
 
 _WARNINGS = """
-    broken-slice degraded-slice repeated-failure too-many-spares
+    broken-slice degraded-slice repeated-failure too-many-spares at-risk
     unfinished unprinted torn-line
 """
 _ERRORS = """
@@ -23,6 +23,8 @@ _ERRORS = """
     protected too-many-stops changed-request no-history history-gap cannot-roll-back
     bad-url duplicate-url no-control foreign-circuit old-checkout not-confirmed switch-unreadable
     switch-changed write-failed untuned before-stop not-ready damaged-state interrupted
+    cluster-unreadable name-taken unknown-uid held refused not-active backing-off
+    paused too-many-restarts
     unwritable busy stale-plan internal
 """
 CODES: dict[str, Severity] = dict.fromkeys(_WARNINGS.split(), "warning")

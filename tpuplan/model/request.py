@@ -43,6 +43,8 @@ class Request:
     # It says `protected: false`, which leaving the key out does not.
     lifts_protection: bool = field(default=False, compare=False)
     topology: Topology | None = None  # if it states its own offsets, as `adopt` writes them
+    partition: str | None = None  # in a managed pod, in place of `origin`
+    resource_name: str | None = None  # what the manager calls the slice that it adopts
 
     @property
     def least(self) -> int:

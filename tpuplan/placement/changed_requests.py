@@ -47,8 +47,9 @@ def form_change(
             there = " ".join(cube or "(lost)" for cube in placed.cubes[:8])
             pins = " ".join(_pins(now, placed)[:8])
             more = " ..." * (len(placed.cubes) > 8)
-            if now.origin and now.origin != placed.origin:
-                there, pins = f"{there} at {placed.origin}", f"{pins} at {now.origin}"
+            block, wanted = placed.partition or placed.origin, now.partition or now.origin
+            if wanted and wanted != block:
+                there, pins = f"{there} at {block}", f"{pins} at {wanted}"
             return f"runs on {there}{more} and its `cubes` now say {pins}{more}"
     return None
 
@@ -61,9 +62,10 @@ def is_ruled_out(fleet: Fleet, placed: Slice, now: Request) -> bool:
 def is_off_its_pins(placed: Slice, now: Request, *, to_the_letter: bool) -> bool:
     pins = _addresses(placed, now)
     there = [(fold(placed.pod), fold(cube or "")) for cube in placed.cubes]
-    if not pins or (pins == there and now.origin in (None, placed.origin)):
+    was, block = placed.request, now.partition or now.origin
+    if not pins or (pins == there and block in (None, placed.partition or placed.origin)):
         return False
-    is_new = (pins, now.origin) != (_addresses(placed, placed.request), placed.request.origin)
+    is_new = (pins, block) != (_addresses(placed, was), was.partition or was.origin)
     # Version 1.0 recorded a corrected order without following it.
     is_reordered = pins != there and sorted(pins) == sorted(there)
     return to_the_letter or is_new or is_reordered

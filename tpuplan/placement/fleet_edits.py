@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tpuplan.model.fleet import Fibre, Fleet, Pod
+from tpuplan.model.holding import as_reported, on_its_block
 from tpuplan.model.plan import PodRecord, Slice, by_pod
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.model.tolerance import tolerance_of
@@ -45,7 +46,13 @@ def follow_fleet_edits(
                     for entry in placed.lost
                     if (cube := pod.cube(entry.cube))
                 )
-                found.slices.append(replace(placed, pod=pod.name, cubes=cubes, lost=lost))
+                found.slices.append(
+                    on_its_block(pod, replace(placed, pod=pod.name, cubes=cubes, lost=lost))
+                )
+                if placed.partition and found.slices[-1].origin is None:
+                    faults.append(
+                        f"partition {placed.partition} is not in the fleet; import the nodes again"
+                    )
                 if record and not pod.managed and placed.shape.is_whole_cubes:
                     _follow_cabling(placed, names, pod, record, found)
         running = listed(dict.fromkeys(placed.request.name for placed in tenants))
@@ -55,7 +62,18 @@ def follow_fleet_edits(
         ]
     if problems:
         raise TpuplanError(problems)
+    _revive(fleet, found.slices)
     return found
+
+
+def _revive(fleet: Fleet, slices: list[Slice]) -> None:
+    """To repair a slice that its manager has brought back would stop it."""
+    for index, placed in enumerate(slices):
+        pod = fleet.pod(placed.pod) if None in placed.cubes else None
+        if pod and pod.slices and (whole := as_reported(pod, placed)):
+            rivals = (s for s in slices if s is not placed and s.pod == placed.pod)
+            if not any(s.mask & whole.mask and set(s.held) & set(whole.held) for s in rivals):
+                slices[index] = whole
 
 
 def _pod_faults(name: str, pod: Pod | None, record: PodRecord | None) -> Iterator[str]:

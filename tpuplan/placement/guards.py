@@ -47,7 +47,8 @@ def _stops(placement: Placement, options: Options) -> Iterator[Problem]:
 
 
 def _restarts(placement: Placement, options: Options) -> Iterator[Problem]:
-    owners = {event.slice: event.owner for event in placement.consequences.events}
+    owners = {placed.name: placed.request.owner for placed in placement.slices}
+    owners |= {event.slice: event.owner for event in placement.consequences.events}
     for restart in placement.consequences.restarts if options.no_restarts else ():
         who = owned(restart.name, owners[restart.name])
         message = f"{who} would restart ({restart.cause}); drop --no-restarts to allow it"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event, Happening
+from tpuplan.model.holding import failed_as, is_alive, own_holders, without_made_up_places
 from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced
 from tpuplan.placement.fleet_edits import Carried
 from tpuplan.placement.inventory.occupancy import Occupancy
@@ -44,8 +45,9 @@ class Placement:
 
 
 def final_slices(occupancy: Occupancy) -> tuple[Slice, ...]:
-    slices = (occupancy.slices[name] for name in sorted(occupancy.slices, key=natural))
-    return tuple(assessed(placed, occupancy.spaces[placed.pod].pod) for placed in slices)
+    slices = [occupancy.slices[name] for name in sorted(occupancy.slices, key=natural)]
+    pods = [occupancy.spaces[placed.pod].pod for placed in slices]
+    return tuple(map(without_made_up_places, pods, map(assessed, slices, pods)))
 
 
 def consequences(
@@ -57,7 +59,7 @@ def consequences(
         recorded | {s.name: s for s in carried.slices},
         {placed.name: placed for placed in new},
     )
-    ours, waited = previous.holders(fleet), {fold(entry.name) for entry in previous.waiting}
+    ours, waited = own_holders(fleet, previous), {fold(entry.name) for entry in previous.waiting}
     events, stops, restarts, freed, flags = [], [], [], [], []
     for name in sorted(old.keys() | now.keys(), key=natural):
         was, placed, step = old.get(name), now.get(name), journal.summary(name)
@@ -69,11 +71,13 @@ def consequences(
         # A slice that ends where it was runs on, unless its circuits were recabled.
         if not is_taken and name not in carried.recabled:
             step = None
+        pod = fleet.pod(was.pod)
+        if pod and not is_taken and (failure := failed_as(pod, was)):
+            restarts.append(Restart(name, f"{failure}, and is made again on the same cubes"))
         if not (change := _change(fleet, was, placed, step)):
             continue
         events.append(Event(name, *change, request.owner, recorded[name]))
         if is_taken and step:
-            pod = fleet.pod(was.pod)
             # On the terms that it ran under: it is the new ones that stop a slice made strict.
             runs = not (pod and is_down(pod, ours, replace(was, request=recorded[name].request)))
             if runs:
@@ -82,6 +86,8 @@ def consequences(
                 flags.append((was, step.flag))
             elif runs and pod and is_down(pod, ours, was):
                 flags.append((was, "`resilient: false`"))
+        if pod and not is_taken and (is_alive(pod, was) or failed_as(pod, was)):
+            continue
         if _restarts(was, placed, step):
             restarts.append(Restart(name, change[1]))
         elif not placed:

@@ -5,6 +5,7 @@ from math import inf
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Happening
+from tpuplan.model.holding import foreign_names, own_holders
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, SolverReport, Unplaced
 from tpuplan.model.request import Request
@@ -54,7 +55,7 @@ class _Planner:
         self.journal, self.was_running = Journal(), {placed.name for placed in previous.slices}
         self.wanted = follow_request_edits(fleet, previous, requests, options, self.journal)
         self.carried = follow_fleet_edits(fleet, self.wanted.kept, previous.pods)
-        self.occupancy = Occupancy(fleet, previous.holders(fleet), topology_of)
+        self.occupancy = Occupancy(fleet, own_holders(fleet, previous), topology_of)
         for placed in self.carried.slices:
             self.occupancy.add(placed)
         for name, cause in self.carried.recabled.items():
@@ -70,8 +71,8 @@ class _Planner:
             rivals = *self._absent(pinned=False), *self.wanted.growing, *self.wanted.replacing
             self.repairs.turn = max((request.priority for request in rivals), default=-inf)
         self._adopt_and_repair(self._absent(pinned=True))
-        if not self.options.fresh:
-            self.refused |= names_in_use(self.fleet, self._absent(pinned=False))
+        new, foreign = self._absent(pinned=False), foreign_names(self.fleet, self.previous)
+        self.refused |= names_in_use(self.fleet, new, foreign, fresh=self.options.fresh)
 
     def replace_and_place(self) -> None:
         """A repair or replacement that needs more room takes its turn, first among equals."""
@@ -132,6 +133,7 @@ class _Planner:
             blocked_drains(self.occupancy),
             (
                 *notes.repair_notes(self.repairs, slices),
+                *notes.risk_notes(self.occupancy),
                 *notes.passed_over_notes(self.admission if has_trouble else None),
                 *notes.adoption_notes(self.occupancy, found.events, waiting),
                 *self.carried.notes,

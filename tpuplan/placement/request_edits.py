@@ -126,7 +126,8 @@ class _Edits:
         if change and is_replaced:
             # --slice states only a shape, and must not reset a file's other terms.
             is_partial = now.ad_hoc and not was.ad_hoc
-            form = replace(was, shape=now.shape, wiring=now.wiring, cubes=(), origin=None)
+            unpinned = replace(was, cubes=(), origin=None, partition=None, topology=None)
+            form = replace(unpinned, shape=now.shape, wiring=now.wiring)
             self.wanted.replacing.append(form if is_partial else now)
         elif change:
             mend = f"--replace {shlex.quote(was.name)}" + " --force" * terms.protected
@@ -139,7 +140,7 @@ class _Edits:
         if key in self.release:
             self.wanted.released.append(entry.name)
             if key not in self.asked:
-                self.journal.record(entry.name, Happening.RELEASED, "released while it waited")
+                self.journal.record(entry.name, Happening.RELEASED, "it was waiting")
         elif key in self.asked:
             pass
         elif self.has_file and not is_ad_hoc:

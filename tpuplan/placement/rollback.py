@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Happening, PlanChange
+from tpuplan.model.holding import on_its_block, own_holders
 from tpuplan.model.plan import Plan, Slice, SolverReport, Unplaced
 from tpuplan.model.problem import Problem, TpuplanError, refusal
 from tpuplan.placement.explain import notes
@@ -28,7 +29,7 @@ def roll_back(fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: in
     today = {placed.name: placed for placed in carried.slices}
     protected = {fold(s.request.name) for s in running.slices if s.request.protected}
     then, waited = _undone(today, running.waiting, changes)
-    occupancy = Occupancy(fleet, running.holders(fleet))
+    occupancy = Occupancy(fleet, own_holders(fleet, running))
     if problems := [p for placed in then.values() for p in _obstacles(occupancy, placed)]:
         raise TpuplanError(problems)
     for placed in follow_fleet_edits(fleet, list(then.values()), ()).slices:
@@ -98,7 +99,7 @@ def _obstacles(occupancy: Occupancy, placed: Slice) -> Iterator[Problem]:
     ):
         causes = [f"{pod.name} is now {why.said_of(pod)}"] if why else []
     else:
-        causes = list(diagnose(pod, occupancy.ours, placed).lost.values())
+        causes = list(diagnose(pod, occupancy.ours, on_its_block(pod, placed)).lost.values())
     if causes:
         message = (
             f"{owned(placed.name, placed.request.owner)} cannot go back to its old cubes: "

@@ -6,6 +6,7 @@ from typing import Any
 
 from tpuplan.model.circuit import Table
 from tpuplan.model.problem import Problem, errors_in
+from tpuplan.text.words import counted
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class ResourceReport:
     pod: str
     name: str  # the cluster's
     slice: str
-    action: str  # create, delete, recreate or label
+    action: str  # create, delete, recreate, label, wait or blocked
     reason: str
     written: bool = False
 
@@ -57,6 +58,7 @@ class Applied:
     dry_run: bool = False
     resources: tuple[ResourceReport, ...] = ()
     is_pending: bool = False  # an earlier or present change is still under way
+    clusters: tuple[str, ...] = ()  # the contexts that were read
 
     @classmethod
     def joined(cls, parts: Sequence["Applied"]) -> "Applied":
@@ -64,12 +66,29 @@ class Applied:
             return tuple(item for part in parts for item in getattr(part, name))
 
         return cls(
-            *map(every, ("switches", "slices", "stopping", "interrupted", "problems", "notes")),
+            every("switches"),
+            every("slices"),
+            every("stopping"),
+            every("interrupted"),
+            every("problems"),
+            every("notes"),
             matches=all(part.matches for part in parts),
             has_broken=any(part.has_broken for part in parts),
             resources=every("resources"),
+            clusters=every("clusters"),
             is_pending=any(part.is_pending for part in parts),
         )
+
+    @property
+    def was_read(self) -> bool:
+        return bool(self.switches or self.clusters)
+
+    @property
+    def written(self) -> str:
+        """In words; empty if nothing was."""
+        switches, slices = (sum(r.written for r in its) for its in (self.switches, self.resources))
+        words = [counted(switches, "switch", "switches")] * bool(switches)
+        return " and ".join(words + [counted(slices, "Slice")] * bool(slices))
 
     @property
     def ok(self) -> bool:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from tpuplan.model.circuit import SwitchChange, SwitchKey
 from tpuplan.model.live_table import LiveTable
 from tpuplan.model.problem import Problem
+from tpuplan.results.applied import ResourceReport
 
 
 class Flaw(StrEnum):
@@ -36,10 +37,14 @@ class Drift:
     unplaceable: tuple[tuple[SwitchKey, str], ...] = ()  # keys in a status, on unknown ports
     problems: tuple[Problem, ...] = ()  # why a switch is unknown
     digest: str | None = None  # of the plan
+    resources: tuple[ResourceReport, ...] = ()  # Slices that are not as planned, and active
+    clusters: int = 0
+    unread_clusters: int = 0
 
     @property
     def ok(self) -> bool:
-        return not (self.findings or self.unknown or self.unplaceable)
+        on_switches = self.findings or self.unknown or self.unplaceable
+        return not (on_switches or self.resources or self.unread_clusters)
 
 
 @dataclass

@@ -34,6 +34,10 @@ class Entry:
         return self._pairs("waits", "name", "reason")
 
     @property
+    def owners_of_waits(self) -> dict[str, str]:
+        return {name: owner for owner, name in self._pairs("waits", "owner", "name")}
+
+    @property
     def notes(self) -> list[tuple[str, str]]:
         """What changed without an event: the slice, if any, and a sentence."""
         return self._pairs("notes", "slice", "message")

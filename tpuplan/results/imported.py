@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from tpuplan.model.fleet import Fleet
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -11,3 +13,4 @@ class Imported:
     failures: int
     changed: bool
     notes: tuple[str, ...]
+    fleet: Fleet

@@ -1,6 +1,7 @@
 """What a fleet can still do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from tpuplan.model.fleet import Failure, Part, State
 from tpuplan.model.plan import Slice, Unplaced
@@ -37,6 +38,8 @@ class Status:
     blocked_drains: tuple[BlockedDrain, ...]
     pending_drains: tuple[str, ...]  # cubes that the next `allocate` would empty
     not_applied: tuple[str, ...] = ()  # pods whose live systems are not known to match the plan
+    at_risk: dict[str, str] = field(default_factory=dict)
+    sync: dict[str, Any] | None = None  # as sync.json has it
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,10 @@ class SliceDetail:
     hosts: tuple[tuple[str, tuple[str, ...]], ...]  # by cube; none where positions are unknown
     faults: tuple[str, ...]
     needs_repair: bool
+    resource_name: str | None = None  # in a managed pod
+    reported: str | None = None  # its state there, at the last import
+    at_risk: bool = False
+    workload: dict[str, dict[str, str]] = field(default_factory=dict)  # what one needs to run on it
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from tpuplan.results.applied import Applied, SwitchReport
+from tpuplan.results.applied import Applied, ResourceReport, SwitchReport
 from tpuplan.text.words import counted, listed
 from tpuplan.views.layout import Cell, listing, more, page, table
 from tpuplan.views.problems import problem_data
@@ -22,6 +22,7 @@ def applied_data(applied: Applied) -> dict[str, Any]:
         "changed": applied.changed,
         "slices": [vars(report) for report in applied.slices],
         "switches": [_switch_data(report) for report in applied.switches],
+        "resources": list(map(vars, applied.resources)),
         "stopping": applied.stopping,
         "interrupted": applied.interrupted,
         "notes": applied.notes,
@@ -41,12 +42,26 @@ def difference_view(applied: Applied, *, everything: bool) -> Group:
         f"{counted(totals[0], 'circuit')} to remove, {totals[1]:,} to add"
         + (f", {totals[2]:,} without light." if totals[2] else ".")
     )
+    lines = [summary if differing else "No circuit differs on the switches that were read."]
+    slices = counted(len(applied.resources), "Slice differs", "Slices differ")
+    lines = lines * bool(applied.switches) + [f"{slices} from the plan."] * bool(applied.clusters)
     return page(
         _slices_table(differing, everything) if differing else None,
-        listing("Running slices that lose their circuits", applied.stopping, None, "bold red"),
+        resources_table(applied.resources, everything),
+        listing("Running slices that stop", applied.stopping, None, "bold red"),
         listing("Notes", [*applied.notes, *_not_read(applied)], None if everything else 10),
-        summary if differing else "No circuit differs on the switches that were read.",
+        "\n".join(lines),
     )
+
+
+def resources_table(reports: Sequence[ResourceReport], everything: bool) -> RenderableType | None:
+    shown = reports[: None if everything else MOST_ROWS]
+    grid = table(
+        ["slice", "pod", "to do", "why"], [[r.slice, r.pod, r.action, r.reason] for r in shown]
+    )
+    if len(reports) > len(shown):
+        return Group(grid, more(len(reports) - len(shown)))
+    return grid if reports else None
 
 
 def _slices_table(reports: Sequence[SwitchReport], everything: bool) -> RenderableType:
@@ -73,11 +88,13 @@ def _not_read(applied: Applied) -> list[str]:
 
 def outcome_view(applied: Applied, *, everything: bool) -> Group:
     most = None if everything else MOST_ROWS
-    written = sum(report.written for report in applied.switches)
-    did = (
-        f"Wrote to {counted(written, 'switch', 'switches')}." if written else "Nothing was changed."
+    did = f"Wrote to {applied.written}." if applied.written else "Nothing was changed."
+    systems = ["switches"] * bool(applied.switches) + ["Slices"] * bool(applied.clusters)
+    verdict = (
+        f"The {listed(systems)} match the plan."
+        if applied.matches
+        else "The plan is not yet applied."
     )
-    verdict = "The switches match the plan." if applied.matches else "The plan is not yet applied."
     touched = [report.name for report in applied.slices if report.ready and report.touched]
     others = [report.name for report in applied.slices if report.ready and not report.touched]
     lines = [f"{did} {verdict}" + " Running again is safe." * (applied.changed and not applied.ok)]

@@ -1,5 +1,6 @@
 """One part, or one slice."""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -73,6 +74,11 @@ def _detail_data(detail: SliceDetail) -> dict[str, Any]:
         "owner": request.owner,
         "cubes": placed.cubes,
         "origin": placed.origin,
+        "partition": placed.partition,
+        "resource_name": detail.resource_name,
+        "reported": detail.reported,
+        "at_risk": detail.at_risk,
+        **detail.workload,
         "left_out": [str(fibre) for fibre in placed.left_out],
         "faults": detail.faults,
         "hosts": [host for _, hosts in detail.hosts for host in hosts],
@@ -94,7 +100,8 @@ def _detail(detail: SliceDetail) -> RenderableType:
     terms = [f"priority {request.priority}", "resilient" if request.resilient else "not resilient"]
     rows: list[tuple[str, Cell]] = [
         ("state", "needs repair; run `tpuplan allocate`" if detail.needs_repair else placed.state),
-        ("faults", listed(detail.faults, 12)),
+        ("at risk" if detail.at_risk else "faults", listed(detail.faults, 12)),
+        ("in the cluster", ", ".join(filter(None, (detail.resource_name, detail.reported)))),
         ("shape", f"{placed.shape} {placed.wiring}, {counted(placed.shape.chips, 'chip')}"),
         ("terms", ", ".join([*terms, *["protected"] * request.protected])),
         ("owner", request.owner or ""),
@@ -102,4 +109,18 @@ def _detail(detail: SliceDetail) -> RenderableType:
         ("left out", counted(len(placed.left_out), "circuit") if placed.left_out else ""),
         *((f"hosts of {cube}", " ".join(hosts)) for cube, hosts in detail.hosts),
     ]
-    return section(placed.name, pairs(row for row in rows if row[1]))
+    shown = section(placed.name, pairs(row for row in rows if row[1]))
+    return (
+        Group(shown, "", section("A workload needs", Text(_workload(detail))))
+        if detail.workload
+        else shown
+    )
+
+
+def _workload(detail: SliceDetail) -> str:
+    """As YAML, to be pasted."""
+    lines = []
+    for key, values in detail.workload.items():
+        lines.append(f"{'nodeSelector' if key == 'node_selector' else key}:")
+        lines += [f"  {name}: {json.dumps(value)}" for name, value in values.items()]
+    return "\n".join(lines)

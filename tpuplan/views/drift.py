@@ -9,6 +9,7 @@ from rich.console import Group
 from tpuplan.model.circuit import Table
 from tpuplan.results.drift import Drift, Flaw
 from tpuplan.text.words import counted, listed, quoted
+from tpuplan.views.applied import resources_table
 from tpuplan.views.layout import bullets, more, page, section, table
 from tpuplan.views.problems import problem_data
 
@@ -20,6 +21,7 @@ def drift_data(drift: Drift) -> dict[str, Any]:
     return {
         "ok": drift.ok,
         "findings": [asdict(finding) for finding in drift.findings],
+        "resources": list(map(vars, drift.resources)),
         "unknown": ["/".join(key) for key in drift.unknown],
         "failed": ["/".join(key) for key in drift.failed],
         "unplaceable": [
@@ -53,6 +55,11 @@ def drift_view(drift: Drift, *, is_live: bool, everything: bool) -> Group:
         f"Compared {counted(drift.compared, 'switch', 'switches')}: "
         f"{tally or 'no circuit differs'}."
     ]
+    if drift.clusters:
+        read = drift.clusters - drift.unread_clusters
+        differ = counted(len(drift.resources), "Slice differs", "Slices differ")
+        lines = lines[: bool(drift.compared or drift.unknown)]
+        lines.append(f"Compared {read} of {counted(drift.clusters, 'cluster')}: {differ}.")
     if harmed := sorted({name for finding in drift.findings for name in finding.slices}):
         lines.append(f"Slices harmed: {listed(harmed, 12)}.")
     for keys, why in (
@@ -73,6 +80,7 @@ def drift_view(drift: Drift, *, is_live: bool, everything: bool) -> Group:
     return page(
         table(["switch", "circuit", "fault", "harms"], rows) if rows else None,
         more(hidden) if hidden else None,
+        resources_table(drift.resources, everything),
         section("The least change", bullets(mends, most)) if mends else None,
         "\n".join(lines),
     )

@@ -64,9 +64,10 @@ def _weekday(time: str) -> str:
 
 
 def _rows(entry: Entry) -> Sequence[tuple[str, str, str]]:
+    owners = entry.owners_of_waits
     return [
         *((owned(e.slice, e.owner), e.event, e.cause) for e in entry.events),
-        *((name, "waits", reason) for name, reason in entry.waits),
+        *((owned(name, owners[name]), "waits", reason) for name, reason in entry.waits),
         *((name, "", message) for name, message in entry.notes),
     ]
 

@@ -61,6 +61,8 @@ def status_data(status: Status) -> dict[str, Any]:
         "best_repair": status.best_repair and asdict(status.best_repair),
         "waiting": [waiting_data(entry) for entry in status.waiting],
         "blocked_drains": [asdict(drain) for drain in status.blocked_drains],
+        "at_risk": [{"name": name, "cause": cause} for name, cause in status.at_risk.items()],
+        "sync": status.sync,
         "not_applied": list(status.not_applied),
         "pending_drains": list(status.pending_drains),
     }
@@ -162,6 +164,13 @@ def _outlook(status: Status, most: int | None) -> RenderableType:
     if status.needs_repair:
         hurt = listed((f"{name} ({cause})" for name, cause in status.needs_repair.items()), 12)
         rows.insert(0, ("Needs repair", f"{hurt}; run `tpuplan allocate`"))
+    if status.at_risk:
+        risks = (f"{name} ({cause})" for name, cause in status.at_risk.items())
+        rows.insert(0, ("At risk", listed(risks, 12)))
+    if sync := status.sync:
+        last = f"last success {sync['last_success'] or 'never'}, last turn {sync['last_turn']}"
+        rows.insert(0, ("Sync", last + "; paused" * sync["paused"]))
+    blockers = [blocker["message"] for blocker in status.sync["blockers"]] if status.sync else []
     if status.not_applied:
         rows.insert(0, ("Not yet applied", f"{listed(status.not_applied)}; run `tpuplan apply`"))
     if status.pending_drains:
@@ -169,6 +178,7 @@ def _outlook(status: Status, most: int | None) -> RenderableType:
             0, ("Still to drain", f"{listed(status.pending_drains)}; run `tpuplan allocate`")
         )
     return page(
+        listing("What holds up sync", blockers, most, "bold red"),
         listing("Blocked drains", drain_lines(status.blocked_drains), most, "bold yellow"),
         listing(
             "Waiting, as of their last try", waiting_lines(status.waiting), most, "bold yellow"

@@ -54,5 +54,7 @@ def cubes_text(placed: Slice) -> str:
     for _, run in groupby(enumerate(placed.cubes), run_key):
         names = [name or "(lost)" for _, name in run]
         parts += [f"{names[0]}..{names[-1]}"] if len(names) > 2 else names
+    if placed.partition:
+        return f"{parts[0]}@{placed.partition}"
     origin = "@{}.{}.{}".format(*placed.origin) if placed.origin else ""
     return " ".join(parts) + origin

@@ -19,24 +19,12 @@ from tpuplan.text.words import listed
 @click.command("allocate")
 @click.argument("fleet", type=PATH)
 @click.argument("requests", type=PATH, nargs=-1)
-@click.option(
-    "--slice", "slices", multiple=True, metavar="NAME=SHAPE", help="Ask for a slice here."
-)
-@click.option("--priority", type=int, help="The priority of each --slice.  [default: 0]")
-@click.option(
-    "--out", type=PATH, default="plan", show_default=True, metavar="DIR", help="The plan folder."
-)
-@planning.message_option
-@planning.dry_run_option
+@planning.plan_options
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if the plan would change.")
 @click.option(
     "--fail", multiple=True, metavar="ADDRESS", help="What if this part dies? Implies --dry-run."
 )
 @planning.placing_options
-@click.option("--require-plan", is_flag=True, help="Refuse to make a first plan.")
-@click.option(
-    "--accept-edits", is_flag=True, help="Start from a plan folder that was edited by hand."
-)
 @options.estimate_option
 @planning.all_option
 @framed()

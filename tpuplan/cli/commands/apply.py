@@ -6,7 +6,7 @@ import click
 
 from tpuplan.api.apply import apply
 from tpuplan.api.load import load_fleet
-from tpuplan.cli import applying, options, output
+from tpuplan.cli import applying, output
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.model.problem import TpuplanError
 from tpuplan.results.applied import Applied
@@ -22,29 +22,22 @@ from tpuplan.views.applied import applied_data, outcome_view
 @click.option("--all", "everything", is_flag=True, help="List every slice, however many there are.")
 @framed()
 def command(fleet: Path, folder: Path, everything: bool, form: str, **given: Any) -> Exit:
-    """Bring the live switches to the plan in DIR (default: plan).
+    """Bring the live switches, or GKE clusters, to the plan in DIR (default: plan).
 
-    It proves the plan, reads the switches, shows the difference, and asks. It removes only circuits
-    of its own. Exit 5 means that something was changed and does not yet match; run it again.
+    It proves the plan, reads them, shows the difference, and asks. It removes only circuits and
+    Slices of its own. Exit 5 means that something was changed and does not yet match; run it again.
 
     \b
     Examples:
       tpuplan apply fleet.yaml --dry-run
       tpuplan apply fleet.yaml plan --yes --before-stop ./checkpoint.sh
     """
-    if given["take_over"] and not given["pods"]:
-        raise click.UsageError(
-            "--take-over needs --pod, so that it reaches only the pods you name."
-        )
     question = applying.Question(yes=given.pop("yes"), form=form, everything=everything)
-    given |= {
-        "timeout": options.duration(given, "timeout"),
-        "before_stop": applying.hook(given["before_stop"]),
-    }
+    orders = applying.given_orders(given) | given
     try:
         with applying.ending_on_sigterm():
             inventory = load_fleet(fleet, warn=output.warn)
-            applied = apply(inventory, folder, confirm=question, progress=output.progress, **given)
+            applied = apply(inventory, folder, confirm=question, progress=output.progress, **orders)
     except TpuplanError as error:
         applied = Applied(problems=error.problems)
     if applied.changed:
@@ -56,6 +49,6 @@ def command(fleet: Path, folder: Path, everything: bool, form: str, **given: Any
         output.show_json(applied_data(applied))
     elif applied.dry_run:
         output.say("This was a dry run; nothing was changed.")
-    elif applied.switches:
+    elif applied.was_read:
         output.show(outcome_view(applied, everything=everything))
     return applying.exit_code(applied)

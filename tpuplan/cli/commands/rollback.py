@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from tpuplan.api.load import load_fleet
-from tpuplan.api.rollback import rollback
+from tpuplan.api.rollback import rollback, sync_may_undo
 from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 
@@ -58,6 +58,8 @@ def command(
             message=message,
             warn=output.warn,
         )
+    if sync_may_undo(result.fleet, folder):
+        output.tell("A running `tpuplan sync` may undo this; a file PAUSED in its state stops it.")
     return planning.show_allocation(
         result, folder, hosts_up, form, writes=not dry_run, everything=everything
     )

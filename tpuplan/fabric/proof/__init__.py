@@ -10,6 +10,7 @@ from tpuplan.fabric.proof.chips import check_chips, check_gangs
 from tpuplan.fabric.proof.circuits import PodProof
 from tpuplan.fabric.proof.records import check_cabling, check_digests
 from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.holding import on_its_block, own_holders
 from tpuplan.model.plan import Plan, Slice, by_pod
 from tpuplan.model.problem import Problem, errors_in
 
@@ -20,7 +21,7 @@ def prove(fleet: Fleet, plan: Plan) -> list[Problem]:
     known = []
     for placed in plan.slices:
         if pod := fleet.pod(placed.pod):
-            known.append(_in_fleet_spelling(placed, pod))
+            known.append(on_its_block(pod, _in_fleet_spelling(placed, pod)))
         else:
             message = (
                 f"slice {placed.name} is in pod {placed.pod}, which the fleet lacks; put it back"
@@ -35,7 +36,7 @@ def prove(fleet: Fleet, plan: Plan) -> list[Problem]:
             message = f"pod {name} has circuits, but the fleet has no such pod to program"
             problems.append(Problem("stray-circuit", message, pod=name))
     in_pod = by_pod(known)
-    ours = plan.holders(fleet)
+    ours = own_holders(fleet, plan)
     for pod in fleet.pods:
         problems += check_chips(pod, in_pod[pod.name], ours)
         proof = PodProof(pod, in_pod[pod.name], by_hand=plan.digest is None)

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet, Pod, State
+from tpuplan.model.holding import is_alive, others_chips
 from tpuplan.model.plan import Slice, by_request, is_whole_gang
 from tpuplan.model.problem import Problem
 from tpuplan.text.names import fold
@@ -16,7 +18,15 @@ def check_chips(pod: Pod, slices: Sequence[Slice], ours: set[str]) -> Iterator[P
     tenants: defaultdict[str, list[Slice]] = defaultdict(list)
     for placed in slices:
         for code, fault in _faults(pod, placed, ours, tenants):
-            yield Problem(code, f"slice {placed.name} {fault}", pod=pod.name, slice=placed.name)
+            problem = Problem(code, f"slice {placed.name} {fault}", pod=pod.name, slice=placed.name)
+            yield _as_risk(problem) if fault.endswith(REPAIR) and is_alive(pod, placed) else problem
+
+
+def _as_risk(problem: Problem) -> Problem:
+    message = (
+        f"{problem.message.removesuffix('; ' + REPAIR)}, but it is alive, and so is only at risk"
+    )
+    return replace(problem, code="at-risk", message=message, severity="warning")
 
 
 def _faults(
@@ -24,8 +34,19 @@ def _faults(
 ) -> Iterator[tuple[str, str]]:
     if placed.request.generation not in (None, pod.generation.name):
         yield "wrong-pod", f"needs {placed.request.generation}; {pod.name} is {pod.generation.name}"
-    if pod.manager and not pod.manager.can_build(placed.wiring, pod.generation.name):
+    if pod.manager and not pod.manager.can_build(placed.shape, placed.wiring, pod.generation.name):
         yield "wrong-pod", f"is {placed.wiring}, which the managed pod {pod.name} cannot build"
+    if placed.held and not placed.shape.is_whole_cubes and (pod.manager or placed.partition):
+        _, mask = pod.partition(placed.partition or "") or ("", 0)
+        if mask != placed.mask or placed.origin is None:
+            yield (
+                "unknown-part",
+                f"is on no {placed.shape} partition of {pod.name}/{placed.held[0]}",
+            )
+            return
+    for name, mask, holder in others_chips(pod, ours):
+        if name in placed.cubes and mask & placed.mask:
+            yield "chip-twice", f"uses chips of {pod.name}/{name} that {holder} holds; {REPAIR}"
     for name in placed.held:
         cube, address = pod.cube(name), f"{pod.name}/{name}"
         if cube is None:

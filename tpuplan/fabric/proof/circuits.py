@@ -6,6 +6,7 @@ from tpuplan.fabric.proof.chips import REPAIR
 from tpuplan.fabric.proof.expected import expected_ends
 from tpuplan.model.circuit import Circuit, PodTables, Table, reused_ports
 from tpuplan.model.fleet import Fibre, Pod
+from tpuplan.model.holding import is_alive
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.problem import Problem, Severity
 from tpuplan.text.names import fold
@@ -159,6 +160,8 @@ class PodProof:
         if not lost and not any(map(self.pod.bad_links, cubes)):
             return SliceState.OK, ""
         cause = f": {counted(len(lost), 'circuit')} left out" if lost else ": a cube has a bad link"
+        if is_alive(self.pod, placed):
+            return SliceState.DEGRADED, cause
         if not placed.request.resilient:
             return SliceState.BROKEN, f"{cause}, and it is not resilient"
         if not self._holds_together(placed):

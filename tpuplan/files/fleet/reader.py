@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import fields, replace
 
 from tpuplan.files.fleet.control import ControlReader
+from tpuplan.files.fleet.managed import read_partitions, read_reported
 from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, FleetSpec, PatchSpec, PodSpec
 from tpuplan.files.reading.document import Document, Seen
 from tpuplan.files.reading.yaml_tree import KeyPath
@@ -41,7 +42,7 @@ class _Reader:
         spec = self.document.parse(FleetSpec)
         pods = [self._pod(pod, ("pods", index)) for index, pod in enumerate(spec.pods or ())]
         in_order = sorted(filter(None, pods), key=lambda pod: natural(pod.name))
-        history = spec.history or any(pod.control for pod in in_order)
+        history = spec.history or any(pod.is_controlled for pod in in_order)
         fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()), history)
         return fleet.with_failures(self._failures(fleet, spec.failures) if fleet.pods else ())
 
@@ -76,7 +77,10 @@ class _Reader:
         )
         pod = replace(pod, zone=spec.zone, reservation=spec.reservation or None)
         if spec.control:
-            pod = replace(pod, control=self.controls.read(pod, spec.control, (*path, "control")))
+            pod = self.controls.with_control(pod, spec.control, (*path, "control"))
+        if spec.slices is not None and pod.manager:
+            sound = (entry for entry in spec.slices if entry.name and entry.state)
+            pod = replace(pod, slices=tuple(read_reported(entry, pod.manager) for entry in sound))
         self._check_size(pod, spec, path)
         if isinstance(spec.cubes, int):
             cubes = [Cube(f"c{port}", port) for port in range(1, spec.cubes + 1)]
@@ -132,6 +136,10 @@ class _Reader:
                     fold(host), (*path, "hosts", number), cause, "rename one"
                 ):
                     break
+            partitions = None
+            with self.document.checking(*path, "partitions"):
+                if spec.partitions and pod.manager:
+                    partitions = read_partitions(spec.partitions)
             cause = f"the cube name `{spec.name}` is already used in pod {pod.name}"
             if spec.name and names.is_new(fold(spec.name), (*path, "name"), cause, "rename one"):
                 yield Cube(
@@ -141,6 +149,7 @@ class _Reader:
                     spec.state,
                     spec.held_by or None,
                     spec.degraded,
+                    partitions,
                 )
 
     def _patches(

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from tpuplan.files.fleet.editor import FleetEditor, cubes_of
+from tpuplan.files.fleet.managed import partitions_data, read_partitions, reported_data
 from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, PodSpec
-from tpuplan.model.fleet import State
+from tpuplan.model.fleet import Pod, State
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
 from tpuplan.model.problem import refusal
 from tpuplan.text.names import fold, natural
@@ -34,7 +35,9 @@ class _Refresh:
                     {"managed": pod.managed} if pod.managed else {}
                 )
                 self.nodes.append(self.file.new(head, flow=False))
+                self._describe(None, self.nodes[-1], pod)
                 self._add_cubes(self.nodes[-1], list(pod.cubes.values()))
+                self._list_slices(None, self.nodes[-1], pod)
         self._refresh_failures()
 
     def _refresh_pod(self, spec: PodSpec, node: Any, pod: SeenPod) -> None:
@@ -44,6 +47,8 @@ class _Refresh:
                 "import; mend one"
             )
             raise refusal("conflict", message, self.document and self.document.path)
+        self._describe(spec, node, pod)
+        self._list_slices(self.fleet.pod(spec.name), node, pod)
         cubes = cubes_of(spec)
         updates = [self._updates(cube, pod.cubes.get(fold(cube.name)), spec.name) for cube in cubes]
         known = {fold(cube.name) for cube in cubes}
@@ -54,6 +59,31 @@ class _Refresh:
             for key, value in update.items():
                 self.file.set(cube_node, key, value)
         self._add_cubes(node, new)
+
+    def _describe(self, spec: PodSpec | None, node: Any, pod: SeenPod) -> None:
+        """What the file does not yet say of a pod."""
+        updates: dict[str, Any] = {"zone": pod.zone, "reservation": pod.reservation}
+        if cluster := pod.cluster:
+            control = {"driver": pod.managed, "context": cluster.context, "owner": cluster.owner}
+            updates |= {"managed": pod.managed, "control": control}
+        for key, value in updates.items():
+            if value and not getattr(spec, key, None):
+                self.file.set(node, key, value)
+                self.editor.is_edited = True
+
+    def _list_slices(self, known: Pod | None, node: Any, pod: SeenPod) -> None:
+        """A list that an import of nodes alone left standing would outrank what it saw."""
+        if not pod.managed or (known and not known.managed and not pod.cluster):
+            return
+        old = known.slices if known else None
+        before, after = (
+            None if s is None else list(map(reported_data, s)) for s in (old, pod.slices)
+        )
+        if before != after:
+            self.editor.is_edited = True
+            self.file.set(node, "slices", [] if after is not None else None)
+            if after:
+                self.file.own_list(node, "slices").extend(after)
 
     def _add_cubes(self, pod_node: Any, cubes: list[SeenCube]) -> None:
         for cube in sorted(cubes, key=lambda cube: (cube.port or 0, natural(cube.name))):
@@ -74,6 +104,9 @@ class _Refresh:
             )
         if len(seen.hosts) == CUBE_HOSTS and not cube.hosts:
             updates["hosts"] = [name for _, name in sorted(seen.hosts.items())]
+        known = read_partitions(cube.partitions) if cube.partitions else None
+        if seen.partitions not in (None, known):
+            updates["partitions"] = seen.partitions and partitions_data(seen.partitions)
         return updates | self._health_updates(cube, seen, pod)
 
     def _health_updates(self, cube: CubeSpec, seen: SeenCube, pod: str) -> dict[str, Any]:
@@ -98,13 +131,15 @@ class _Refresh:
         ):
             new |= {"state": State.DEGRADED.value, "degraded": None}
         updates: dict[str, Any] = {}
-        for key, value in new.items():
+        for key, value in new.items() if seen.has_health else [("held_by", new["held_by"])]:
             if value != old[key] and (key in ours or not old[key]):
                 updates[key] = value
             elif value and value != old[key]:
                 self.seen.notes.append(
                     f"Cube {pod}/{cube.name} keeps your {key} {old[key]}; the import says {value}."
                 )
+        if seen.why_closed and updates.get("state"):
+            self.seen.notes.append(f"Cube {seen.name} is cordoned: {seen.why_closed}.")
         sources = {key: source for key, source in before.items() if key not in updates}
         sources |= {key: self.source for key, value in updates.items() if value}
         return updates | ({"sources": sources or None} if sources != before else {})
@@ -117,8 +152,7 @@ class _Refresh:
         stale = []
         for index, spec in enumerate(specs):
             if spec.source == self.source:
-                part = "host" if spec.host else "cube"
-                address = spec.host or spec.cube or ""
+                part, address = _part_of(spec)
                 still = wanted.pop((part, fold(address)), None)
                 if still is None and self._is_covered(spec):
                     stale.append(index)
@@ -133,15 +167,27 @@ class _Refresh:
             self.editor.tidy_failures()
 
     def _is_covered(self, spec: FailureSpec) -> bool:
-        pod = (spec.host or spec.cube or "").split("/")[0]
-        return self.seen.covers_fleet or fold(pod) in self.seen.pods
+        pod = self.seen.pods.get(fold(_part_of(spec)[1].split("/")[0]))
+        return self.seen.covers_fleet or bool(pod and pod.has_health)
 
     def _seen_failures(self) -> Iterator[tuple[str, str, str]]:
         for pod in self.seen.pods.values():
             for cube in pod.cubes.values():
                 for host, notes in cube.faults.items():
-                    address = f"{pod.name}/{cube.name}" + (f"/h{host}" if host else "")
-                    yield "host" if host else "cube", address, listed(filter(None, notes), 3)
+                    address, note = f"{pod.name}/{cube.name}", listed(filter(None, notes), 3)
+                    if isinstance(host, str):
+                        yield "partition", f"{address}/{host}", note
+                    else:
+                        yield (
+                            ("host", f"{address}/h{host}", note)
+                            if host
+                            else ("cube", address, note)
+                        )
+
+
+def _part_of(spec: FailureSpec) -> tuple[str, str]:
+    part = "partition" if spec.partition else "host" if spec.host else "cube"
+    return part, getattr(spec, part) or ""
 
 
 def _unless_ready(state: State) -> str | None:

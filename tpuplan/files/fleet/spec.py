@@ -62,6 +62,31 @@ class SourcesSpec(Spec):
     degraded: Text | None = Field(None, description="The import that wrote `degraded`.")
 
 
+class PartitionsSpec(Spec):
+    """A managed cube's smaller partitions, as ids with spaces between. Written by an import.
+
+    Two neighbours in one line make up a partition of the line above. The order says nothing more.
+    """
+
+    halves: Text = Field(alias="2x4x4", description="2 ids.")
+    quarters: Text = Field(alias="2x2x4", description="4 ids.")
+    eighths: Text = Field(alias="2x2x2", description="8 ids.")
+    hosts: Text = Field(alias="2x2x1", description="16 ids.")
+    nodes: Text = Field(description="The node of each 2x2x1.")
+
+
+class ReportedSpec(Spec):
+    """A Slice that an import saw, be it ours or another's."""
+
+    name: Name = Field(description="Its name in the cluster.")
+    uid: Text = Field("", description="Its UID.")
+    owner: Text | None = Field(None, description="Its label tpuplan/owner.")
+    slice: Text | None = Field(None, description="Its annotation tpuplan/slice.")
+    shape: Text = Field("", description="Its topology.")
+    state: Text = Field(description="The reason of its Ready condition; NEW if it has none.")
+    partitions: list[Text] = Field([], description="Its cubes in order, or one smaller partition.")
+
+
 class CubeSpec(Spec):
     """One rack of 4x4x4 chips."""
 
@@ -82,6 +107,7 @@ class CubeSpec(Spec):
     )
     note: Text | None = Field(None, description="Free text for people.")
     degraded: bool = Field(False, description="As `state: degraded`, for a cube in another state.")
+    partitions: PartitionsSpec | None = Field(None, description="Its smaller partitions, on GKE.")
     sources: SourcesSpec | None = Field(
         None, description="Which import wrote which key. A refresh changes only its own."
     )
@@ -95,14 +121,15 @@ class PatchSpec(Spec):
     note: Text | None = Field(None, description="Free text for people.")
 
 
-DriverName = StrEnum("DriverName", {name: name for name in DRIVERS})  # type: ignore[misc]
+_DRIVERS = (*DRIVERS, *MANAGERS)
+DriverName = StrEnum("DriverName", {name: name for name in _DRIVERS})  # type: ignore[misc]
 
 
 class ControlSpec(Spec):
-    """How `apply`, `drift` and `adopt` reach the pod's switches. Passwords come from .netrc."""
+    """How `apply`, `drift` and `adopt` reach the pod. It holds no password."""
 
-    driver: Annotated[str, keyword(DriverName, "driver"), one_of(*DRIVERS)] = Field(
-        description="The kind of switch."
+    driver: Annotated[str, keyword(DriverName, "driver"), one_of(*_DRIVERS)] = Field(
+        description="The kind of switch; or gke, for a managed pod."
     )
     url: Text | None = Field(
         None, description="Each switch's URL, with {pod} and {switch}. It may end in a path."
@@ -110,6 +137,10 @@ class ControlSpec(Spec):
     urls: dict[str, Text] = Field({}, description="The exceptions to `url`, by switch.")
     ca: Text | None = Field(
         None, description="Trust these certificates, not the system's. Relative to this file."
+    )
+    context: Text | None = Field(None, description="For gke: the context of the kubeconfig.")
+    owner: Text | None = Field(
+        None, description="For gke: the label tpuplan/owner of our Slices. The default is tpuplan."
     )
     allow_http: bool = Field(
         False, description="Whether a password may go unencrypted to another machine."
@@ -142,6 +173,9 @@ class PodSpec(Spec):
         None, description="A gang never spans zones. The pods that have none share one."
     )
     reservation: Text | None = Field(None, description="The reservation that the pod belongs to.")
+    slices: list[ReportedSpec] | None = Field(
+        None, description="For a managed pod: the Slices that the last import saw."
+    )
     control: ControlSpec | None = Field(None, description="How to reach the live system.")
     patches: list[PatchSpec] = Field([], description="Fibres that are not on their cube's port.")
     note: Text | None = Field(None, description="Free text for people.")
@@ -158,7 +192,7 @@ class PodSpec(Spec):
 
 
 class FailureSpec(Spec):
-    """One failed part. Give exactly one of host, chip, cube, link, port and switch."""
+    """One failed part. Give exactly one of host, chip, cube, link, port, switch, partition."""
 
     host: Text | None = Field(None, description="A host: east/c3/h5, or its own name.")
     chip: Text | None = Field(None, description="A chip, or its electrical link: east/c3/1.2.3.")
@@ -166,6 +200,7 @@ class FailureSpec(Spec):
     link: Text | None = Field(None, description="A cube's optical fibre: east/c3/x12+.")
     port: Text | None = Field(None, description="A switch port, north or south: east/x12/N3.")
     switch: Text | None = Field(None, description="A whole switch: east/x12.")
+    partition: Text | None = Field(None, description="A part of a managed cube: east/c3/ID.")
     note: Text | None = Field(None, description="Free text for people.")
     source: Text | None = Field(
         None, description="The import that wrote this. A refresh replaces only its own."

@@ -33,6 +33,8 @@ def slice_data(placed: Slice) -> dict[str, Any]:
             **(placed.topology.recorded if placed.shape.is_whole_cubes else {}),
             "cubes": list(placed.cubes),
             "origin": list(placed.origin or ()),
+            "partition": placed.partition,
+            "resource_name": placed.resource_name,
             "state": placed.state.value,
             "left_out": [str(fibre) for fibre in placed.left_out],
             "lost": [
@@ -65,6 +67,8 @@ def _terms_data(request: Request) -> dict[str, Any]:
             "reservation": request.reservation,
             "cubes": list(request.cubes),
             "origin": list(request.origin or ()),
+            "partition": request.partition,
+            "resource_name": request.resource_name,
             **(request.topology.recorded if request.topology else {}),
             "protected": request.protected or None,
             "owner": request.owner,
@@ -81,8 +85,10 @@ def read_slice(spec: SliceSpec) -> Slice:
         if len(spec.cubes) != shape.cubes:
             count = counted(len(spec.cubes), "cube")
             raise BadValue("bad-slice", f"lists {count}, and {shape} takes {shape.cubes}")
-        if not shape.is_whole_cubes and spec.cubes[0] and spec.origin is None:
+        if not shape.is_whole_cubes and spec.cubes[0] and not (spec.origin or spec.partition):
             raise BadValue("bad-slice", "has no `origin`")
+        if spec.partition and (spec.origin or shape.is_whole_cubes):
+            raise BadValue("bad-slice", "has a `partition`, and an `origin` or whole cubes")
         if any(lost.place >= shape.cubes or spec.cubes[lost.place] for lost in spec.lost):
             raise BadValue("bad-slice", "lists a lost cube at a place that is not empty")
     except BadValue as fault:
@@ -97,6 +103,8 @@ def read_slice(spec: SliceSpec) -> Slice:
         spec.state,
         tuple(map(read_fibre, spec.left_out)),
         tuple(LostCube(e.place, e.cube, checked_origin(shape, e.origin)) for e in spec.lost),
+        spec.partition,
+        spec.resource_name,
     )
 
 

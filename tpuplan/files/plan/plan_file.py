@@ -128,7 +128,8 @@ def _check_overlaps(document: Document, slices: dict[KeyPath, Slice]) -> None:
     taken: defaultdict[tuple[str, str], int] = defaultdict(int)
     for path, placed in slices.items():
         for cube in placed.held:
-            key = fold(placed.pod), fold(cube)
+            # How partitions nest is in the fleet, and so is left to the proof.
+            key = fold(placed.pod), placed.partition or fold(cube)
             if taken[key] & placed.mask:
                 message = (
                     f"slice {placed.name} has chips of {placed.pod}/{cube} that are given twice"

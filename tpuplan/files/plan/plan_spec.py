@@ -55,6 +55,8 @@ class SliceSpec(OffsetsSpec):
         description="Its cubes in grid order, x slowest and z fastest; null where one is lost."
     )
     origin: Origin | None = Field(None, description="The first chip of a sub-cube slice.")
+    partition: Text | None = Field(None, description="In a managed pod, in place of `origin`.")
+    resource_name: Name | None = Field(None, description="The name of an adopted GKE Slice.")
     state: Annotated[SliceState, keyword(SliceState, "state"), one_of(*SliceState)] = Field(
         description="ok; degraded: circuits are left out; or broken: it cannot run."
     )

@@ -35,7 +35,6 @@ _LINE = 1 << 32  # a place is one integer, line * _LINE + column, because there 
 class Tree:
     data: Any = None
     start: int = _LINE + 1
-    has_aliases: bool = False  # of a mapping or a list
     # By the id of each mapping or list: the places of its keys and values, or of its items.
     places: dict[int, Any] = field(default_factory=dict)
 
@@ -122,7 +121,6 @@ class _Builder:
                 )
                 raise self._fatal(place, "syntax", message)
             value, size = self.anchors[event.anchor]
-            self.tree.has_aliases |= isinstance(value, dict | list)
             self._attach(value, place, size)
 
     def _open(self, node: _Open) -> None:

@@ -64,6 +64,9 @@ def _request(document: Document, spec: RequestSpec, path: KeyPath) -> Request | 
         if spec.origin and not spec.cubes:
             raise BadValue("bad-pin", "`origin` needs `cubes`; name the cube, or drop `origin`")
         origin = checked_origin(shape, spec.origin)
+    for key in filter(lambda key: getattr(spec, key), ("partition", "resource_name")):
+        with document.checking(*path, key):
+            _check_managed_pin(spec, key)
     with document.checking(*path, "min_count"):
         check_min_count(spec.count, spec.min_count)
     if wiring is None:
@@ -97,6 +100,8 @@ def request_with(
         protected=bool(terms.protected),
         lifts_protection=terms.protected is False,
         topology=recorded_topology(shape, wiring, terms.offsets) if terms.offsets else None,
+        partition=terms.partition or None,
+        resource_name=fold(terms.resource_name or "") or None,
     )
 
 
@@ -111,6 +116,13 @@ def _check_pins(spec: RequestSpec, shape: Shape) -> None:
         )
     if spec.cubes and shape.is_whole_cubes and len(set(map(fold, spec.cubes))) < len(spec.cubes):
         raise BadValue("bad-pin", "`cubes` lists a cube twice; list each once")
+
+
+def _check_managed_pin(spec: RequestSpec, key: str) -> None:
+    if not spec.cubes or spec.count > 1:
+        raise BadValue("bad-pin", f"`{key}` is for one slice that names its `cubes`; drop it")
+    if key == "partition" and (spec.origin or spec.shape.shape.is_whole_cubes):
+        raise BadValue("bad-pin", "only a sub-cube slice with no `origin` has a `partition`")
 
 
 def checked_origin(shape: Shape, origin: list[int] | None) -> Point | None:

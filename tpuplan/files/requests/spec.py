@@ -72,6 +72,12 @@ class TermsSpec(OffsetsSpec):
     origin: Origin | None = Field(
         None, description="With `cubes`, for a sub-cube slice: its first chip, as [x, y, z]."
     )
+    partition: Text | None = Field(
+        None, description="In place of `origin` in a managed pod: the id of its partition."
+    )
+    resource_name: Name | None = Field(
+        None, description="With `cubes`: the name of the GKE Slice that it adopts, and keeps."
+    )
 
 
 class RequestSpec(TermsSpec):

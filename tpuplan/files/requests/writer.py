@@ -20,6 +20,8 @@ def pinned_data(request: Request) -> dict[str, Any]:
         "wiring": request.wiring.value,
         "pods": list(request.pods),
         "cubes": list(request.cubes),
+        **({"partition": request.partition} if request.partition else {}),
+        **({"resource_name": request.resource_name} if request.resource_name else {}),
         **(request.topology.recorded if request.topology else {}),
     }
 

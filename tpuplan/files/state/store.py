@@ -34,8 +34,7 @@ class StateStore:
 
         lock = FileLock(self.path / "lock", timeout=_LOCK_SECONDS, mode=0o666)
         try:
-            if not self.path.exists() or self.path.name == STATE.name:
-                self._keep_from_git()
+            self.make()
             lock.acquire()
         except Timeout:
             message = "another tpuplan is applying with this state; wait for it to end"
@@ -69,8 +68,13 @@ class StateStore:
             sync(self.path / "pods")  # the intent must outlast a crash
             self._written[state.name] = text
 
-    def _keep_from_git(self) -> None:
-        if not (self.path / ".gitignore").exists():
+    def has_records(self) -> bool:
+        return any(self.path.glob("pods/*.json")) or any(self.path.glob("clusters/*.json"))
+
+    def make(self) -> None:
+        """A folder that is ours alone is kept from git."""
+        is_ours = not self.path.exists() or self.path.name == STATE.name
+        if is_ours and not (self.path / ".gitignore").exists():
             write_file(self.path / ".gitignore", "*\n")
 
     @cached_property

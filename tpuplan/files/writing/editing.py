@@ -31,6 +31,7 @@ class Editable:
     def __init__(self, text: str) -> None:
         self.original, self.span = text, read_spans(text)
         self.root: Any = self.span.value
+        self.is_json = _is_json(self.span)
 
     def key(self, mapping: Any, name: str) -> str:
         """A key as the file spells it."""
@@ -60,6 +61,10 @@ class Editable:
         return _Splicer(self.original, self.span).result()
 
 
+def _is_json(root: Span) -> bool:
+    return root.is_flow and not any(isinstance(key.value, Bare) for key in root.keys)
+
+
 class _Entry(NamedTuple):
     start: int
     item: Span
@@ -70,7 +75,7 @@ class _Splicer:
         self.text, self.root = text, root
         self.edits: list[tuple[int, int, str]] = []
         self.anchors: dict[str, Any] = {}  # what each anchor that is kept now stands for
-        self.is_json = root.is_flow and not any(isinstance(k.value, Bare) for k in root.keys)
+        self.is_json = _is_json(root)
         key_and_dash = re.search(r"^( *)\w+:.*\n(?: *(?:#.*)?\n)*\1( *)- ", text, re.MULTILINE)
         self.offset = key_and_dash[2] if key_and_dash else "  "
 

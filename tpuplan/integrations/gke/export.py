@@ -1,108 +1,130 @@
 """GKE Slice resources, and the script that brings a cluster to them."""
 
-import json
-from collections import defaultdict
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from tpuplan.files.writing import yaml_out
-from tpuplan.integrations.gke.rules import GENERATION, can_express, resource_name
+from tpuplan.integrations.gke import rules
+from tpuplan.integrations.gke.slices import GROUP, PLURAL, slice_resource
 from tpuplan.integrations.scripts import script
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.holding import foreign_names, holdings, report_on, resource_name
+from tpuplan.model.manager import Phase
 from tpuplan.model.plan import Plan, Slice
 from tpuplan.results.export import Export
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
+from tpuplan.topology.wiring import Wiring
 
 SCRIPT = "apply.sh"
-_RESOURCE = "slices.accelerator.gke.io"
+_RESOURCE = f"{PLURAL}.{GROUP}"
 
 
 def cannot_express(placed: Slice, pod: Pod) -> str | None:
-    if can_express(placed.wiring, pod.generation.name):
+    if pod.generation.name != rules.GENERATION:
+        return f"is {pod.generation.name}, and a Slice's type must be {rules.GENERATION}"
+    if placed.partition or placed.wiring is Wiring.REGULAR:
         return None
-    if pod.generation.name != GENERATION:
-        return f"is {pod.generation.name}, and a Slice's type must be {GENERATION}"
-    return f"is {placed.wiring}, and a Slice is a regular torus of whole cubes"
+    return f"is {placed.wiring}, and a Slice is a regular torus, or a partition that the nodes name"
 
 
 def files(placed: Slice, pod: Pod) -> dict[str, str]:
-    name = resource_name(placed.name)
-    lines = [
-        "apiVersion: accelerator.gke.io/v1beta1",
-        "kind: Slice",
-        "metadata:",
-        f"  name: {yaml_out.text(name)}",
-        "  annotations:",
-        f"    tpuplan/slice: {yaml_out.text(placed.name)}",
-        "spec:",
-        f"  type: {GENERATION}",
-        f"  topology: {json.dumps(str(placed.shape))}",
-        "  partitionIds:",
-        *(f"    - {yaml_out.text(cube)}" for cube in placed.held),
-    ]
-    return {f"{name}.yaml": "\n".join(lines) + "\n"}
+    resource = slice_resource(_as_gke(pod), placed)
+    return {f"{resource['metadata']['name']}.yaml": "".join(_lines(resource, ""))}
 
 
-def passed_over(fleet: Fleet, slices: Sequence[Slice]) -> dict[str, list[Slice]]:
-    """The slices that are none of GKE's business, by the reason."""
-    if not any(pod.managed for pod in fleet.pods):
-        return {}
-    ours = [placed for placed in slices if not find_pod(fleet, placed.pod).managed]
-    return {"in a pod that GKE does not manage": ours}
+def passed_over(
+    fleet: Fleet, plan: Plan, slices: Sequence[Slice], *, is_chosen: bool
+) -> dict[str, list[Slice]]:
+    """The slices that get no resource, by the reason."""
+    pods, foreign = {s: find_pod(fleet, s.pod) for s in slices}, foreign_names(fleet, plan)
+    is_mixed = not is_chosen and any(pod.managed for pod in fleet.pods)
+    return {
+        "in a pod that GKE does not manage": [
+            s for s in slices if is_mixed and not pods[s].managed
+        ],
+        "another's Slice has the name": [s for s in slices if _name(pods[s], s) in foreign],
+    }
 
 
 def apply_script(
-    fleet: Fleet, plan: Plan, slices: Sequence[Slice], stopped: Sequence[str]
+    fleet: Fleet, plan: Plan, slices: Sequence[Slice], stopped: Sequence[str], *, is_chosen: bool
 ) -> Export:
-    delete = list(_to_delete(fleet, plan, slices, stopped))
-    note = (
-        f"Run {SCRIPT}. It deletes {listed(sorted(delete)) or 'nothing'}, "
-        "and then applies each Slice."
+    """With slices that were chosen by name, no other is touched."""
+    pods = {placed: find_pod(fleet, placed.pod) for placed in slices}
+    names = {placed: _name(pod, placed) for placed, pod in pods.items()}
+    doomed = {names[s] for s in slices if _must_be_made_again(fleet, pods[s], s, s.name in stopped)}
+    doomed |= set(() if is_chosen else _freed(fleet, plan, stopped))
+    delete = sorted(doomed - foreign_names(fleet, plan))
+    notes = [
+        f"Run {SCRIPT}. It deletes {listed(delete) or 'nothing'}, and then applies each Slice."
+    ]
+    if any(pod.managed and pod.slices is None for pod in fleet.pods):
+        notes.append(
+            "The import read no Slices, so it cannot tell whose they are; give it those too."
+        )
+    return Export({SCRIPT: _steps(delete, names.values())}, tuple(notes))
+
+
+def _freed(fleet: Fleet, plan: Plan, stopped: Sequence[str]) -> Iterator[str]:
+    held, planned = (
+        {name for pod in fleet.pods for name in pod.holders},
+        fleet.holder_names(s.name for s in plan.slices),
     )
-    return Export({SCRIPT: _steps(delete, [placed.name for placed in slices])}, (note,))
-
-
-def _steps(delete: Iterable[str], apply: Sequence[str]) -> str:
-    """Resource names hold only letters, digits and hyphens, so none needs quoting."""
-    doomed = sorted(set(map(resource_name, delete)))
-    return script(
-        [
-            "A Slice cannot be changed in place, so one that moved is removed and made again. "
-            "Applying one that is unchanged does nothing."
-        ],
-        [
-            'cd "$(dirname "$0")"',
-            *(
-                f"kubectl delete {_RESOURCE} {name} --ignore-not-found --wait=false"
-                for name in doomed
-            ),
-            *(f"kubectl wait --for=delete {_RESOURCE}/{name} --timeout=30m" for name in doomed),
-            *(f"kubectl apply -f {resource_name(name)}.yaml" for name in apply),
-        ],
-    )
-
-
-def _to_delete(
-    fleet: Fleet, plan: Plan, slices: Sequence[Slice], stopped: Sequence[str]
-) -> Iterator[str]:
-    """Slices that were freed, or that have other cubes. The last import outranks the last plan."""
-    holdings = defaultdict(set)
-    for pod in fleet.pods:
-        for cube in pod.cubes:
-            if cube.held_by:
-                holdings[fold(cube.held_by)].add((fold(pod.name), fold(cube.name)))
-
-    def held_by(name: str) -> set[tuple[str, str]]:
-        return set().union(*(holdings[form] for form in fleet.holder_names([name])))
-
-    yield from plan.lingering
+    yield from held & fleet.holder_names(plan.lingering)
     # A freed name that holds cubes and does not linger has since been taken by somebody else.
-    yield from (
-        name for name in stopped if fold(name) not in plan.holders(fleet) and not held_by(name)
+    for name in stopped:
+        if fold(name) not in planned and not held & fleet.holder_names([name]):
+            yield rules.resource_name(name)
+
+
+def _must_be_made_again(fleet: Fleet, pod: Pod, placed: Slice, has_moved: bool) -> bool:
+    """The last import outranks the last plan."""
+    name = _name(pod, placed)
+    if pod.slices is not None:
+        report = report_on(pod, placed)
+        exists = any(name in other.reported for other in fleet.pods)
+        return report.phase in (Phase.FAILED, Phase.LEAVING) if report else exists or has_moved
+    held = {(p.name, cube) for p in fleet.pods for cube, _ in holdings(p, name)}
+    planned = {(pod.name, cube) for cube in placed.held}
+    # A cube whose nodes are all gone shows no holder, so only a foreign cube is proof.
+    return bool(held - planned) or (has_moved and (held != planned or bool(placed.partition)))
+
+
+def _steps(delete: Sequence[str], apply: Iterable[str]) -> str:
+    comment = (
+        "A Slice cannot be changed in place, so one that moved is removed and made again. "
+        "Applying one that is unchanged does nothing."
     )
-    for placed in slices:
-        held, planned = held_by(placed.name), {(fold(placed.pod), fold(c)) for c in placed.held}
-        # A cube whose nodes are all gone shows no holder, so only a foreign cube is proof.
-        if held - planned or (placed.name in stopped and held != planned):
-            yield placed.name
+    doomed = list(map(shlex.quote, delete))
+    commands = [
+        'cd "$(dirname "$0")"',
+        *(f"kubectl delete {_RESOURCE} {name} --ignore-not-found --wait=false" for name in doomed),
+        *(f"kubectl wait --for=delete {_RESOURCE}/{name} --timeout=30m" for name in doomed),
+        *(f"kubectl apply -f {shlex.quote(name + '.yaml')}" for name in apply),
+    ]
+    return script([comment], commands)
+
+
+def _name(pod: Pod, placed: Slice) -> str:
+    return resource_name(_as_gke(pod), placed)
+
+
+def _as_gke(pod: Pod) -> Pod:
+    """A fleet with no managed pod can be exported too."""
+    return pod if pod.manager else replace(pod, manager=rules.GKE)
+
+
+def _lines(mapping: dict[str, Any], indent: str) -> Iterator[str]:
+    for key, value in mapping.items():
+        if isinstance(value, str):
+            yield f"{indent}{key}: {yaml_out.text(value)}\n"
+            continue
+        yield f"{indent}{key}:\n"
+        if isinstance(value, dict):
+            yield from _lines(value, indent + "  ")
+        else:
+            yield from (f"{indent}  - {yaml_out.text(item)}\n" for item in value)

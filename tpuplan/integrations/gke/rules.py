@@ -3,17 +3,41 @@
 import re
 from hashlib import sha256
 
-from tpuplan.model.manager import Manager
+from tpuplan.model.manager import Manager, Phase
+from tpuplan.model.partitions import SHAPES
 from tpuplan.text.names import fold
+from tpuplan.topology.shape import Shape
 from tpuplan.topology.wiring import Wiring
 
 GENERATION = "tpu7x"  # the resource rejects any other type
 NAME_LENGTH = 49
+PREFIX = "cloud.google.com/"
+_PHASES = {
+    "ACTIVE": Phase.ACTIVE,
+    "ACTIVE_DEGRADED": Phase.ACTIVE,
+    "FAILED": Phase.FAILED,
+    "INCOMPLETE": Phase.FAILED,
+    "SLICECREATIONFAILED": Phase.FAILED,
+    "DEACTIVATING": Phase.LEAVING,
+}
 _VALID_NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
 
 
-def can_express(wiring: Wiring, generation: str) -> bool:
-    return wiring is Wiring.REGULAR and generation == GENERATION
+def can_express(shape: Shape, wiring: Wiring, generation: str) -> bool:
+    return generation == GENERATION and (wiring is Wiring.REGULAR or str(shape) in SHAPES)
+
+
+def phase_of(state: str) -> Phase:
+    """A state that we do not know is left alone, as one that has not settled."""
+    return _PHASES.get(state.upper(), Phase.ACTIVATING)
+
+
+def workload_keys(name: str, shape: str, generation: str) -> dict[str, dict[str, str]]:
+    selector = {"slice": name, "topology": shape, "accelerator": generation}
+    return {
+        "node_selector": {f"{PREFIX}gke-tpu-{key}": value for key, value in selector.items()},
+        "annotations": {f"{PREFIX}gke-tpu-slice-topology": shape},
+    }
 
 
 def resource_name(slice_name: str) -> str:
@@ -31,7 +55,9 @@ def resource_name(slice_name: str) -> str:
 GKE = Manager(
     "gke",
     can_express,
-    "managed by GKE, which builds only regular tpu7x tori of whole cubes",
+    "managed by GKE, which builds only regular tpu7x tori, and the partitions that its nodes name",
     resource_name,
     "Slice",
+    phase_of,
+    workload_keys,
 )

@@ -20,7 +20,7 @@ def files(placed: Slice, pod: Pod) -> dict[str, str]:
     graph.graph[topology.offsets_key] = str(topology.offsets)
     for chip in chips:
         # In a managed pod a host's address would be a guess at its position.
-        host = {} if pod.managed and "/" in chip.host else {"host": chip.host}
+        host = {} if placed.partition or (pod.managed and "/" in chip.host) else {"host": chip.host}
         point = dict(zip(AXES, chip.point or (), strict=False))
         graph.add_node(_node(chip), **point, cube=chip.cube, **host)
     for start, axis in zip(*links.present.T.nonzero(), strict=True):

@@ -9,7 +9,8 @@ from tpuplan.model.plan import Slice
 
 
 def cannot_express(placed: Slice, pod: Pod) -> str | None:
-    if pod.managed and not all(cube and cube.hosts for cube in map(pod.cube, placed.held)):
+    is_named = all(cube and cube.hosts for cube in map(pod.cube, placed.held))
+    if placed.partition or (pod.managed and not is_named):
         return f"is in the managed pod {pod.name}, whose host positions are not known"
     return None
 

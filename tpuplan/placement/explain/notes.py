@@ -9,10 +9,11 @@ from tpuplan.model.plan import Slice, SliceState, Unplaced, by_request
 from tpuplan.model.request import Request
 from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.repair.diagnose import causes_of_loss
+from tpuplan.placement.repair.diagnose import causes_of_loss, diagnose
 from tpuplan.placement.repair.schedule import Repairs
 from tpuplan.placement.solver.admission import Admission
 from tpuplan.results.allocation import Note
+from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed, owned
 
 
@@ -46,14 +47,27 @@ def repair_notes(repairs: Repairs, slices: Sequence[Slice]) -> Iterator[Note]:
         ):
             if placed.request.protected and name not in repairs.heal:
                 yield Note("protected", f"{who} is protected, so the drain passes it over", name)
+            elif not repairs.admission.options.drain:
+                yield Note("stays", f"{who} waits for leave to move: {listed(causes, 3)}", name)
             else:
                 message = f"{who} runs on, with nowhere better to go: {listed(causes, 3)}"
                 yield Note("stays", message, name)
+        elif name in repairs.heal and not repairs.journal.summary(name):
+            yield Note("unchanged", f"{name} has nothing to heal; --heal leaves it", name)
         if taken := repairs.spares_taken.get(name):
             space = repairs.occupancy.spaces[placed.pod]
             left = f"{space.pod.spares - space.spares_lacking} of its {space.pod.spares}"
             message = f"moving {name} took {counted(taken, 'spare')}; {placed.pod} has {left} left"
             yield Note("took-spares", message, name)
+
+
+def risk_notes(occupancy: Occupancy) -> Iterator[Note]:
+    for placed in sorted(occupancy.slices.values(), key=lambda placed: natural(placed.name)):
+        pod = occupancy.spaces[placed.pod].pod
+        if pod.slices and (causes := diagnose(pod, occupancy.ours, placed).at_risk.values()):
+            who = owned(placed.name, placed.request.owner)
+            message = f"{who} is at risk: {listed(causes, 3)}; it stays while its Slice is alive"
+            yield Note("at-risk", message, placed.name)
 
 
 def _plight(repairs: Repairs, placed: Slice) -> str:

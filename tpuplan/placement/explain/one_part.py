@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tpuplan.model.fleet import Failure, Fibre, Fleet, Part, Pod
 from tpuplan.model.history import Event, Happening
+from tpuplan.model.holding import others_chips, own_holders, report_on
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.model.tolerance import tolerance_of
@@ -21,7 +22,9 @@ def part_status(fleet: Fleet, plan: Plan, pod: Pod, part: Failure) -> PartStatus
     users = [s for s in follow_fleet_edits(fleet, here, plan.pods).slices if _uses(s, part)]
     events = {}
     if users:
-        trial = place(fleet.with_failures([part]), None, plan, Options())
+        # A slice that is active now would not be once the part is pulled.
+        pods = tuple(_unreported(p, users) if p is pod else p for p in fleet.pods)
+        trial = place(replace(fleet, pods=pods).with_failures([part]), None, plan, Options())
         events = {event.slice: event for event in trial.consequences.events}
     cube = pod.cube(part.cube) if part.cube else None
     number = part.chips.bit_length() // HOST_CHIPS if part.part is Part.HOST else 0
@@ -33,9 +36,14 @@ def part_status(fleet: Fleet, plan: Plan, pod: Pod, part: Failure) -> PartStatus
         tuple(failure for failure in pod.failures if _overlaps(failure, part)),
         (
             *(_effect(placed, events.get(placed.name), part) for placed in users),
-            *_holders(pod, part, plan.holders(fleet)),
+            *_holders(pod, part, own_holders(fleet, plan)),
         ),
     )
+
+
+def _unreported(pod: Pod, slices: list[Slice]) -> Pod:
+    gone = {report_on(pod, placed) for placed in slices}
+    return replace(pod, slices=pod.slices and tuple(r for r in pod.slices if r not in gone))
 
 
 def _uses(placed: Slice, part: Failure) -> bool:
@@ -70,7 +78,10 @@ def _effect(placed: Slice, event: Event | None, part: Failure) -> Effect:
 
 def _holders(pod: Pod, part: Failure, ours: set[str]) -> Iterator[Effect]:
     cubes = (cube for cube in pod.cubes if part.switch or cube.name == part.cube)
-    for holder in dict.fromkeys(cube.held_by for cube in cubes if is_held(cube, ours)):
+    holders = [cube.held_by for cube in cubes if is_held(cube, ours)]
+    for cube, mask, name in others_chips(pod, ours):
+        holders += [name] * (cube == part.cube and bool(mask & part.chips))
+    for holder in dict.fromkeys(holders):
         yield Effect(holder or "", "stops", "belongs to another system, and may stop")
 
 

@@ -65,6 +65,7 @@ class PartsToMend:
             cube
             for cube in pod.cubes
             if space.is_open(cube.name)
+            and cube.name not in space.held
             and (pod.name, cube.name) not in self.in_tori
             and (space.dead[cube.name] or not tolerance.takes_cube(space.bad_links[cube.name]))
         ]

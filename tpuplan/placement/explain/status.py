@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.holding import failed_as, own_holders
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, SliceState, by_pod
 from tpuplan.model.request import Request
@@ -15,6 +16,7 @@ from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.free_counts import Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.outcome import final_slices
 from tpuplan.placement.planner import place
 from tpuplan.placement.repair.assess import assessed
 from tpuplan.placement.repair.diagnose import diagnose
@@ -32,7 +34,7 @@ COMMON_SIZES = (4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 def occupancy_of(fleet: Fleet, plan: Plan | None) -> Occupancy:
     """The plan on today's fleet, with nothing repaired."""
     slices = follow_fleet_edits(fleet, plan.slices, plan.pods).slices if plan else []
-    occupancy = Occupancy(fleet, plan.holders(fleet) if plan else ())
+    occupancy = Occupancy(fleet, own_holders(fleet, plan) if plan else ())
     for placed in slices:
         occupancy.add(assessed(placed, occupancy.spaces[placed.pod].pod))
     hold_cubes_for(occupancy, slices)
@@ -45,19 +47,19 @@ def status_of(fleet: Fleet, plan: Plan | None) -> Status:
     usage = usage_by_pod(occupancy)
     in_pod = by_pod(slices)
     repairs = [r for name, space in occupancy.spaces.items() for r in _repairs(space, in_pod[name])]
-    damage = {
-        placed.name: diagnose(
-            occupancy.spaces[placed.pod].pod, occupancy.ours, placed
-        ).lost.values()
-        for placed in slices
-    }
+    damage, risks = {}, {}
+    for placed in slices:
+        pod = occupancy.spaces[placed.pod].pod
+        found = diagnose(pod, occupancy.ours, placed)
+        damage[placed.name] = [*found.lost.values(), *filter(None, [failed_as(pod, placed)])]
+        risks[placed.name] = found.at_risk.values()
     drains = blocked_drains(occupancy)
     # Only a trial repair can tell a drain that is blocked from one that has not been started.
     blocked = place(fleet, None, plan, Options()).blocked_drains if drains else ()
     stuck = {(drain.cube, drain.slice) for drain in blocked}
     return Status(
         tuple(usage.values()),
-        tuple(slices),
+        final_slices(occupancy),
         _largest(occupancy),
         {
             shapes_of(chips)[0]: sum(_fits(occupancy, shapes_of(chips)[0]).values())
@@ -70,6 +72,7 @@ def status_of(fleet: Fleet, plan: Plan | None) -> Status:
         plan.waiting if plan else (),
         blocked,
         tuple(dict.fromkeys(d.cube for d in drains if (d.cube, d.slice) not in stuck)),
+        at_risk={name: listed(causes, 3) for name, causes in risks.items() if causes},
     )
 
 
@@ -122,7 +125,7 @@ def _repairs(space: FreeCubes, slices: Sequence[Slice]) -> Iterator[BestRepair]:
     one_short = [placed for placed in broken if placed.cubes.count(None) == 1]
     for cube in pod.cubes:
         mending = cube_mending(space, cube)
-        if not mending.parts or cube.name in space.closed:
+        if not mending.parts or cube.name in space.closed or cube.name in space.held:
             continue
         dead = (space.dead[cube.name] & ~space.taken[cube.name]).bit_count()
         if mending.vacate:

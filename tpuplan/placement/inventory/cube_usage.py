@@ -57,6 +57,8 @@ def _use(space: FreeCubes, cube: Cube, tenants: Sequence[Slice]) -> Use:
         return Use.FAILED
     if cube.name in space.closed:
         return _CLOSED[state]
+    if cube.name in space.held and not tenants:
+        return Use.HELD
     if tenants:
         return Use.PARTLY_USED
     return Use.DEGRADED if space.bad_links[cube.name] else Use.FREE

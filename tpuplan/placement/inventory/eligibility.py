@@ -39,7 +39,11 @@ def standing_exclusion(request: Request, pod: Pod) -> Exclusion | None:
         return Exclusion.ZONE
     if request.reservation and fold(request.reservation) != fold(pod.reservation or ""):
         return Exclusion.RESERVATION
-    if pod.manager and not pod.manager.can_build(request.wiring, pod.generation.name):
+    if pod.manager and not pod.manager.can_build(
+        request.shape, request.wiring, pod.generation.name
+    ):
+        return Exclusion.MANAGED
+    if pod.manager and not (request.shape.is_whole_cubes or pod.has_partitions):
         return Exclusion.MANAGED
     if request.wiring in (Wiring.TWISTED, Wiring.BEST) and pod.generation.twist_offered is False:
         return Exclusion.NO_TWIST

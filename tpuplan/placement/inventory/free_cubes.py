@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
+from itertools import chain
 
 from tpuplan.model.fleet import Cube, Pod, State
+from tpuplan.model.holding import others_chips
 from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.inventory.free_counts import FreeCounts, Need
 from tpuplan.text.names import fold
@@ -26,6 +28,8 @@ class FreeCubes:
         self.dead = {cube.name: pod.dead_chips(cube.name) for cube in pod.cubes}
         self.bad_links = {cube.name: pod.bad_links(cube) for cube in pod.cubes}
         self.taken = dict.fromkeys(self.order, 0)
+        self.held: dict[str, int] = {}  # chips that a manager's slice has, and no slice of the plan
+        self._holds: dict[str, list[tuple[str, int]]] = {}
         self.healthy: set[str] = set()
         self.degraded: set[str] = set()
         self.partial: dict[str, int] = {}  # cubes that only sub-cube slices can use: free chips
@@ -38,6 +42,19 @@ class FreeCubes:
             if self.pod.state_of(cube) is State.READY and not is_held(cube, ours):
                 self.closed.remove(cube.name)
                 self._classify(cube.name)
+        self.hold("", [(cube, mask) for cube, mask, _ in others_chips(self.pod, ours)])
+
+    def hold(self, holder: str, chips: list[tuple[str, int]]) -> None:
+        """Keep these chips from everybody, in place of those that were kept for this holder."""
+        if chips or holder in self._holds:
+            self._holds = {
+                name: its for name, its in (self._holds | {holder: chips}).items() if its
+            }
+            before, self.held = self.held, {}
+            for cube, mask in chain(*self._holds.values()):
+                self.held[cube] = self.held.get(cube, 0) | mask
+            for cube in sorted(before.keys() | self.held.keys()):
+                self._classify(cube)
 
     def copy(self) -> "FreeCubes":
         twin = copy(self)
@@ -106,7 +123,12 @@ class FreeCubes:
         for cube in cubes:
             self.taken[cube] &= ~mask
             is_sound = not (self.dead[cube] or self.bad_links[cube] or cube in self.closed)
-            if mask == WHOLE_CUBE and is_sound and cube not in self.partial:
+            if (
+                mask == WHOLE_CUBE
+                and is_sound
+                and cube not in self.partial
+                and cube not in self.held
+            ):
                 self.healthy.add(cube)
             else:
                 self._classify(cube)
@@ -116,7 +138,7 @@ class FreeCubes:
         self._classify(cube)
 
     def free_chips(self, cube: str) -> int:
-        return WHOLE_CUBE & ~(self.dead[cube] | self.taken[cube])
+        return WHOLE_CUBE & ~(self.dead[cube] | self.taken[cube] | self.held.get(cube, 0))
 
     def in_order(self, cubes: Iterable[str]) -> list[str]:
         """The order in which cubes are given out: by port, and the awaited ones last."""
@@ -131,7 +153,7 @@ class FreeCubes:
         elif cube in self.partial:
             del self.partial[cube]
             self._blocks = None
-        busy = self.dead[cube] | self.taken[cube]
+        busy = self.dead[cube] | self.taken[cube] | self.held.get(cube, 0)
         if busy == WHOLE_CUBE or cube in self.closed:
             return
         if busy or not RESILIENT.takes_cube(self.bad_links[cube]):

@@ -1,10 +1,12 @@
 """A fleet with slices on it: the working state that placement changes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.holding import holdings, resource_name, with_its_partition
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
 from tpuplan.placement.inventory.eligibility import exclusion
@@ -40,14 +42,31 @@ class Occupancy:
             space.open_cubes(self.ours)
 
     def add(self, placed: Slice) -> None:
+        space = self.spaces[placed.pod]
+        placed = with_its_partition(space.pod, placed)
         self.slices[placed.name] = self._gangs[fold(placed.request.name)][placed.name] = placed
-        self.spaces[placed.pod].take(placed.held, placed.mask)
+        space.take(placed.held, placed.mask)
+        self._hold_leftovers(placed)
 
     def remove(self, name: str) -> Slice:
         placed = self.slices.pop(name)
         del self._gangs[fold(placed.request.name)][name]
         self.spaces[placed.pod].give_back(placed.held, placed.mask)
+        self.spaces[placed.pod].hold(name, [])
         return placed
+
+    @contextmanager
+    def repairing(self, name: str) -> Iterator[None]:
+        """A broken slice alone may have what its manager still keeps for it."""
+        self.spaces[self.slices[name].pod].hold(name, [])
+        yield
+        self._hold_leftovers(self.slices[name])
+
+    def _hold_leftovers(self, placed: Slice) -> None:
+        space = self.spaces[placed.pod]
+        if space.pod.manager and None in placed.cubes:
+            its = holdings(space.pod, resource_name(space.pod, placed))
+            space.hold(placed.name, [entry for entry in its if entry[0] not in placed.cubes])
 
     def update(self, placed: Slice) -> None:
         self.remove(placed.name)
@@ -55,7 +74,9 @@ class Occupancy:
 
     def new_slice(self, name: str, request: Request, pod: str, spot: Spot) -> Slice:
         topology = request.topology or self.topology_of(request.shape, request.wiring)
-        return Slice(name, pod, spot[0], request, topology, spot[1])
+        return Slice(
+            name, pod, spot[0], request, topology, spot[1], resource_name=request.resource_name
+        )
 
     def eligible(self, request: Request) -> list[FreeCubes]:
         return [s for s in self.spaces.values() if not exclusion(request, s.pod, s.switches_down)]

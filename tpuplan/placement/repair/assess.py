@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from tpuplan.model.fleet import Fibre, Pod
+from tpuplan.model.holding import is_alive
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.tolerance import tolerance_of
 
@@ -46,7 +47,9 @@ def assessed(placed: Slice, pod: Pod) -> Slice:
         state = SliceState.BROKEN
     elif not harmed:
         state = SliceState.OK
-    elif tolerance_of(placed.request).runs_degraded and is_connected(placed, missing):
+    elif is_alive(pod, placed) or (
+        tolerance_of(placed.request).runs_degraded and is_connected(placed, missing)
+    ):
         state = SliceState.DEGRADED
     else:
         state = SliceState.BROKEN

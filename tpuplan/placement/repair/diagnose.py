@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from tpuplan.model.fleet import Cube, Pod, State
+from tpuplan.model.holding import failed_as, is_alive, others_chips
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.inventory.free_cubes import is_held
@@ -17,17 +18,20 @@ class Diagnosis:
 
     lost: dict[str, str]
     leaving: dict[str, str]
+    at_risk: dict[str, str]  # it would be lost, but its manager says that the slice is alive
 
 
 def diagnose(pod: Pod, ours: Collection[str], placed: Slice, *, heal: bool = False) -> Diagnosis:
     """`ours` are the names by which a cube's `held_by` means a slice of this plan."""
     tolerated = _links_tolerated(pod, placed)
-    diagnosis = Diagnosis({}, {})
+    diagnosis, keeps_its_cubes = Diagnosis({}, {}, {}), is_alive(pod, placed)
     for cube in filter(None, map(pod.cube, placed.held)):
         address = f"{pod.name}/{cube.name}"
         if cause := _loss(pod, ours, placed, cube, tolerated):
-            diagnosis.lost[cube.name] = cause
-        elif pod.state_of(cube) is State.DRAINING:
+            (diagnosis.at_risk if keeps_its_cubes else diagnosis.lost)[cube.name] = cause
+        if cube.name in diagnosis.lost:
+            continue
+        if pod.state_of(cube) is State.DRAINING:
             diagnosis.leaving[cube.name] = f"{address} is draining"
         elif heal and placed.shape.is_whole_cubes and pod.bad_links(cube):
             diagnosis.leaving[cube.name] = f"{address} is degraded"
@@ -45,6 +49,9 @@ def _loss(
         return f"{address} is out of service"
     if is_held(cube, ours):
         return f"{address} is held by {cube.held_by}"
+    for name, mask, holder in others_chips(pod, ours):
+        if name == cube.name and mask & placed.mask:
+            return f"{address} is held by {holder}"
     if pod.bad_links(cube) > tolerated:
         links = [f"{failure.part} {failure.address} failed" for failure in failures]
         return links[0] if links else f"{address} is degraded"
@@ -65,7 +72,13 @@ def _links_tolerated(pod: Pod, placed: Slice) -> float:
 
 def is_down(pod: Pod, ours: Collection[str], placed: Slice) -> bool:
     """Whether a failure has already stopped the job: one in an earlier plan, or a new one."""
-    if placed.state is SliceState.BROKEN or diagnose(pod, ours, placed).lost:
+    if is_alive(pod, placed):
+        return False
+    if (
+        placed.state is SliceState.BROKEN
+        or failed_as(pod, placed)
+        or diagnose(pod, ours, placed).lost
+    ):
         return True
     return assessed(placed, pod).state is SliceState.BROKEN
 

@@ -100,7 +100,9 @@ class Repairs:
         for _, equals in groupby(self._waiting(broken=True), lambda s: s.request.priority):
             stuck = []
             for placed in equals:
-                if repair_in_place(self.occupancy, placed.name):
+                with self.occupancy.repairing(placed.name):
+                    is_repaired = repair_in_place(self.occupancy, placed.name)
+                if is_repaired:
                     self._restored(placed)
                 else:
                     stuck.append(placed)
@@ -114,7 +116,10 @@ class Repairs:
     def _make_room(self, name: str) -> bool:
         placed = self.occupancy.slices[name]
         has_its_turn = placed.request.priority >= self.turn or placed.request.protected
-        return has_its_turn and not self.is_to_be_replaced(placed) and self.admission.repair(name)
+        with self.occupancy.repairing(name):
+            return (
+                has_its_turn and not self.is_to_be_replaced(placed) and self.admission.repair(name)
+            )
 
     def _restored(self, was: Slice) -> None:
         cause = "" if self.journal.summary(was.name) else "it was broken; "
@@ -123,11 +128,12 @@ class Repairs:
     def _relocate_one(self) -> bool:
         for placed in self._waiting(broken=False):
             asked = placed.name in self.heal
+            may_drain = self.admission.options.drain and not placed.request.protected
             if not self.reasons_to_leave(placed, heal=asked):
                 self.unsettled.discard(placed.name)
             # A slice that cannot be healed may still be able to leave a draining cube.
             elif (asked and self._relocate(placed, heal=True)) or (
-                (asked or not placed.request.protected) and self._relocate(placed, heal=False)
+                (asked or may_drain) and self._relocate(placed, heal=False)
             ):
                 return True
         return False

@@ -138,4 +138,4 @@ def _stuck_chips(space: FreeCubes, cube: str, displaceable: Sequence[Slice]) -> 
     taken = space.taken[cube]
     for placed in displaceable:
         taken &= ~placed.mask
-    return (space.dead[cube] | taken) & WHOLE_CUBE
+    return (space.dead[cube] | space.held.get(cube, 0) | taken) & WHOLE_CUBE

@@ -1,0 +1,156 @@
+import gc
+import json
+import sys
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tpuplan.api.sync import MAX_RESTARTS, sync
+from tpuplan.cli import applying, options, output, planning
+from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.model.options import Options
+from tpuplan.model.problem import errors_in
+from tpuplan.results.turn import Turn
+from tpuplan.views.applied import applied_data, outcome_view
+from tpuplan.views.problems import problem_data
+from tpuplan.views.turn import log_lines
+
+_NO_STANDING_ORDERS = ("fresh", "replace", "release", "heal", "force", "accept_edits", "take_over")
+
+
+@click.command("sync")
+@click.argument("fleet", type=PATH)
+@click.argument("requests", type=PATH, nargs=-1)
+@click.option("--every", metavar="T", help="Repeat, this long after each turn. Needs --yes.")
+@click.option(
+    "--max-restarts",
+    type=click.IntRange(min=0),
+    default=MAX_RESTARTS,
+    show_default=True,
+    metavar="N",
+    help="Change nothing if more slices would restart.",
+)
+@planning.plan_options
+@planning.placing_options
+@applying.applying_options
+@options.estimate_option
+@planning.all_option
+@framed()
+def command(
+    fleet: Path, requests: tuple[Path, ...], out: Path, everything: bool, form: str, **given: Any
+) -> Exit:
+    """Refresh the fleet from its clusters, allocate with --queue, and apply.
+
+    It stops no running slice unless --max-stops allows it. Refused stops and faulty requests are
+    reported, and repairs go on without them. A file PAUSED in the state stops its writes.
+
+    \b
+    Examples:
+      tpuplan sync fleet.yaml requests/ --dry-run
+      tpuplan sync fleet.yaml requests/ --yes --every 30s
+    """
+    every, yes = options.duration(given, "every"), given.pop("yes")
+    if given.pop("every") is not None:
+        _check_standing_orders(given, every, yes)
+    hosts_up = options.share(given.pop("host_availability"), "host_availability")
+    extra = planning.ad_hoc_requests(given.pop("slices"), given.pop("priority"))
+    orders = applying.given_orders(given)
+    for key in ("max_restarts", "require_plan", "accept_edits", "dry_run", "message"):
+        orders[key] = given.pop(key)
+    chosen = Options(**given)
+    planning.check_usage(chosen, bool(requests), bool(extra), orders["require_plan"])
+    one_turn = partial(sync, fleet, requests, out, options=chosen, extra=extra, **orders)
+    data = partial(_turn_data, hosts_up=hosts_up, writes=not orders["dry_run"])
+    with applying.ending_on_sigterm():
+        if every:
+            return _repeat(one_turn, every, data if form == "json" else None)
+        question = applying.Question(yes=yes, form=form, everything=everything)
+        turn = one_turn(confirm=question, progress=output.progress)
+    if turn.applied.changed or turn.refreshed:
+        output.wrote()
+    if form == "json":
+        output.show_json(data(turn))
+    else:
+        for note in turn.notes:
+            output.tell(note)
+        if turn.allocation:
+            writes = not orders["dry_run"]
+            planning.show_allocation(
+                turn.allocation, out, hosts_up, form, writes=writes, everything=everything
+            )
+        question.show(turn.applied)
+        if turn.applied.was_read and not turn.applied.dry_run:
+            output.show(outcome_view(turn.applied, everything=everything))
+    shown = [
+        p for p in turn.blockers if form == "json" or p.code not in ("broken-slice", "at-risk")
+    ]
+    output.show_problems(shown, sys.stderr)
+    return _exit_code(turn)
+
+
+def _check_standing_orders(given: dict[str, Any], every: float | None, yes: bool) -> None:
+    if flags := [options.flag(name) for name in _NO_STANDING_ORDERS if given[name]]:
+        raise click.UsageError(
+            f"{flags[0]} is for one turn, and never a standing order; drop it, or --every."
+        )
+    if not yes:
+        raise click.UsageError("--every needs --yes, as nobody is there to ask.")
+    if not every:
+        raise click.UsageError("--every takes a time above zero, such as 30s.")
+
+
+def _repeat(
+    one_turn: Callable[[], Turn], every: float, data: Callable[[Turn], object] | None
+) -> Exit:
+    before = None
+    try:
+        while True:
+            turn = one_turn()
+            now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+            lines = [f"{now} {' '.join(line.split())}\n" for line in log_lines(turn, before)]
+            if lines:
+                output.write(json.dumps(data(turn)) + "\n" if data else "".join(lines))
+            if any(problem.code == "interrupted" for problem in turn.blockers):
+                return Exit.DONE
+            before = turn
+            gc.collect()
+            time.sleep(every)
+    except KeyboardInterrupt:
+        return Exit.DONE
+
+
+def _turn_data(turn: Turn, hosts_up: float, writes: bool) -> dict[str, Any]:
+    """`slices` has the keys of both commands."""
+    applied = applied_data(turn.applied)
+    planned = (
+        planning.allocation_json(turn.allocation, hosts_up, writes=writes)
+        if turn.allocation
+        else {}
+    )
+    ready = {report["name"]: report for report in applied["slices"]}
+    slices = [{"ready": False} | ready.get(s["name"], {}) | s for s in planned.get("slices", ())]
+    return (applied | planned) | {
+        "ok": turn.ok,
+        "changed": turn.applied.changed,
+        "slices": slices,
+        "refreshed": turn.refreshed,
+        "apply_notes": [*turn.notes, *turn.applied.notes],
+        "problems": list(map(problem_data, turn.blockers)),
+    }
+
+
+def _exit_code(turn: Turn) -> Exit:
+    """1 says that no live system was changed, so a turn that left something waiting gives 3."""
+    if any(problem.code == "usage" for problem in turn.blockers):
+        return Exit.USAGE
+    if not (turn.allocation and turn.applied.ok):
+        return applying.exit_code(turn.applied)
+    is_held_up, code = errors_in(turn.blockers), planning.exit_code(turn.allocation.plan)
+    if is_held_up and not turn.applied.changed:
+        return Exit.INVALID
+    return code or (Exit.UNPLACED if is_held_up else Exit.DONE)

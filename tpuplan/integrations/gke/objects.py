@@ -1,0 +1,17 @@
+"""Kubernetes objects as plain data, from the API or from a file."""
+
+from typing import Any
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """Our YAML reader gives keys in lower case."""
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value[key] if key in value else value.get(key.lower())
+    return value
+
+
+def text_at(value: Any, *keys: str) -> str | None:
+    found = dig(value, *keys)
+    return None if found is None else str(found).strip() or None

@@ -1,0 +1,203 @@
+"""A cluster's nodes and Slices, read as cubes, their health and their holders."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tpuplan.integrations.gke.nesting import nesting_of
+from tpuplan.integrations.gke.nodes import BLOCK, CUBE, Node, read_node
+from tpuplan.integrations.gke.objects import dig
+from tpuplan.integrations.gke.rules import PREFIX
+from tpuplan.integrations.gke.slices import read_slice
+from tpuplan.model.fleet import Fleet, Pod, State
+from tpuplan.model.manager import Reported
+from tpuplan.model.observation import Observation, SeenCube, SeenPod
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold
+from tpuplan.text.words import counted, listed
+from tpuplan.topology.cube import CUBE_HOSTS, WHOLE_CUBE
+
+_SOUND = ("", "HEALTHY", "DEGRADED")
+
+
+class ClusterView:
+    """Takes objects one by one. `pods` are the fleet's that belong to this cluster."""
+
+    def __init__(self, fleet: Fleet, pods: Sequence[Pod]) -> None:
+        self.fleet, self.pods = fleet, pods
+        self.seen = Observation(
+            states=frozenset((State.DEGRADED, State.CORDONED)), covers_fleet=False
+        )
+        self.members: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
+        self.slices: dict[str, Reported] | None = None  # None until a list of them is seen
+        self.passed_over: Counter[str] = Counter()
+        self.names: set[str] = set()
+
+    def expect_slices(self) -> dict[str, Reported]:
+        self.slices = self.slices or {}
+        return self.slices
+
+    def take(self, item: Any, kind: str) -> None:
+        """`kind` is that of the list, for the API's items, which do not say their own."""
+        kind = dig(item, "kind") or kind
+        if kind == "Slice":
+            report = read_slice(item)
+            if self.expect_slices().setdefault(report.name, report) is not report:
+                raise BadValue("duplicate-name", f"Slice {report.name} is listed twice; keep one")
+        elif kind != "Node":
+            message = "this item is no node or Slice; save `kubectl get nodes,slices -o json`"
+            raise BadValue("bad-type", message)
+        elif isinstance(node := read_node(item), str):
+            self.passed_over[node] += 1
+        else:
+            self._add(node)
+
+    def observation(self) -> Observation:
+        seen = self.seen
+        seen.notes += [
+            f"Passed over {counted(n, 'node')} {why}."
+            for why, n in sorted(self.passed_over.items())
+        ]
+        if not self.members and (self.passed_over or not self.slices or not self.pods):
+            message = f"no node has the labels {PREFIX}{BLOCK} and {CUBE}; is dynamic slicing on?"
+            raise BadValue("missing-key", message)
+        for (pod_key, cube_key), nodes in self.members.items():
+            seen.pods[pod_key].cubes[cube_key] = self._cube(sorted(nodes))
+        for key, pod in seen.pods.items():
+            nodes = [node for (home, _), its in self.members.items() if home == key for node in its]
+            pod.zone = _commonest(node.zone for node in nodes)
+            pod.reservation = _commonest(node.reservation for node in nodes)
+        for known in self.pods:
+            self._absences(known)
+        if self.slices is not None:
+            self._holders(self.slices)
+        return seen
+
+    def _add(self, node: Node) -> None:
+        pod = self.seen.pods.setdefault(fold(node.pod), SeenPod(node.pod, node.generation, "gke"))
+        cube = self.members[fold(node.pod), fold(node.cube)]
+        if node.name in self.names:
+            raise BadValue("duplicate-host", f"node {node.name} is listed twice; keep one")
+        if node.generation != pod.generation:
+            both = f"{pod.generation} and {node.generation}"
+            raise BadValue("conflict", f"block {pod.name} has both {both} nodes; check the labels")
+        if len(cube) == CUBE_HOSTS:
+            message = f"partition {node.cube} has more than {CUBE_HOSTS} nodes; check the labels"
+            raise BadValue("bad-hosts", message)
+        cube.append(node)
+        self.names.add(node.name)
+
+    def _cube(self, nodes: list[Node]) -> SeenCube:
+        first, pod = nodes[0], self.fleet.pod(nodes[0].pod)
+        known = pod.cube(first.cube) if pod else None
+        cube = SeenCube(
+            first.cube, held_by=min(filter(None, (n.held_by for n in nodes)), default=None)
+        )
+        cube.partitions = nesting_of(first.cube, nodes, known.partitions if known else None)
+        if cube.partitions:
+            _faults_by_partition(cube, nodes)
+        else:
+            self._faults_by_cube(cube, nodes)
+        levels = None if cube.partitions else 1
+        closed = [f"{node.name} {node.closed_by}" for node in nodes if node.closed_by]
+        closed += [f"{n.name} has no state label" for n in nodes if not all(n.states[:levels])]
+        if closed:
+            cube.state, cube.why_closed = State.CORDONED, closed[0]
+        cube.degraded = any(node.states[0] == "DEGRADED" for node in nodes)
+        return cube
+
+    def _faults_by_cube(self, cube: SeenCube, nodes: list[Node]) -> None:
+        for node in nodes:
+            if node.trouble:
+                # No label gives a host's position. Unless the operator has, the whole cube is down.
+                known = self.fleet.host(node.name)
+                number = known[2] if known and fold(known[1].name) == fold(cube.name) else None
+                cube.fault(number, f"{node.name} {node.trouble}")
+        if len(nodes) < CUBE_HOSTS:
+            cube.fault(None, f"{CUBE_HOSTS - len(nodes)} of its {CUBE_HOSTS} nodes missing")
+        if bad := sorted({node.states[0] for node in nodes}.difference(_SOUND)):
+            cube.fault(None, f"the partition is {listed(bad)}")
+
+    def _absences(self, known: Pod) -> None:
+        if fold(known.name) not in self.seen.pods:
+            if known.managed and self.members:
+                self.seen.notes.append(
+                    f"No node is in pod {known.name}; its health is left as it was."
+                )
+            if known.managed and self.slices is not None:
+                pod = SeenPod(known.name, known.generation.name, "gke", has_health=False)
+                self.seen.pods[fold(known.name)] = pod
+                pod.cubes = {fold(c.name): SeenCube(c.name, has_health=False) for c in known.cubes}
+            return
+        cubes = self.seen.pods[fold(known.name)].cubes
+        in_service = [c for c in known.cubes if known.state_of(c) is not State.INSTALLING]
+        gone = [cube for cube in in_service if fold(cube.name) not in cubes]
+        working = [cube for cube in in_service if known.dead_chips(cube.name) != WHOLE_CUBE]
+        newly = [cube for cube in gone if cube in working]
+        is_cut_short = len(newly) > 1 and 2 * len(newly) >= len(working)
+        for cube in gone:
+            seen = cubes[fold(cube.name)] = SeenCube(cube.name, partitions=cube.partitions)
+            if is_cut_short and cube in newly:
+                seen.state, seen.held_by = State.CORDONED, cube.held_by
+            else:
+                seen.fault(None, "all of its nodes missing")
+        if is_cut_short:
+            self.seen.notes.append(
+                f"{len(newly)} of the {len(working)} working cubes of {known.name} have no node. "
+                "That looks like a list cut short, so they are cordoned; `mark` the dead."
+            )
+
+    def _holders(self, slices: dict[str, Reported]) -> None:
+        """Slices are the truth about who holds what, whatever their state."""
+        homes: dict[str, tuple[SeenPod, SeenCube | None]] = {}
+        for pod in self.seen.pods.values():
+            pod.slices, known = [], self.fleet.pod(pod.name)
+            for cube in pod.cubes.values():
+                was = known.cube(cube.name) if known else None
+                partitions = cube.partitions or (was.partitions if was else None)
+                homes |= dict.fromkeys(partitions.masks if partitions else (), (pod, None))
+                homes[cube.name], cube.held_by = (pod, cube), None
+        first = min(self.seen.pods.values(), key=lambda pod: pod.name)
+        for report in sorted(slices.values(), key=lambda report: report.name):
+            places = [homes[name] for name in report.partitions if name in homes]
+            # One on partitions that we do not know still takes up its name.
+            for pod in {id(pod): pod for pod, _ in places}.values() or [first]:
+                pod.slices = [*(pod.slices or ()), report]
+            for _, held in places:
+                if held:
+                    held.held_by = held.held_by or report.name
+        self._holders_by_label(slices, homes)
+
+    def _holders_by_label(
+        self, slices: dict[str, Reported], homes: dict[str, tuple[SeenPod, SeenCube | None]]
+    ) -> None:
+        """A Slice on a partition whose id is not known shows only by its nodes' label."""
+        unplaced = {r.name for r in slices.values() if not homes.keys() >= set(r.partitions)}
+        for (pod, cube), nodes in self.members.items() if unplaced else ():
+            seen = self.seen.pods[pod].cubes[cube]
+            seen.held_by = seen.held_by or min(
+                (n.held_by for n in nodes if n.held_by in unplaced), default=None
+            )
+
+
+def _faults_by_partition(cube: SeenCube, nodes: list[Node]) -> None:
+    """One dead node costs only the partitions that hold it, whose own states then say no more."""
+    assert cube.partitions is not None
+    masks, present, dead = cube.partitions.masks, {node.ids[-1]: node for node in nodes}, 0
+    for leaf, name in zip(cube.partitions.levels[-1], cube.partitions.nodes, strict=True):
+        node = present.get(leaf)
+        if node is None or node.trouble:
+            cube.fault(leaf, f"{node.name} {node.trouble}" if node else f"{name} is missing")
+            dead |= masks[leaf]
+    for level in reversed(range(len(nodes[0].states))):
+        for node in nodes:
+            partition = node.ids[level - 1] if level else None
+            mask = masks.get(partition, 0) if partition is not None else WHOLE_CUBE
+            if node.states[level] not in _SOUND and mask and not mask & dead:
+                cube.fault(partition, f"the partition is {node.states[level]}")
+                dead |= mask
+
+
+def _commonest(values: Iterable[str | None]) -> str | None:
+    counts = Counter(filter(None, values))
+    return min(counts, key=lambda value: (-counts[value], value), default=None)

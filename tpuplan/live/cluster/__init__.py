@@ -1,0 +1,1 @@
+"""A GKE cluster as a live system."""
