@@ -5,7 +5,10 @@ import json
 import netrc
 import os
 import ssl
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from http.client import responses
@@ -51,9 +54,12 @@ class Endpoint:
         headers = {"Accept": _JSON} | ({"Content-Type": _JSON} if content else {})
         deadline, data = time.monotonic() + 3 * seconds, bytearray()
         try:
-            with self.connections.client(self.control.ca).stream(
-                method, self.url + path, content=content, headers=headers, auth=self._login()
-            ) as answer:
+            with (
+                self.connections.client(self.control.ca, self.url) as client,
+                client.stream(
+                    method, self.url + path, content=content, headers=headers, auth=self._login()
+                ) as answer,
+            ):
                 for chunk in answer.iter_bytes():
                     data += chunk
                     if len(data) > _MOST_BYTES or time.monotonic() > deadline:
@@ -82,44 +88,64 @@ class Endpoint:
 
 
 class Connections:
-    """The pools of one run. They keep few connections open, however many switches there are."""
+    """The connections of one run. Few stay open, however many switches there are.
+
+    Each client has one. httpx's own pool looks at every pair of its connections for each call.
+    """
 
     def __init__(self, seconds: float = CALL_SECONDS) -> None:
         self.seconds = seconds
-        self._clients: dict[Path | None, httpx.Client] = {}
+        self._trusted: dict[Path | None, ssl.SSLContext] = {}
+        self._idle: list[tuple[object, httpx.Client]] = []  # the longest idle first
+        self._count = 0
+        self._lock = threading.Lock()
 
     def endpoint(self, control: SwitchControl, url: str) -> Endpoint:
         """Faults in the certificates or in .netrc are raised here, before any call."""
-        self.client(control.ca)
+        if (ca := control.ca) not in self._trusted:
+            try:
+                self._trusted[ca] = ssl.create_default_context(cafile=ca)
+            except OSError as error:
+                cause = "it holds no PEM" if isinstance(error, ssl.SSLError) else error.strerror
+                message = f"cannot read these certificates: {cause}"
+                raise refusal("unreadable", message, ca) from None
         self.login("")
         return Endpoint(self, url, control)
 
-    def client(self, ca: Path | None) -> httpx.Client:
-        if ca not in self._clients:
-            try:
-                trusted = ssl.create_default_context(cafile=ca)
-            except OSError as error:
-                cause = "it holds no PEM" if isinstance(error, ssl.SSLError) else error.strerror
-                raise refusal(
-                    "unreadable", f"cannot read these certificates: {cause}", ca
-                ) from None
-            self._clients[ca] = httpx.Client(
-                verify=trusted,
-                trust_env=False,  # a proxy from the environment would see plain passwords
-                follow_redirects=False,
-                timeout=httpx.Timeout(self.seconds, pool=None),
-                limits=httpx.Limits(
-                    max_connections=MOST_CONNECTIONS, max_keepalive_connections=MOST_CONNECTIONS
-                ),
-            )
-        return self._clients[ca]
+    @contextmanager
+    def client(self, ca: Path | None, url: str) -> Iterator[httpx.Client]:
+        """For one call. No more than `MOST_CONNECTIONS` threads may be calling."""
+        server = ca, urlsplit(url)[:2]
+        client = self._take(server) or httpx.Client(
+            verify=self._trusted[ca],
+            trust_env=False,  # a proxy from the environment would see plain passwords
+            follow_redirects=False,
+            timeout=self.seconds,
+        )
+        try:
+            yield client
+        finally:
+            with self._lock:
+                self._idle.append((server, client))
+
+    def _take(self, server: object) -> httpx.Client | None:
+        """An idle client of this server. Failing that, room is made for a new one."""
+        with self._lock:
+            for at in reversed(range(len(self._idle))):
+                if self._idle[at][0] == server:
+                    return self._idle.pop(at)[1]
+            if self._count >= MOST_CONNECTIONS and self._idle:
+                self._idle.pop(0)[1].close()
+            else:
+                self._count += 1
+        return None
 
     def login(self, host: str) -> tuple[str, str] | None:
         entry = self._logins.get(host) or self._logins.get("default")
         return (entry[0], entry[2] or "") if entry else None
 
     def close(self) -> None:
-        for client in self._clients.values():
+        for _, client in self._idle:
             client.close()
 
     @cached_property
