@@ -26,11 +26,14 @@ class Descent:
         return lineage.last not in (self.parent, *digests)
 
     def succeed(self, lineage: Lineage) -> None:
-        """Make this plan the last one applied."""
-        if self.digest == lineage.last:
+        """Make this plan the last one applied. Those before it count, even if never applied."""
+        history = self._history or []
+        if self.digest == lineage.last and not (self._anchor and lineage.anchor in history[:-1]):
             return
-        earlier = [digest for digest in lineage.replaced if digest != lineage.last]
-        lineage.replaced = [*earlier, *filter(None, [lineage.last])][-_MOST_REMEMBERED:]
+        before = [anchor.digest for anchor in history[:-1]] if self._anchor else []
+        known = filter(None, [*lineage.replaced, *before, self.parent, lineage.last])
+        newest_first = list(dict.fromkeys(reversed(list(known))))
+        lineage.replaced = newest_first[:_MOST_REMEMBERED][::-1]
         lineage.last, lineage.anchor = self.digest, self._anchor
 
     @cached_property
