@@ -37,8 +37,7 @@ class Device:
             rivals = self.users_of(pair)
             if len(circuits) > 1:  # several at once take ports from live ones
                 self.paths |= {k: self.paths[k]._replace(is_valid=False) for k in rivals}
-            never = any(end in self.stuck for end in enumerate(pair))
-            lit_at = float("inf") if never else time.monotonic() + self.tuning_seconds
+            lit_at = float("inf") if self.is_stuck(pair) else time.monotonic() + self.tuning_seconds
             self.paths[key] = Path(pair, lit_at, len(circuits) > 1 or not rivals)
 
     def delete(self, key: str) -> bool:
@@ -57,6 +56,9 @@ class Device:
             for key, path in self.paths.items()
             if path.is_valid and (path.pair[0] == pair[0] or path.pair[1] == pair[1])
         ]
+
+    def is_stuck(self, pair: Pair) -> bool:
+        return any(end in self.stuck for end in enumerate(pair))
 
     def is_lit(self, key: str) -> bool:
         return self.paths[key].is_valid and time.monotonic() >= self.paths[key].lit_at

@@ -83,8 +83,9 @@ class _Handler(BaseHTTPRequestHandler):
     def respond(self) -> None:
         time.sleep(self.server.delay)
         try:
+            length = int(self.headers.get("Content-Length", 0))
+            data = self.rfile.read(min(max(length, 0), _MOST_BYTES))
             _, pod, switch, path = self.path.split("/", 3)
-            data = self.rfile.read(min(int(self.headers.get("Content-Length", 0)), _MOST_BYTES))
             body, accept = json.loads(data) if data else None, self.headers.get("Accept", "")
             answer = self.server.answer(
                 (unquote(pod), switch), self.command, f"/{path}", body, accept

@@ -1,4 +1,8 @@
-"""A Polatis switch over RESTCONF. It reports no state, so a pair that it lists counts as lit."""
+"""A Polatis switch over RESTCONF.
+
+It reports no state. A pair that it lists counts as lit, and one that it took and does not list, as
+still tuning.
+"""
 
 from collections.abc import Sequence
 
@@ -7,7 +11,7 @@ from tpuplan.integrations.driver import CallFailed
 from tpuplan.integrations.polatis import read_back
 from tpuplan.integrations.polatis.read_back import PAIR, PATH, entry_of
 from tpuplan.integrations.replies import REPLY, as_json, read_or_fail
-from tpuplan.integrations.restconf import Endpoint
+from tpuplan.integrations.restconf import Endpoint, Rejected
 from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveCircuit, LiveTable
 
@@ -15,8 +19,16 @@ from tpuplan.model.live_table import LiveCircuit, LiveTable
 class PolatisDriver:
     def __init__(self, endpoint: Endpoint, ports: int) -> None:
         self.endpoint, self.ports = endpoint, ports
+        self._taken: set[Pair] = set()  # and not yet listed
 
     def read(self) -> LiveTable:
+        listed = self._listed()
+        norths = {north for north, _ in listed.pairs}  # a DELETE goes by this port alone
+        self._taken = {pair for pair in self._taken if pair[0] not in norths}
+        unlisted = (LiveCircuit(p, dark="not listed", may_light=True) for p in sorted(self._taken))
+        return LiveTable((*listed.circuits, *unlisted))
+
+    def _listed(self) -> LiveTable:
         text = self.endpoint.call("GET", PATH).strip()
         with read_or_fail():
             if text.startswith("<"):
@@ -30,12 +42,21 @@ class PolatisDriver:
 
     def remove(self, circuits: Sequence[LiveCircuit]) -> None:
         for pair in filter(None, (circuit.pair for circuit in circuits)):
-            self.endpoint.call("DELETE", f"{PATH}/pair={pair[0]}")
+            self._write("DELETE", f"{PATH}/pair={pair[0]}", None, already_so=404)
+            self._taken.discard(pair)
 
     def add(self, pairs: Sequence[Pair], table: LiveTable) -> None:
         # A POST makes exactly one pair. PUT is reported to replace the whole table.
         for pair in pairs:
-            self.endpoint.call("POST", PATH, {PAIR: [entry_of(pair, self.ports)]})
+            self._write("POST", PATH, {PAIR: [entry_of(pair, self.ports)]}, already_so=409)
+            self._taken.add(pair)
 
     def as_text(self, table: LiveTable) -> str:
-        return read_back.as_text(sorted(table.pairs), self.ports)
+        return read_back.as_text(sorted(table.lit), self.ports)
+
+    def _write(self, method: str, path: str, body: object, *, already_so: int) -> None:
+        try:
+            self.endpoint.call(method, path, body)
+        except Rejected as error:
+            if error.status != already_so:
+                raise

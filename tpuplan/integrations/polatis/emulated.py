@@ -34,7 +34,8 @@ def answer(device: Device, method: str, path: str, body: Any, accept: str) -> An
         (pair,) = (parse_pair(entry, device.ports) for entry in body[PAIR])
         if device.users_of(pair):
             return Answer(409)
-        device.add({str(pair): pair})
+        if not device.is_stuck(pair):
+            device.add({str(pair): pair})
         return Answer(201)
     return Answer(405)
 
