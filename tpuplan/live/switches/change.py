@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from tpuplan.live.session import Session
+from tpuplan.live.switches.readiness import hindrances
 from tpuplan.live.switches.survey import PodSurvey, try_to_read
 from tpuplan.live.switches.switch import Halt, LiveSwitch, pauses
 from tpuplan.model.applied import Owned
@@ -24,6 +25,7 @@ class PodChange:
         self.problems: list[Problem] = []
         self.is_halted = False
         self._retried: set[tuple[str, Pair]] = set()
+        self._dark_at_first = 0
 
     def run(self) -> None:
         survey = self.survey
@@ -54,6 +56,9 @@ class PodChange:
         for switch in survey.switches:
             for pair in switch.table.pairs & survey.wanted[switch.name].keys():
                 survey.owned[switch.name].setdefault(pair, Owned(survey.wanted[switch.name][pair]))
+        if newcomers := survey.spots.keys() - state.slices.keys():  # adopted ones already run
+            running = newcomers - hindrances(survey).keys()
+            state.slices |= {name: survey.spots[name] for name in sorted(running)}
         state.stopping = sorted({*state.stopping, *stopping})
         state.settled = None if is_changing else state.settled
         self.save()
@@ -101,9 +106,12 @@ class PodChange:
     def _shows_light(self, first: LiveSwitch, pairs: frozenset[Pair]) -> bool:
         """One dark circuit is its own slice's trouble. A switch that lights none is everybody's."""
         self._bring_light([first], enough=lambda: bool(pairs & first.table.lit))
-        if not (is_lit := bool(pairs & first.table.lit)) and len(pairs) > 1 and not self.is_halted:
+        if pairs & first.table.lit:
+            return True
+        self._dark_at_first += len(pairs)
+        if self._dark_at_first > 1 and not self.is_halted and not self.session.stop.is_set():
             self._halt(first.halt("write-failed", "lit none of its new circuits").problem)
-        return is_lit
+        return False
 
     def _bring_light(
         self, switches: Sequence[LiveSwitch], enough: Callable[[], bool] = lambda: False

@@ -147,7 +147,8 @@ class PodSurvey:
 
 def try_to_read(switch: LiveSwitch) -> Problem | None:
     try:
-        switch.read()
+        if not switch.session.stop.is_set():  # hundreds may be waiting their turn
+            switch.read()
     except Halt as halt:
         return halt.problem
     return None

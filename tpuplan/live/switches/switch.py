@@ -30,6 +30,19 @@ def pauses() -> Iterator[float]:
         yield (pause := min(_LONGEST_PAUSE, 1.5 * pause))
 
 
+def _with_known_ports(table: LiveTable, before: LiveTable) -> LiveTable:
+    """A deleted circuit may stay in the status, which gives no ports. It still has its old ones."""
+    if all(circuit.is_configured for circuit in table.circuits):
+        return table
+    ports = {circuit.key: circuit.pair for circuit in before.circuits}
+    return LiveTable(
+        tuple(
+            c if c.is_configured else c._replace(pair=ports.get(c.key) or c.pair)
+            for c in table.circuits
+        )
+    )
+
+
 class LiveSwitch:
     def __init__(self, session: Session, driver: Driver, pod: str, name: str) -> None:
         self.session, self.driver, self.pod, self.name = session, driver, pod, name
@@ -43,7 +56,7 @@ class LiveSwitch:
     def read(self) -> None:
         self.is_known = False
         try:
-            self.table = self.session.read(self.driver)
+            self.table = _with_known_ports(self.session.read(self.driver), self.table)
         except CallFailed as error:
             raise self.halt("switch-unreadable", f"cannot be read: {error}") from None
         self.is_known = True
@@ -90,12 +103,14 @@ class LiveSwitch:
     ) -> None:
         """No call is repeated blindly: what is still to do comes from a read."""
         timeout, lit = self.session.timeout, self.table.lit.difference(pairs)
-        sent, send_at, deadline = 0, 0.0, float("inf")
+        sent, send_at, deadline, left = 0, 0.0, float("inf"), float("inf")
         error: CallFailed | None = None
         for pause in pauses():
             if not (work := pending()):
                 break
-            now = time.monotonic()
+            if error and len(work) < left:  # with a call a circuit, each has its own tries
+                sent = 1
+            now, left = time.monotonic(), len(work)
             if (error and (error.is_final or sent == TRIES)) or (not error and now >= deadline):
                 said = (
                     error or f"it answered as if it had, but not so its read-back in {timeout:g}s"

@@ -41,6 +41,8 @@ class SwitchPod:
     def read(self) -> bool:
         survey = self.survey
         unread = list(filter(None, self.session.side_by_side(try_to_read, survey.switches)))
+        if self.session.stop.is_set():
+            return False
         self.problems += _unreadable(unread)
         self._first = Applied(
             tuple(survey.reports()),
