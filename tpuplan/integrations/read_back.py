@@ -1,5 +1,6 @@
 """A saved read-back of one switch, in the form of whichever vendor it is."""
 
+import re
 from pathlib import Path
 
 from tpuplan.files.reading.json_file import JsonFile
@@ -7,6 +8,8 @@ from tpuplan.files.reading.source import Source
 from tpuplan.integrations.polatis import read_back as polatis
 from tpuplan.integrations.sonic import read_back as sonic
 from tpuplan.model.live_table import LiveTable
+
+_JSON = re.compile(r'\s*(\{|\[\s*[]{["])')  # a prompt may start with a bracket too
 
 
 def parse_read_back(path: Path, text: str, ports: int, vendor: str | None) -> LiveTable:
@@ -18,7 +21,7 @@ def parse_read_back(path: Path, text: str, ports: int, vendor: str | None) -> Li
         raise source.fatal(1, 1, "syntax", message)
     if start == "<":
         table = polatis.read_xml(source, ports)
-    elif start == "{" or (start == "[" and "@" not in text.lstrip().partition("\n")[0]):
+    elif _JSON.match(text):
         source = file = JsonFile(path, text)
         if sonic.is_sonic(file.data) or file.data == {}:
             table = sonic.read_json(file, ports)

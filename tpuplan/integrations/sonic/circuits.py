@@ -71,7 +71,8 @@ def joined(config: Mapping[str, Pair] | None, status: Mapping[str, Status] | Non
     for key in {**(config or {}), **(status or {})}:
         known = (status or {}).get(key) or Status("enabled" if status is None else "absent")
         usual = _USUAL_KEY.fullmatch(key)
-        pair = (config or {}).get(key) or known.pair or (usual and (int(usual[1]), int(usual[2])))
+        # A key that is added again keeps its old ports in the hardware, so the status knows best.
+        pair = known.pair or (config or {}).get(key) or (usual and (int(usual[1]), int(usual[2])))
         dark = None if known.state in LIT else known.state
         is_configured = config is None or key in config
         circuits.append(LiveCircuit(pair, key, dark, dark in _MAY_LIGHT, is_configured))

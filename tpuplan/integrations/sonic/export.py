@@ -8,6 +8,7 @@ from tpuplan.integrations.scripts import assumption, script
 from tpuplan.integrations.sonic.circuits import CONFIG, free_key, sides
 from tpuplan.model.circuit import Pair, SwitchChange, Table
 from tpuplan.model.live_table import LiveTable
+from tpuplan.text.words import quoted
 
 _ADDS_A_CALL = 16
 
@@ -37,6 +38,12 @@ def _commands(change: SwitchChange, assumed: LiveTable, *, is_design: bool) -> I
     for pair in (circuit[:2] for circuit in change.remove):
         for circuit in assumed.on([pair]):
             key = circuit.key or free_key(pair)
+            if not is_design and not circuit.is_configured and key != free_key(pair):
+                yield _by_hand(key, "is only in the status; add and delete it over RESTCONF")
+                continue
+            if not is_design and "," in key:
+                yield _by_hand(key, "would be read as several keys; delete it over RESTCONF")
+                continue
             if not circuit.is_configured:  # it goes only after it is added and deleted again
                 yield add(key, pair)
             yield f"{config} delete {_word(key)}"
@@ -48,6 +55,11 @@ def _commands(change: SwitchChange, assumed: LiveTable, *, is_design: bool) -> I
     for at in range(0, len(pairs), _ADDS_A_CALL):
         # Any other mode takes ports away from live circuits, or clears the switch.
         yield f"{config} add {','.join(map(free_key, pairs[at : at + _ADDS_A_CALL]))} safe"
+
+
+def _by_hand(key: str, fault: str) -> str:
+    """This dialect cannot say it, and nothing may be added while the circuit stays."""
+    return f"echo {shlex.quote(f'{quoted(key)} {fault}')} >&2; exit 1"
 
 
 def _word(key: str, options: str = "") -> str:

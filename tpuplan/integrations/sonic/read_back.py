@@ -23,7 +23,7 @@ from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveTable
 from tpuplan.text.bad_value import BadValue
 
-_PROMPT = re.compile(r"\s*(\S+ +)?\[?\S+@\S+( \S+)?[$#>]( |$)|\s*[$#] |\s*(sudo )?show ")
+_PROMPT = re.compile(r"(\S+ +)?\[?\S+@\S+( \S+)?[$#>]( |$)|[$#] |(.*[$#>%] *)?(sudo )?show ocs")
 _STATUS_ROW = re.compile(r"(.+?)\s+([a-z_-]+)(?:\s+([0-9]+[AB]\b.*))?", re.IGNORECASE)
 _HEADINGS = {"cross connect id": "id", "a side": "a_side", "b side": "b_side"}
 
