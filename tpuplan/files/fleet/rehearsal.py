@@ -1,5 +1,6 @@
 """A copy of a fleet file that reaches an emulator, and nothing real."""
 
+import re
 from pathlib import Path
 
 from tpuplan.files.fleet.editor import FleetEditor
@@ -8,6 +9,7 @@ from tpuplan.files.writing.atomic import write_file
 from tpuplan.model.problem import refusal
 
 _HEAD = "# A copy for rehearsal, written by `tpuplan emulate`. It reaches only the emulator."
+_EMULATOR = re.compile(rb'"http://127\.0\.0\.1:[0-9]+/\{pod\}/\{switch\}"')
 
 
 def write_rehearsal_fleet(fleet: Path, copy: Path, url: str, driver: str | None) -> None:
@@ -24,4 +26,7 @@ def write_rehearsal_fleet(fleet: Path, copy: Path, url: str, driver: str | None)
 
 
 def _is_rehearsal(saved: bytes) -> bool:
-    return not saved.strip() or saved.startswith(_HEAD.encode()) or b'"http://127.0.0.1:' in saved
+    """JSON has no comments, so there the emulator's own form of URL is the sign."""
+    if saved.lstrip().startswith(b"{"):
+        return bool(_EMULATOR.search(saved))
+    return not saved.strip() or saved.startswith(_HEAD.encode())
