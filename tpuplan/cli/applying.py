@@ -74,7 +74,7 @@ class Question:
 
     def __init__(self, *, yes: bool, form: str, everything: bool) -> None:
         self.yes, self.form, self.everything = yes, form, everything
-        self.is_shown = False
+        self.is_shown = self.is_agreed = False
 
     def show(self, applied: Applied) -> None:
         if not self.is_shown and applied.was_read:
@@ -83,6 +83,10 @@ class Question:
             output.show(view, sys.stdout if self.form == "text" else sys.stderr)
 
     def __call__(self, applied: Applied) -> bool:
+        self.is_agreed = self._ask(applied)
+        return self.is_agreed
+
+    def _ask(self, applied: Applied) -> bool:
         if self.form == "text" or not self.yes:
             self.show(applied)
         if self.yes:

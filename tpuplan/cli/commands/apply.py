@@ -8,7 +8,7 @@ from tpuplan.api.apply import apply
 from tpuplan.api.load import load_fleet
 from tpuplan.cli import applying, output
 from tpuplan.cli.exit_codes import PATH, Exit, framed
-from tpuplan.model.problem import TpuplanError
+from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.results.applied import Applied
 from tpuplan.views.applied import applied_data, outcome_view
 
@@ -40,6 +40,9 @@ def command(fleet: Path, folder: Path, everything: bool, form: str, **given: Any
             applied = apply(inventory, folder, confirm=question, progress=output.progress, **orders)
     except TpuplanError as error:
         applied = Applied(problems=error.problems)
+    except KeyboardInterrupt:  # a second one, or one while the outcome is being recorded
+        problem = Problem("interrupted", "interrupted; running again is safe")
+        applied = Applied(problems=(problem,), changed=question.is_agreed)
     if applied.changed:
         output.wrote()
     if form == "text":
