@@ -1,0 +1,63 @@
+"""`apply` against the emulator, which answers each call after 100 ms and tunes at once."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.harness import TPUPLAN, Bench, Row, Run, run_once
+from tests.support import ask, pod, write_fleet, write_requests
+from tpuplan.api.emulate import emulate
+
+CALL_SECONDS = 0.1
+MOST_CONNECTIONS = 64
+
+
+def tpuplan(*words: object) -> Run:
+    return run_once((TPUPLAN, *words))
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    for driver in ("sonic", "polatis"):
+        yield from one_pod(bench.folder / driver, driver)
+    yield many_pods(bench.folder / "many")
+
+
+def one_pod(folder: Path, driver: str) -> Iterator[Row]:
+    fleet, plan, requests = folder / "fleet.yaml", folder / "plan", folder / "requests.yaml"
+    real = write_fleet(pod(cubes=64), path=folder / "real.yaml")
+    with emulate(real, write_fleet=fleet, driver=driver) as emulator:
+        tpuplan("allocate", fleet, "--out", plan, "--slice", "whole=16x16x16")
+        tpuplan("apply", fleet, plan, "--yes")
+        emulator.delay = CALL_SECONDS
+
+        write_requests(ask("small", "4x4x4", count=64), path=requests)
+        tpuplan("allocate", fleet, requests, "--out", plan, "--release", "whole")
+        seconds = tpuplan("apply", fleet, plan, "--yes").seconds
+        case = f"`apply`, {driver}, 100 ms a call: all 3,072 circuits of a pod are replaced"
+        target = ("5 s", seconds < 5) if driver == "sonic" else ()
+        yield Row(case, f"{seconds:.1f} s", *target)
+
+        emulator.delay = 0
+        write_requests(ask("half", "8x16x16"), path=requests)
+        tpuplan("allocate", fleet, requests, "--out", plan, "--release", "small")
+        tpuplan("apply", fleet, plan, "--yes")
+        emulator.delay = CALL_SECONDS
+        port = min(emulator.devices["east", "x00"].config.values())[0]
+        tpuplan("mark", fleet, "failed", f"east/c{port}/h1")
+        tpuplan("allocate", fleet, "--out", plan)
+        seconds = tpuplan("apply", fleet, plan, "--yes").seconds
+        yield Row("the same, for the repair of one cube", f"{seconds:.1f} s", "5 s", seconds < 5)
+
+
+def many_pods(folder: Path) -> Row:
+    fleet, plan = folder / "fleet.yaml", folder / "plan"
+    real = write_fleet(*(pod(f"p{n}", 64) for n in range(25)), path=folder / "real.yaml")
+    requests = write_requests(ask("whole", "16x16x16", count=25), path=folder / "requests.yaml")
+    with emulate(real, write_fleet=fleet, delay=CALL_SECONDS) as emulator:
+        tpuplan("allocate", fleet, requests, "--out", plan)
+        run, most = tpuplan("apply", fleet, plan, "--yes"), emulator.most_connections
+    return Row(
+        "`apply`, sonic, 100 ms a call: 25 empty pods are filled",
+        f"{most} connections, {run.seconds:.0f} s, {run.mib:.0f} MiB",
+        f"{MOST_CONNECTIONS} connections",
+        most <= MOST_CONNECTIONS,
+    )
