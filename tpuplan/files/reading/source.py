@@ -10,6 +10,7 @@ from tpuplan.model.problem import Problem, Severity, TpuplanError, errors_in, in
 # A password in a URL, or under a key that we do not have, must not reach a CI log.
 _SECRET = re.compile(
     r"(?<=://)[^\s\"']{1,500}(?=@)"
+    r"|(?<=\w:)(?!//)[^\s\"']{1,500}(?=@)|(?<=\?)\w{1,50}=[^\s\"']+"
     r"|(?:(?<=password:)|(?<=token:)|(?<=secret:)|(?<=password\":))[^,}]+",
     re.IGNORECASE,
 )
