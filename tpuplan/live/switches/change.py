@@ -76,6 +76,8 @@ class PodChange:
                     owned[pair] = Owned(wanted[pair] if are_removed else name, is_lit)
                 elif pair not in switch.table.pairs:
                     del owned[pair]
+                    if name in state.stopping:  # it no longer runs, and has nothing to checkpoint
+                        state.slices.pop(name, None)
         self.save()
 
     def _phase(
