@@ -84,7 +84,7 @@ def test_a_fault_in_json_is_located(read_back, table, code, line, words):
     ("text", "code", "line", "words"),
     [
         (HEADER + "\n3A-7B\n", "syntax", 3, "cut short"),
-        (HEADER + "c 0A 7B tuned tuned\n", "port-range", 2, "0a"),
+        (HEADER + "c 0A 7B tuned tuned\n", "port-range", 2, "0A"),
         (HEADER + "c 3A 7B tuned blokced\n", "bad-value", 2, "blocked"),
         ("\npermission denied\n", "unknown-format", 1, "show ocs cross-connect status"),
     ],

@@ -20,4 +20,6 @@ def read_or_fail() -> Iterator[None]:
     try:
         yield
     except TpuplanError as error:
-        raise CallFailed(f"its answer cannot be read: {error.problems[0].message}") from None
+        fault = error.problems[0]
+        cause = "it is not whole JSON or XML" if fault.code == "syntax" else fault.message
+        raise CallFailed(f"its answer is faulty ({cause})") from None

@@ -52,7 +52,7 @@ def parse_sides(entry: Mapping[str, Any], ports: int) -> Pair:
 def parse_status(entry: Mapping[str, Any]) -> Status | None:
     """Of either dialect: one state for the circuit, or one for each side."""
     keys = ("status", "a_side_status", "b_side_status")
-    states = [str(entry[key]).lower().replace("-", "_") for key in keys if key in entry]
+    states = [str(entry[key]).strip().lower().replace("-", "_") for key in keys if key in entry]
     for state in states:
         if state not in LIT + DARK:
             mend = suggestion(state, LIT + DARK)

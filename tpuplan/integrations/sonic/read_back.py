@@ -24,6 +24,9 @@ from tpuplan.model.live_table import LiveTable
 from tpuplan.text.bad_value import BadValue
 
 _PROMPT = re.compile(r"(\S+ +)?\[?\S+@\S+( \S+)?[$#>]( |$)|[$#] |(.*[$#>%] *)?(sudo )?show ocs")
+_PORT = re.compile(r"\d[AB]\b")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\n]*\x07")  # and a window's title
+_TOTAL = re.compile(r"[A-Za-z -]+: *[0-9]+\s*")
 _STATUS_ROW = re.compile(r"(.+?)\s+([a-z_-]+)(?:\s+([0-9]+[AB]\b.*))?", re.IGNORECASE)
 _HEADINGS = {"cross connect id": "id", "a side": "a_side", "b side": "b_side"}
 
@@ -42,8 +45,8 @@ class Tables:
     def take_json(self, file: JsonFile) -> None:
         for name, path, table in _json_tables(file.data, ()):
             self._begin(is_status=name == STATUS)
-            entries = table.get(LIST, table) if isinstance(table, dict) else table
-            path += (LIST,) if entries is not table else ()
+            entries = table.get(LIST, table) if isinstance(table, dict) else None
+            path += (LIST,) if isinstance(table, dict) and LIST in table else ()
             if not isinstance(entries, dict | list):
                 file.report(path, "bad-type", f"{name} must list circuits; is it the right file?")
                 continue
@@ -59,12 +62,12 @@ class Tables:
     def take_text(self, source: Source) -> None:
         header: list[str] | None = None
         for number, line in _lines(source.text):
-            if _PROMPT.match(line):
+            if _PROMPT.match(line) or (line[-1] in "$#>%" and not _PORT.search(line)):
                 header = None
             elif found := _header(line):
                 header = found
                 self._begin(is_status=any("status" in column for column in header))
-            elif header and (len(line.split()) >= len(header) - 1 or re.search(r"\d[AB]\b", line)):
+            elif header and (len(line.split()) >= len(header) - 1 or _PORT.search(line)):
                 try:
                     entry = _row(line, header)
                     self._take(entry.get("id"), entry, any("status" in key for key in header))
@@ -72,7 +75,8 @@ class Tables:
                     source.add(source.problem_at(number, 1, error.code, str(error)))
         if self.config is None and self.status is None:
             message = (
-                "this is no switch table that tpuplan reads; save what its `show` commands print"
+                "this is no switch table that tpuplan reads; save what `show ocs cross-connect "
+                "status` or `show ocs-cross-connect-table` prints"
             )
             raise source.fatal(1, 1, "unknown-format", message)
 
@@ -131,9 +135,9 @@ def _json_tables(data: object, path: KeyPath) -> Iterator[tuple[str, KeyPath, An
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Without the rules between rows."""
-    for number, line in enumerate(text.split("\n"), 1):
-        if re.search(r"\w", line):
+    """Without rules, totals, or a terminal's codes."""
+    for number, line in enumerate(_COLOUR.sub("", text).split("\n"), 1):
+        if re.search(r"\w", line) and not _TOTAL.fullmatch(line):
             yield number, line.replace("|", " ").strip()
 
 
