@@ -5,7 +5,9 @@ from pathlib import Path
 
 from benchmarks.harness import TPUPLAN, Bench, Row, Run, run_once
 from tests.support import ask, pod, write_fleet, write_requests
-from tpuplan.api.emulate import emulate
+from tpuplan import load_fleet
+from tpuplan.integrations.emulator.faults import devices_of
+from tpuplan.integrations.emulator.server import Emulator
 
 CALL_SECONDS = 0.1
 MOST_CONNECTIONS = 64
@@ -23,8 +25,10 @@ def rows(bench: Bench) -> Iterator[Row]:
 
 def one_pod(folder: Path, driver: str) -> Iterator[Row]:
     fleet, plan, requests = folder / "fleet.yaml", folder / "plan", folder / "requests.yaml"
-    real = write_fleet(pod(cubes=64), path=folder / "real.yaml")
-    with emulate(real, write_fleet=fleet, driver=driver) as emulator:
+    write_fleet(home := pod(cubes=64), path=fleet)
+    with Emulator(devices_of(load_fleet(fleet))) as emulator:
+        home["control"] = {"driver": driver, "url": emulator.url}
+        write_fleet(home, path=fleet)
         tpuplan("allocate", fleet, "--out", plan, "--slice", "whole=16x16x16")
         tpuplan("apply", fleet, plan, "--yes")
         emulator.delay = CALL_SECONDS
@@ -42,7 +46,7 @@ def one_pod(folder: Path, driver: str) -> Iterator[Row]:
         tpuplan("apply", fleet, plan, "--yes")
         emulator.delay = CALL_SECONDS
         port = min(emulator.devices["east", "x00"].config.values())[0]
-        tpuplan("mark", fleet, "failed", f"east/c{port}/h1")
+        write_fleet(home, failed=[f"host east/c{port}/h1"], path=fleet)
         tpuplan("allocate", fleet, "--out", plan)
         seconds = tpuplan("apply", fleet, plan, "--yes").seconds
         yield Row("the same, for the repair of one cube", f"{seconds:.1f} s", "5 s", seconds < 5)
@@ -50,9 +54,11 @@ def one_pod(folder: Path, driver: str) -> Iterator[Row]:
 
 def many_pods(folder: Path) -> Row:
     fleet, plan = folder / "fleet.yaml", folder / "plan"
-    real = write_fleet(*(pod(f"p{n}", 64) for n in range(25)), path=folder / "real.yaml")
+    write_fleet(*(homes := [pod(f"p{n}", 64) for n in range(25)]), path=fleet)
     requests = write_requests(ask("whole", "16x16x16", count=25), path=folder / "requests.yaml")
-    with emulate(real, write_fleet=fleet, delay=CALL_SECONDS) as emulator:
+    with Emulator(devices_of(load_fleet(fleet)), delay=CALL_SECONDS) as emulator:
+        control = {"driver": "sonic", "url": emulator.url}
+        write_fleet(*(home | {"control": dict(control)} for home in homes), path=fleet)
         tpuplan("allocate", fleet, requests, "--out", plan)
         run, most = tpuplan("apply", fleet, plan, "--yes"), emulator.most_connections
     return Row(
