@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test bench mutate schemas pins
+.PHONY: demo test bench mutate schemas wirings pins
 
 demo: $(VENV)/.run
 	$(BIN)/tpuplan allocate topologies/v4-pod.yaml topologies/production-mix.yaml --out plan
@@ -32,6 +32,11 @@ mutate: $(VENV)/.mutate
 schemas: $(VENV)/.run
 	for kind in $$($(BIN)/python -c 'from tpuplan.api.schemas import KINDS; print(*KINDS)'); do \
 	    $(BIN)/tpuplan schema $$kind > schemas/$$kind.schema.json; done
+
+# ONLY="8 64" searches only those numbers of cubes.
+wirings: $(VENV)/.run
+	$(BIN)/python tools/wirings.py $(ONLY)
+	$(BIN)/python tools/plot_wirings.py
 
 pins:
 	$(PYTHON) -m venv --clear build/pins

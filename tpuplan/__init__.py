@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tpuplan.api.plans import PlanStore, load_plan, save_plan
     from tpuplan.api.requests import make_request
     from tpuplan.api.rollback import rollback
+    from tpuplan.api.routes import routes
     from tpuplan.api.status import part_status, slice_status, status
     from tpuplan.api.sync import sync
     from tpuplan.api.validate import validate
@@ -59,6 +60,7 @@ __all__ = [
     "mark",
     "part_status",
     "rollback",
+    "routes",
     "save_plan",
     "slice_status",
     "status",
@@ -82,6 +84,7 @@ _HOMES = {
     "api.plans": ("PlanStore", "load_plan", "save_plan"),
     "api.requests": ("make_request",),
     "api.rollback": ("rollback",),
+    "api.routes": ("routes",),
     "api.status": ("part_status", "slice_status", "status"),
     "api.sync": ("sync",),
     "api.validate": ("validate",),

@@ -1,13 +1,13 @@
 """The network of one slice, and the ranking of all the shapes of a size."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from tpuplan.capacity.workloads.ranking import rank
 from tpuplan.fabric.chips import lost_circuits
 from tpuplan.files.paths import PathText
-from tpuplan.model.address import parse_switch_address
+from tpuplan.model.address import parse_fibre, parse_switch_address
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.plan import Plan, PodRecord, Slice
 from tpuplan.model.problem import refusing
@@ -19,11 +19,13 @@ from tpuplan.network.comparison import compare_wirings
 from tpuplan.network.topology_search import topology_of
 from tpuplan.results.network import Analysis
 from tpuplan.results.ranking import Ranking
+from tpuplan.results.routes import DEFAULT_VCS
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, parse_keyword
-from tpuplan.text.words import quoted, suggestion
-from tpuplan.topology.chip_graph import ChipGraph, switches_lost
-from tpuplan.topology.wiring import Wiring
+from tpuplan.text.words import listed, quoted, suggestion
+from tpuplan.topology.base import Topology
+from tpuplan.topology.chip_graph import ChipGraph, LostCircuit, switches_lost
+from tpuplan.topology.wiring import Wiring, settle_wiring
 
 
 def analyze(
@@ -32,9 +34,15 @@ def analyze(
     wiring: str | None = None,
     generation: str | None = None,
     failed_switches: Iterable[str] = (),
+    failed_links: Iterable[str] = (),
+    routed: bool = False,
+    vcs: int = DEFAULT_VCS,
     progress: Progress = silent,
 ) -> Analysis:
-    """The hops, bisection and ideal rates of a slice, beside those of its other wirings."""
+    """The hops, bisection and ideal rates of a slice, beside those of its other wirings.
+
+    In `failed_links` its cubes are c1, c2 and so on, in the order of their places.
+    """
     with refusing():
         written = parse_shape(shape)
         form = wiring_of(written, parse_keyword(Wiring, "wiring", wiring) if wiring else None)
@@ -48,12 +56,19 @@ def analyze(
                 f"and a {chip.name} pod holds {chip.max_cubes}."
             )
         topology = topology_of(written.shape, form, progress)
-        graph = ChipGraph(topology, switches_lost(topology, down))
-        return compare_wirings(form, graph, chip, notes, progress)
+        cubes = [f"c{place + 1}" for place in range(written.shape.cubes)]
+        lost = switches_lost(topology, down) | _links_lost(topology, cubes, failed_links)
+        graph = ChipGraph(topology, lost)
+        return compare_wirings(form, graph, chip, notes, progress, vcs if routed else None)
 
 
 def analyze_planned(
-    plan: Plan, name: str, failed_switches: Iterable[str] = (), progress: Progress = silent
+    plan: Plan,
+    name: str,
+    failed_switches: Iterable[str] = (),
+    progress: Progress = silent,
+    failed_links: Iterable[str] = (),
+    vcs: int | None = None,
 ) -> Analysis:
     """The same for a slice of a plan, without the circuits that the plan leaves out."""
     with refusing():
@@ -70,9 +85,26 @@ def analyze_planned(
         if down and not tolerance_of(placed.request).runs_degraded:
             notes.append("It is not resilient, so a switch that is down stops it.")
         lost = lost_circuits(placed) | switches_lost(placed.topology, down)
+        lost |= _links_lost(placed.topology, placed.held, failed_links, placed.pod)
         chip = replace(parse_generation(record.generation), link_gb_per_s=record.link_gb_per_s)
         graph = ChipGraph(placed.topology, lost)
-        return compare_wirings(placed.wiring, graph, chip, notes, progress)
+        return compare_wirings(placed.wiring, graph, chip, notes, progress, vcs)
+
+
+def _links_lost(
+    topology: Topology, cubes: Sequence[str], links: Iterable[str], pod: str | None = None
+) -> frozenset[LostCircuit]:
+    places, lost = {fold(cube): place for place, cube in enumerate(cubes)}, set()
+    for text in links:
+        *pods, cube, link = ["", *(piece.strip() for piece in text.split("/"))]
+        fibre = parse_fibre(cube, link)
+        is_elsewhere = len(pods) > 2 or (pod and len(pods) == 2 and fold(pods[1]) != fold(pod))
+        if is_elsewhere or fold(cube) not in places or not topology.next_cubes(fibre.switch):
+            mend = f"its cubes are {listed(cubes, 4)}, and a link is written {cubes[0]}/x12+"
+            raise BadValue("bad-address", f"{quoted(text)} is no link of this slice; {mend}")
+        place, following = places[fold(cube)], topology.next_cubes(fibre.switch)
+        lost.add((place if fibre.side == "+" else following.index(place), fibre.switch))
+    return frozenset(lost)
 
 
 def _whole_slice(plan: Plan, name: str) -> tuple[Slice, PodRecord]:
@@ -86,14 +118,21 @@ def _whole_slice(plan: Plan, name: str) -> tuple[Slice, PodRecord]:
 
 
 def rank_shapes(
-    chips: int, generation: str, workload: PathText | None, progress: Progress
+    chips: int,
+    generation: str,
+    workload: PathText | None,
+    progress: Progress,
+    *,
+    synthesized: bool = False,
 ) -> Ranking:
     with refusing():
         chip = parse_generation(generation)
         check_fits_a_pod(shape_of_chips(chips).chips, chip.max_cubes)
+        settle_wiring(shape_of_chips(chips), Wiring.SYNTHESIZED if synthesized else None)
     if workload is None:
-        return rank(chips, chip, None, progress)
+        return rank(chips, chip, None, progress, synthesized=synthesized)
     from tpuplan.files.reading.document import open_document
     from tpuplan.files.workload import read_workload
 
-    return rank(chips, chip, read_workload(open_document(Path(workload), "workload")), progress)
+    model = read_workload(open_document(Path(workload), "workload"))
+    return rank(chips, chip, model, progress, synthesized=synthesized)

@@ -1,5 +1,6 @@
 """A proved plan in another system's format."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from tpuplan.fabric import drift
 from tpuplan.fabric.drift import programmed_pods
 from tpuplan.files.export_folder import write_export
 from tpuplan.files.read_back import read_back
+from tpuplan.files.routes import routes_files
 from tpuplan.integrations.slice_export import slice_files
 from tpuplan.integrations.switch_export import SWITCH_TARGETS, switch_files
 from tpuplan.model.circuit import Changes, SwitchKey
@@ -17,7 +19,9 @@ from tpuplan.model.fleet import Fleet
 from tpuplan.model.live_table import LiveTable
 from tpuplan.model.plan import Plan, stopped_slices
 from tpuplan.model.problem import TpuplanError, Warn, refusal
+from tpuplan.model.progress import Progress
 from tpuplan.results.export import Export
+from tpuplan.text.words import counted, listed
 
 
 def export(
@@ -73,3 +77,28 @@ def _stopped(plan: Plan, changes: Changes | None, start: Path | None) -> tuple[s
     if start:
         return stopped_slices(load_plan(start).slices, plan.slices)
     return changes.stopped if changes else ()
+
+
+def export_routes(
+    fleet: Fleet,
+    folder: Path,
+    out: Path,
+    only: Sequence[str],
+    vcs: int,
+    warn: Warn,
+    progress: Progress,
+) -> Export:
+    from tpuplan.api.routes import routes
+
+    found = routes(fleet, folder, slices=only, vcs=vcs, progress=progress)
+    files = dict(routes_files(found))
+    write_export(out, files, warn)
+    names = defaultdict(list)
+    for placed, tables in found.tables.items():
+        names[tables].append(placed.name)
+    loads = [
+        f"{listed(its, 3)}: link load {tables.link_load:,} on {counted(vcs, 'VC')}, "
+        f"and no routing has less than {tables.ideal_lower_bound:,.1f}."
+        for tables, its in names.items()
+    ]
+    return Export(files, (*loads, *found.notes))

@@ -16,6 +16,7 @@ from tpuplan.files.plan.switch_file import exact_program, read_program
 from tpuplan.files.reading.document import Document
 from tpuplan.files.reading.encoding import read_text
 from tpuplan.files.requests.reader import check_references, read_requests
+from tpuplan.files.routes import read_routes
 from tpuplan.files.workload import read_workload
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem, TpuplanError, in_file_order
@@ -28,6 +29,7 @@ _READERS: dict[str, Callable[[Document], object]] = {
     "fleet": read_fleet,
     "switch": read_program,
     "workload": read_workload,
+    "routes": read_routes,
 }
 
 

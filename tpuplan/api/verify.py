@@ -17,11 +17,18 @@ from tpuplan.model.problem import Problem, TpuplanError, errors_in
 from tpuplan.results.verdict import Verdict
 
 
-def verify(fleet: Fleet, plan: Plan | PathText) -> Verdict:
-    """Prove that the switch programs build the plan's slices on this fleet's cabling."""
+def verify(fleet: Fleet, plan: Plan | PathText, *, routes: PathText | None = None) -> Verdict:
+    """Prove that the switch programs build the plan's slices, and then any routing tables."""
     if isinstance(plan, Plan):
-        return Verdict(tuple(prove(fleet, plan)), _counts(plan))
-    return check_folder(Path(plan), fleet)
+        verdict = Verdict(tuple(prove(fleet, plan)), _counts(plan))
+    else:
+        verdict = check_folder(Path(plan), fleet)
+    if routes is None or not verdict.ok:
+        return verdict
+    from tpuplan.api.verify_routes import with_routes
+
+    whole = plan if isinstance(plan, Plan) else read_folder(Path(plan)).whole_plan()
+    return with_routes(verdict, fleet, whole, Path(routes))
 
 
 def check_folder(path: Path, fleet: Fleet | None) -> Verdict:

@@ -19,6 +19,7 @@ SUFFIXES = (".yaml", ".yml", ".json")
 _NOT_SEARCHED = {".git", ".hg", ".tox", "node_modules", "site-packages", atomic.WORK}
 _SNIFFED_BYTES = 2**22
 _FORMAT = re.compile(r"""(?:^|[{,]\s*)["']?format["']?\s*:\s*["']?\s*tpuplan""", re.I | re.M)
+_STATE = re.compile(r'\{\s*"format": "tpuplan/(state|sync)/')
 _KEYS = "|".join(sorted(set().union(*KINDS.values())))
 _TOP_KEY = re.compile(rf"""\b({_KEYS})["']?\s*:""", re.I)
 _INNER_KEYS = {"generation", "cubes", "shape", "north", "switch", "d_ff", "embedding_width"}
@@ -94,7 +95,7 @@ def _search(root: Path, found: Found) -> None:
 def _looks_like_ours(path: Path) -> bool:
     """A file of ours that does not parse, or has lost its `format`, must still be reported."""
     text = _head(path, _SNIFFED_BYTES)
-    if text.startswith('{"format": "tpuplan/state/'):  # `apply` keeps that, and checks it itself
+    if _STATE.match(text):  # `apply` keeps that, and checks it itself
         return False
     if _FORMAT.search(text):
         return True

@@ -12,7 +12,7 @@ from tpuplan.model.problem import Warn, refusal
 _MANIFEST = Path(atomic.WORK, "exported.list")
 
 
-def write_export(folder: Path, files: Mapping[str, str], warn: Warn) -> None:
+def write_export(folder: Path, files: Mapping[str, str | bytes], warn: Warn) -> None:
     if is_plan_folder(folder):
         raise refusal("unwritable", "this is a plan folder; export to another", folder)
     with atomic.locked(folder, warn) as held:
@@ -22,7 +22,10 @@ def write_export(folder: Path, files: Mapping[str, str], warn: Warn) -> None:
             earlier = set()
         for name in sorted(files.keys() - earlier):
             path = folder / name_on_disk(name)
-            if path.is_file() and path.read_bytes() != files[name].encode():
+            new = files[name]
+            if path.is_file() and path.read_bytes() != (
+                new.encode() if isinstance(new, str) else new
+            ):
                 message = (
                     "no export wrote this file, and it would be overwritten; use another --out"
                 )

@@ -11,6 +11,7 @@ from tpuplan.files.plan.plan_spec import PlanSpec
 from tpuplan.files.plan.switch_file import SwitchSpec
 from tpuplan.files.reading.fields import Spec
 from tpuplan.files.requests.spec import RequestsSpec
+from tpuplan.files.routes import RoutesSpec
 from tpuplan.files.workload import WorkloadSpec
 
 MODELS: dict[str, type[Spec]] = {
@@ -20,6 +21,7 @@ MODELS: dict[str, type[Spec]] = {
     "switch": SwitchSpec,
     "changes": ChangesSpec,
     "workload": WorkloadSpec,
+    "routes": RoutesSpec,
 }
 
 

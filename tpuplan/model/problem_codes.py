@@ -7,7 +7,7 @@ from tpuplan.text.words import quoted, suggestion
 
 _WARNINGS = """
     broken-slice degraded-slice repeated-failure too-many-spares at-risk
-    unfinished unprinted torn-line
+    unfinished unprinted torn-line no-routes
 """
 _ERRORS = """
     unreadable encoding syntax tab-indent duplicate-key second-document limit
@@ -25,6 +25,7 @@ _ERRORS = """
     switch-changed write-failed untuned before-stop not-ready damaged-state interrupted
     cluster-unreadable name-taken unknown-uid held refused not-active backing-off
     paused too-many-restarts
+    stale-routes bad-route missing-link no-arrival deadlock wrong-load
     unwritable busy stale-plan internal
 """
 CODES: dict[str, Severity] = dict.fromkeys(_WARNINGS.split(), "warning")

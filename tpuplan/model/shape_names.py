@@ -16,7 +16,7 @@ from tpuplan.topology.wiring import Wiring
 _SPELLING = re.compile(
     r"(?:(?P<generation>[a-z][a-z0-9]*) ?- ?)?"
     r"(?P<size>[0-9]{1,9}(?: ?[x×*] ?[0-9]{1,9})*)"
-    r"(?:[ _-]{0,3}(?P<wiring>twisted|t|regular|best))?"
+    r"(?:[ _-]{0,3}(?P<wiring>twisted|t|regular|best|synthesized))?"
 )
 _MOST_CHIPS = limits.CUBES_A_POD * CUBE_CHIPS
 

@@ -12,6 +12,7 @@ from tpuplan.network.torus import loads
 from tpuplan.results.network import AllToAll, Bisection, Collectives, Network
 from tpuplan.text.bad_value import BadValue
 from tpuplan.topology.base import Topology
+from tpuplan.topology.catalogue import entry_of
 from tpuplan.topology.chip_graph import ChipGraph, LostCircuit
 from tpuplan.topology.mesh import Mesh
 from tpuplan.topology.shape import Shape
@@ -36,8 +37,10 @@ def network_of(
         diameter, mean_hops, load, bound = _mesh(topology.shape)
     elif isinstance(topology, Torus) and not lost:
         diameter, mean_hops, load, bound = _torus(topology)
+    elif not lost and (entry := entry_of(topology)):
+        diameter, mean_hops, load, bound = entry.diameter, entry.mean_hops, entry.ideal, entry.bound
     else:
-        diameter, mean_hops, load, bound = _any_graph(graph, crossing / max(links, 1), progress)
+        diameter, mean_hops, load, bound = any_graph(graph, crossing / max(links, 1), progress)
     rate = link_gb_per_s * (chips - 1) / float(load) if load else 0.0
     places = np.vstack([graph.cube, graph.inside]) if graph.points is None else graph.points
     is_wired = topology.shape.is_whole_cubes
@@ -74,17 +77,19 @@ def _mesh(shape: Shape) -> _Traffic:
     return int(hops.max()), int(hops.sum()) / max(1, shape.chips * (shape.chips - 1)), load, load
 
 
-def _any_graph(graph: ChipGraph, cut_bound: float, progress: Progress) -> _Traffic:
+def any_graph(
+    graph: ChipGraph, cut_bound: float, progress: Progress, goal: float | None = None
+) -> _Traffic:
     from tpuplan.network.flows.balancing import load_bounds  # SciPy is slow to load
-    from tpuplan.network.flows.paths import Paths
+    from tpuplan.network.flows.paths import paths_over
 
     topology = graph.topology
-    if not graph.fewest_links(wraparound=True) or not (paths := Paths(graph)).is_connected:
+    if not graph.fewest_links(wraparound=True) or not (paths := paths_over(graph)).is_connected:
         raise BadValue(
             "bad-value", f"with these links down, {topology.shape} is cut in parts; fail fewer"
         )
     whole, weights = loads.link_load(topology) if isinstance(topology, Torus) else (0, (1, 1, 1))
-    return *paths.hops(), *load_bounds(paths, weights, max(float(whole), cut_bound), progress)
+    return *paths.hops(), *load_bounds(paths, weights, max(float(whole), cut_bound), progress, goal)
 
 
 def _collectives(graph: ChipGraph, link_gb_per_s: float, *, wraparound: bool) -> Collectives:

@@ -12,6 +12,7 @@ import numpy as np
 
 from tpuplan.network.torus.waves import slow_phases
 from tpuplan.topology.chip_graph import ChipGraph, Ints
+from tpuplan.topology.cube import CUBE_CHIPS
 from tpuplan.topology.torus import Torus
 
 _SWEEPS = 100
@@ -23,6 +24,8 @@ def best_cut(graph: ChipGraph) -> tuple[int, Ints]:
     if not half:
         return 0, np.arange(0)
     phases = slow_phases(graph.topology) if isinstance(graph.topology, Torus) else None
+    if graph.points is None:
+        phases = _cube_phases(graph)
     cuts = []
     for order in _orders(graph, phases):
         links = _links_cut(graph, order, half)
@@ -31,6 +34,16 @@ def best_cut(graph: ChipGraph) -> tuple[int, Ints]:
         cuts.append(_annealed(graph, phases))
     links_cut, side = min(cuts, key=lambda cut: cut[0])
     return links_cut, np.sort(side)
+
+
+def _cube_phases(graph: ChipGraph) -> Ints:
+    """With no axes, the waves run round the list of cubes. The slowest turn least at a circuit."""
+    cubes = graph.topology.shape.cubes
+    turns, (a, b) = np.arange(1, cubes + 7) % cubes, graph.links
+    steps = np.bincount((graph.cube[b] - graph.cube[a]) % cubes, minlength=cubes)
+    agreement = np.cos(2 * np.pi / cubes * np.outer(turns, np.arange(cubes))) @ steps
+    turns = turns[np.argsort(-np.where(turns, agreement.round(6), -np.inf), kind="stable")[:8]]
+    return np.outer(turns, graph.cube * CUBE_CHIPS)
 
 
 def _annealed(graph: ChipGraph, slow: Ints) -> tuple[int, Ints]:
@@ -62,6 +75,10 @@ def _orders(graph: ChipGraph, phases: Ints | None) -> Iterator[Ints]:
     """Ways to put the chips on a circle, so that any half of the circle is a slab."""
     if graph.points is None:
         yield np.arange(graph.chips)
+        yield from (np.argsort(place, kind="stable") for place in graph.inside)
+        yield from (
+            np.argsort(p % graph.chips, kind="stable") for p in (() if phases is None else phases)
+        )
         return
     for axes in permutations(graph.points):
         yield np.lexsort(axes)

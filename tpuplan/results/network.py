@@ -71,8 +71,20 @@ class Network:
 
 
 @dataclass(frozen=True)
+class Routed:
+    """Exact, for the tables that `export routes` writes."""
+
+    link_load: int
+    vcs: int
+    mean_hops: float
+    gb_per_s_per_chip: float
+
+
+@dataclass(frozen=True)
 class Analysis:
     generation: str
     network: Network
     others: tuple[Network, ...]  # the same shape intact, and in its other wirings
     notes: tuple[str, ...]
+    routed: Routed | None = None
+    any_wiring_lower_bound: float | None = None  # on the link load of so many cubes

@@ -75,6 +75,13 @@ class ChipGraph:
         """Both ends of every link."""
         return np.nonzero(self.present)[1], self.ahead[self.present]
 
+    @property
+    def is_alike_in_every_cube(self) -> bool:
+        """It is if only whole switches are lost."""
+        return (
+            len(self.lost) == len({switch for _, switch in self.lost}) * self.topology.shape.cubes
+        )
+
     def switch_of(self, chip: int, axis: int) -> str | None:
         """The switch that a chip's link in the + direction passes; None for a cable."""
         across = self.inside[:, chip].tolist()

@@ -2,23 +2,29 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from math import gcd
 
 from tpuplan.text.bad_value import BadValue
 from tpuplan.topology.base import Topology
-from tpuplan.topology.cube import EDGE
+from tpuplan.topology.catalogue import entry_for
+from tpuplan.topology.cube import EDGE, SWITCHES
 from tpuplan.topology.mesh import Mesh
 from tpuplan.topology.shape import Shape
+from tpuplan.topology.synthesized import Shifts, Synthesized
 from tpuplan.topology.torus import Torus
 from tpuplan.topology.twist import NO_TWIST, Twist, standard_twist
 from tpuplan.topology.wiring import Wiring, settle_wiring
 
 _shared_torus = lru_cache(maxsize=1024)(Torus)  # equal slices then share their tables
+_shared_shifts = lru_cache(maxsize=1024)(Synthesized)
 
 
 def standard_topology(shape: Shape, wiring: Wiring) -> Topology:
     """For a wiring that has to be searched for, the regular torus stands in."""
     if not shape.is_whole_cubes:
         return Mesh(shape)
+    if wiring is Wiring.SYNTHESIZED:
+        return _shared_shifts(shape, entry_for(shape.cubes).shifts)
     twist = standard_twist(shape) if wiring is Wiring.TWISTED else None
     return _shared_torus(shape, twist or NO_TWIST)
 
@@ -31,6 +37,8 @@ def recorded_topology(
     shape: Shape, wiring: Wiring, recorded: Mapping[str, Mapping[str, int]]
 ) -> Topology:
     """The inverse of `Topology.recorded`. The error's text follows the name of the slice."""
+    if wiring is Wiring.SYNTHESIZED or "shifts" in recorded:
+        return _shared_shifts(shape, _checked_shifts(shape, wiring, recorded))
     standard = standard_topology(shape, wiring)
     if "twist" not in recorded:
         return standard
@@ -46,11 +54,30 @@ def recorded_topology(
     raise BadValue("bad-slice", fault)
 
 
+def _checked_shifts(
+    shape: Shape, wiring: Wiring, recorded: Mapping[str, Mapping[str, int]]
+) -> Shifts:
+    shifts, cubes = recorded.get("shifts", {}), shape.cubes
+    if wiring is not Wiring.SYNTHESIZED or "twist" in recorded:
+        fault = "mixes a torus with a synthesized wiring; only that has `shifts`, and no `twist`"
+    elif shifts.keys() != set(SWITCHES):
+        fault = "needs `shifts` with one number for each of the 48 switches, x00 to z33"
+    elif not all(0 <= shift < cubes for shift in shifts.values()):
+        fault = f"has a shift beyond its cubes; they run from 0 to {cubes - 1}"
+    elif gcd(cubes, *shifts.values()) > 1:
+        fault = "has shifts that leave it in several parts"
+    else:
+        return Shifts(shifts[switch] for switch in SWITCHES)
+    raise BadValue("bad-slice", fault)
+
+
 def stated_wiring(
     shape: Shape, stated: Wiring | None, offsets: Mapping[str, Mapping[str, int]]
 ) -> Wiring:
     """The wiring of a request that gives its own offsets. Any twist at all counts as `best`."""
     if stated or not shape.is_whole_cubes:
         return settle_wiring(shape, stated)
+    if "shifts" in offsets:
+        return settle_wiring(shape, Wiring.SYNTHESIZED)
     twist = Twist(**offsets["twist"])
     return {NO_TWIST: Wiring.REGULAR, standard_twist(shape): Wiring.TWISTED}.get(twist, Wiring.BEST)

@@ -7,6 +7,7 @@ from tpuplan.topology.base import Topology
 from tpuplan.topology.cube import AXES, EDGE
 from tpuplan.topology.factory import recorded_topology, stated_wiring
 from tpuplan.topology.shape import Shape
+from tpuplan.topology.shift_recognition import recognise_shifts
 from tpuplan.topology.wiring import Wiring
 
 Following = Mapping[str, Mapping[str, str]]  # by switch, the cube that each cube's + fibre meets
@@ -16,7 +17,12 @@ def recognise(
     cubes: Sequence[str], following: Following
 ) -> tuple[Wiring, Topology, tuple[str, ...]]:
     """Circuits may be missing, but every one that is there fits. The first cube stays first."""
-    x, y, z = (_along(axis, cubes, following) for axis in AXES)
+    try:
+        x, y, z = (_along(axis, cubes, following) for axis in AXES)
+    except BadValue:
+        if found := recognise_shifts(cubes, following):
+            return Wiring.SYNTHESIZED, *found
+        raise
     line, _ = _repeat([cubes[0]], z)
     plane, yz = _repeat(line, y)
     whole, x_wrap = _repeat(plane, x)

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from tpuplan.text.bad_value import BadValue
 from tpuplan.topology.shape import Shape
+from tpuplan.topology.synthesized import CUBES
 from tpuplan.topology.twist import standard_twist
 
 
@@ -12,6 +13,7 @@ class Wiring(StrEnum):
     TWISTED = "twisted"
     BEST = "best"
     MESH = "mesh"
+    SYNTHESIZED = "synthesized"
 
 
 def settle_wiring(shape: Shape, wiring: Wiring | None) -> Wiring:
@@ -23,6 +25,9 @@ def settle_wiring(shape: Shape, wiring: Wiring | None) -> Wiring:
             f"{shape} cannot be twisted; the shapes that can are k x k x 2k and k x 2k x 2k: "
             f"4x4x8, 4x8x8, 8x8x16, 8x16x16, 12x12x24{other}",
         )
+    if wiring is Wiring.SYNTHESIZED and shape.cubes not in CUBES:
+        sizes = f"{CUBES[0]} to {CUBES[-1]} whole cubes"
+        raise BadValue("bad-wiring", f"{shape} cannot be synthesized; that takes {sizes}")
     if not shape.is_whole_cubes:
         return Wiring.MESH
     if wiring is Wiring.MESH:

@@ -45,6 +45,8 @@ def analysis_data(analysis: Analysis) -> dict[str, Any]:
     return data | {
         "generation": analysis.generation,
         "link_gb_per_s": analysis.network.link_gb_per_s,
+        "routed": analysis.routed and asdict(analysis.routed),
+        "any_wiring_lower_bound": analysis.any_wiring_lower_bound,
         "others": [network_data(network) for network in analysis.others],
         "notes": [*analysis.notes, IDEAL],
     }
@@ -56,6 +58,10 @@ def _number(value: float, digits: int = 3) -> str:
 
 def _wrapped(name: str) -> Callable[[Network], str]:
     return lambda n: f"{getattr(n.with_wraparound, name):,.1f}" if n.with_wraparound else "-"
+
+
+def _unwrapped(name: str) -> Callable[[Network], str]:
+    return lambda n: f"{getattr(n.without_wraparound, name):,.1f}" if n.topology.has_axes else "-"
 
 
 _ROWS: dict[str, Callable[[Network], str]] = {
@@ -72,9 +78,9 @@ _ROWS: dict[str, Callable[[Network], str]] = {
     ),
     "  GB/s a chip": lambda n: f"{n.all_to_all.gb_per_s_per_chip:,.1f}",
     "all-reduce, GB/s": _wrapped("all_reduce"),
-    "  without wraparound": lambda n: f"{n.without_wraparound.all_reduce:,.1f}",
+    "  without wraparound": _unwrapped("all_reduce"),
     "all-gather, reduce-scatter": _wrapped("all_gather"),
-    "  without wraparound ": lambda n: f"{n.without_wraparound.all_gather:,.1f}",
+    "  without wraparound ": _unwrapped("all_gather"),
 }
 
 
@@ -86,6 +92,14 @@ def analysis_view(analysis: Analysis) -> Group:
         for n in columns
     ]
     rows = [[label, *map(cell, columns)] for label, cell in _ROWS.items()]
+    if routed := analysis.routed:
+        after = list(_ROWS).index("  GB/s a chip") + 1
+        figures = {
+            f"routed on {counted(routed.vcs, 'VC')}, link load": f"{routed.link_load:,}",
+            "  GB/s a chip": f"{routed.gb_per_s_per_chip:,.1f}",
+            "  mean hops": f"{routed.mean_hops:.4f}",
+        }
+        rows[after:after] = [[*row, *[""] * len(analysis.others)] for row in figures.items()]
     title = (
         f"{network.shape} {network.wiring}: {counted(network.shape.chips, 'chip')} of "
         f"{analysis.generation}, {network.link_gb_per_s:g} GB/s a link each way"
@@ -94,6 +108,12 @@ def analysis_view(analysis: Analysis) -> Group:
         *filter(None, (_against(network, other) for other in analysis.others)),
         *analysis.notes,
     ]
+    if routed:
+        above = routed.link_load / network.all_to_all.lower_bound - 1
+        notes.append(f"The routed load is exact, and {above:.1%} above the least that is proved.")
+    if analysis.any_wiring_lower_bound and (routed or not network.topology.has_axes):
+        limit = _number(analysis.any_wiring_lower_bound, 1)
+        notes.append(f"No way to set the switches has a link load below {limit}.")
     notes += [IDEAL, "Hops are exact. --format json lists the chips on one side of the cut."]
     return page(title, table(["", *headers], rows, right=range(1, 5)), bullets(notes))
 

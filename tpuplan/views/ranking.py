@@ -13,18 +13,21 @@ from tpuplan.views.network import IDEAL, network_data
 
 MOST_ROWS = 15
 _BEST = "`best` twists can be wired, but need routing support."
+_SYNTHESIZED = "A synthesized slice has no axes, and needs hardware that loads routing tables."
 
 
 def _assumptions(ranking: Ranking) -> list[str]:
     has_best = any(c.network.wiring is Wiring.BEST for c in ranking.candidates)
+    costs = [_BEST] * has_best
+    costs += [_SYNTHESIZED] * any(not c.network.topology.has_axes for c in ranking.candidates)
     if ranking.workload is None:
-        return [IDEAL, *[_BEST] * has_best]
+        return [IDEAL, *costs]
     estimate = (
         "An estimate from an analytic model, uncalibrated: use it to compare shapes. It assumes "
         f"{ranking.workload.compute_efficiency:.0%} of peak FLOPS, ideal links, and no overlap of "
         "compute and communication."
     )
-    return [estimate, *[_BEST] * has_best]
+    return [estimate, *costs]
 
 
 def ranking_data(ranking: Ranking) -> dict[str, Any]:
@@ -51,6 +54,7 @@ def _row_data(candidate: Candidate) -> dict[str, Any]:
 
 def ranking_view(ranking: Ranking, *, everything: bool) -> Group:
     shown = ranking.candidates[: None if everything else MOST_ROWS]
+    shown += tuple(c for c in ranking.candidates[len(shown) :] if not c.network.topology.has_axes)
     rest = len(ranking.candidates) - len(shown)
     size = f"{counted(ranking.chips, 'chip')} of {ranking.generation}"
     if ranking.workload:
@@ -69,7 +73,9 @@ def ranking_view(ranking: Ranking, *, everything: bool) -> Group:
             [
                 str(n.shape),
                 n.wiring.value,
-                ",".join(map(str, n.topology.offsets._asdict().values())),
+                ",".join(map(str, n.topology.offsets._asdict().values()))
+                if n.topology.has_axes
+                else "-",
                 n.diameter,
                 f"{n.mean_hops:.2f}",
                 f"{'' if n.bisection.exact else '<='}{n.bisection.gb_per_s:,.0f}",

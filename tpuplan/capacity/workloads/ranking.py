@@ -10,12 +10,19 @@ from tpuplan.network.analysis import network_of
 from tpuplan.network.topology_search import topology_of
 from tpuplan.results.network import Network
 from tpuplan.results.ranking import Candidate, Ranking
+from tpuplan.topology.factory import standard_topology, standard_wirings
 from tpuplan.topology.shape import Shape, shapes_of
-from tpuplan.topology.twist import standard_twist
 from tpuplan.topology.wiring import Wiring, settle_wiring
 
 
-def rank(chips: int, chip: Generation, workload: Workload | None, progress: Progress) -> Ranking:
+def rank(
+    chips: int,
+    chip: Generation,
+    workload: Workload | None,
+    progress: Progress,
+    *,
+    synthesized: bool = False,
+) -> Ranking:
     shapes = shapes_of(chips)
     candidates = []
     for done, shape in enumerate(shapes):
@@ -24,11 +31,11 @@ def rank(chips: int, chip: Generation, workload: Workload | None, progress: Prog
             candidates.append(
                 _with_step(network, chip, workload) if workload else Candidate(network)
             )
+    if synthesized:
+        wiring = settle_wiring(shapes[0], Wiring.SYNTHESIZED)
+        network = network_of(wiring, standard_topology(shapes[0], wiring), chip.link_gb_per_s)
+        candidates.append(_with_step(network, chip, workload) if workload else Candidate(network))
     return Ranking(chips, chip.name, workload, tuple(sorted(candidates, key=_order)))
-
-
-def standard_wirings(shape: Shape) -> list[Wiring]:
-    return [settle_wiring(shape, None), *([Wiring.TWISTED] if standard_twist(shape) else [])]
 
 
 def _networks(shape: Shape, chip: Generation) -> Iterator[Network]:
@@ -41,6 +48,8 @@ def _networks(shape: Shape, chip: Generation) -> Iterator[Network]:
 
 def _with_step(network: Network, chip: Generation, workload: Workload) -> Candidate:
     if isinstance(workload.model, Transformer):
+        if not network.topology.has_axes:
+            return Candidate(network, refusal="it has no axes to lay the model's parallelism along")
         steps = list(transformer.steps(workload, workload.model, network, chip))
     else:
         steps = [recommender.step(workload, workload.model, network, chip)]

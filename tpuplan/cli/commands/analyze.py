@@ -10,9 +10,21 @@ from tpuplan.views.network import analysis_data, analysis_view
 
 @click.command("analyze")
 @click.argument("shape", required=False)
-@click.option("--wiring", metavar="W", help="regular (the default), twisted or best.")
+@click.option("--wiring", metavar="W", help="regular (the default), twisted, best or synthesized.")
 @click.option("--generation", metavar="G", help="v4 (the default), v5p or tpu7x.")
-@click.option("--fail", multiple=True, metavar="SWITCH", help="Take a switch down, such as x00.")
+@click.option(
+    "--fail",
+    multiple=True,
+    metavar="PART",
+    help="Take down a switch or link, such as x00 or c1/x00+.",
+)
+@click.option("--routed", is_flag=True, help="Make routing tables, and give their load and rate.")
+@click.option(
+    "--vcs",
+    type=click.IntRange(1, 8),
+    metavar="N",
+    help="Route on so many virtual channels.  [default: 2]",
+)
 @click.option("--plan", type=PATH, metavar="DIR", help="With --slice: the plan folder.")
 @click.option("--slice", "name", metavar="NAME", help="A planned slice, with its missing links.")
 @framed()
@@ -21,6 +33,8 @@ def command(
     wiring: str | None,
     generation: str | None,
     fail: tuple[str, ...],
+    routed: bool,
+    vcs: int | None,
     plan: Path | None,
     name: str | None,
     form: str,
@@ -30,17 +44,27 @@ def command(
     \b
     Examples:
       tpuplan analyze 4x4x8 --wiring twisted --fail z00
+      tpuplan analyze 8x8x8 --routed --fail c1/x00+
       tpuplan analyze --plan plan --slice llm
     """
+    links = [part for part in fail if part.strip().endswith(("+", "-"))]
+    switches, vcs = [part for part in fail if part not in links], vcs or (2 if routed else None)
     with output.progress("Analysing") as progress:
         if shape and not (plan or name):
             analysis = analyze(
-                shape, wiring=wiring, generation=generation, failed_switches=fail, progress=progress
+                shape,
+                wiring=wiring,
+                generation=generation,
+                failed_switches=switches,
+                failed_links=links,
+                routed=bool(vcs),
+                vcs=vcs or 2,
+                progress=progress,
             )
         elif plan and name and not (shape or wiring or generation):
             from tpuplan.api.plans import load_plan
 
-            analysis = analyze_planned(load_plan(plan), name, fail, progress)
+            analysis = analyze_planned(load_plan(plan), name, switches, progress, links, vcs)
         else:
             raise click.UsageError(
                 "Give a SHAPE such as 4x4x8, or else only --plan DIR --slice NAME."

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.export import export
+from tpuplan.api.export import export, export_routes
 from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
@@ -13,7 +13,9 @@ from tpuplan.views.layout import page
 @click.command("export")
 @click.argument(
     "target",
-    type=click.Choice(["sonic", "polatis", "gke", "hosts", "graphml"], case_sensitive=False),
+    type=click.Choice(
+        ["sonic", "polatis", "gke", "hosts", "graphml", "routes"], case_sensitive=False
+    ),
 )
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, metavar="DIR")
@@ -30,12 +32,18 @@ from tpuplan.views.layout import page
     "only",
     multiple=True,
     metavar="NAME",
-    help="Only this slice or gang (gke, hosts, graphml).",
+    help="Only this slice or gang (not sonic or polatis).",
 )
 @click.option(
     "--dialect",
     type=click.Choice(["mgmt", "design"], case_sensitive=False),
     help="SONiC's commands: as in sonic-mgmt, or the design document.  [default: mgmt]",
+)
+@click.option(
+    "--vcs",
+    type=click.IntRange(1, 8),
+    metavar="N",
+    help="For routes: the virtual channels.  [default: 2]",
 )
 @framed()
 def command(
@@ -46,6 +54,7 @@ def command(
     start: Path | None,
     only: tuple[str, ...],
     dialect: str | None,
+    vcs: int | None,
     form: str,
 ) -> None:
     """Prove the plan in DIR, and write it in another system's format.
@@ -56,16 +65,22 @@ def command(
     Examples:
       tpuplan export sonic fleet.yaml plan --from live --out commands
       tpuplan export hosts fleet.yaml plan --slice llm --out hosts
+      tpuplan export routes fleet.yaml plan --out routes
     """
     if only and target in ("sonic", "polatis"):
         raise click.UsageError("A switch's table covers every slice; drop --slice.")
     if dialect and target != "sonic":
         raise click.UsageError("--dialect is for sonic; drop it.")
-    if start and target in ("hosts", "graphml"):
+    if start and target in ("hosts", "graphml", "routes"):
         raise click.UsageError(f"{target} describes slices, not a change; drop --from.")
-    with output.progress("Exporting"):
+    if vcs and target != "routes":
+        raise click.UsageError("--vcs is for routes; drop it.")
+    with output.progress("Exporting") as progress:
         inventory = load_fleet(fleet, warn=output.warn)
-        result = export(target, inventory, folder, out, start, only, output.warn, dialect)
+        if target == "routes":
+            result = export_routes(inventory, folder, out, only, vcs or 2, output.warn, progress)
+        else:
+            result = export(target, inventory, folder, out, start, only, output.warn, dialect)
     output.wrote()
     if form == "json":
         skipped = [{"switch": switch, "reason": why} for switch, why in result.skipped]

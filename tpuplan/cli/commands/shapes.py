@@ -14,10 +14,18 @@ from tpuplan.views.ranking import ranking_data, ranking_view
 @click.option(
     "--workload", type=PATH, metavar="FILE", help="Rank by this model's estimated step time."
 )
+@click.option(
+    "--wiring", type=click.Choice(["synthesized"], case_sensitive=False), help="Add its row."
+)
 @click.option("--all", "everything", is_flag=True, help="List every row, however many there are.")
 @framed()
 def command(
-    chips: int, generation: str, workload: Path | None, everything: bool, form: str
+    chips: int,
+    generation: str,
+    workload: Path | None,
+    wiring: str | None,
+    everything: bool,
+    form: str,
 ) -> None:
     """Rank every shape and wiring of a size, by bandwidth or by a workload's step time.
 
@@ -27,7 +35,7 @@ def command(
       tpuplan shapes --chips 512 --workload llm.yaml
     """
     with output.progress("Ranking") as progress:
-        ranking = rank_shapes(chips, generation, workload, progress)
+        ranking = rank_shapes(chips, generation, workload, progress, synthesized=bool(wiring))
     if form == "json":
         output.show_json(ranking_data(ranking))
     else:

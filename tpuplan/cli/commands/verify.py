@@ -14,8 +14,9 @@ from tpuplan.views.problems import tally, verdict_data
 @click.command("verify")
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, metavar="DIR")
+@click.option("--routes", type=PATH, metavar="DIR2", help="Prove these routing tables too.")
 @framed()
-def command(fleet: Path, folder: Path, form: str) -> Exit:
+def command(fleet: Path, folder: Path, routes: Path | None, form: str) -> Exit:
     """Prove that the switch programs in DIR build the plan's slices.
 
     Each torus is rebuilt from the fleet's cabling and the programs alone, and compared link for
@@ -26,7 +27,7 @@ def command(fleet: Path, folder: Path, form: str) -> Exit:
       tpuplan verify fleet.yaml plan
     """
     with output.progress("Verifying"):
-        verdict = verify(load_fleet(fleet, warn=output.warn), folder)
+        verdict = verify(load_fleet(fleet, warn=output.warn), folder, routes=routes)
     if form == "json":
         output.show_json(verdict_data(verdict))
     else:
@@ -36,5 +37,8 @@ def command(fleet: Path, folder: Path, form: str) -> Exit:
             for noun in ("slice", "circuit", "program")
         )
         proved = f"Proved: {circuits} in {programs} build {slices}."
+        if routes:
+            tables = counted(verdict.checked.get("routes", 0), "slice")
+            proved += f"\nThe routes of {tables} arrive, cannot deadlock, and have the stated load."
         output.say(proved if verdict.ok else f"Not proved: {tally(verdict)}.")
     return Exit.DONE if verdict.ok else Exit.INVALID

@@ -50,7 +50,7 @@ class SliceSpec(OffsetsSpec):
     name: SliceName = Field(description="Its name; name/N for a member of a gang.")
     pod: Name = Field(description="The pod that it runs in.")
     shape: ShapeText = Field(description="Chips on each axis.")
-    wiring: WiringWord = Field(description="regular, twisted, best, or mesh for a sub-cube slice.")
+    wiring: WiringWord = Field(description="Its wiring; mesh for a sub-cube slice.")
     cubes: list[Name | None] = Field(
         description="Its cubes in grid order, x slowest and z fastest; null where one is lost."
     )

@@ -7,4 +7,5 @@ KINDS = {
     "switch": {"cross_connects"},
     "changes": {"switches"},
     "workload": {"transformer", "recommender"},
+    "routes": {"table_digest"},
 }

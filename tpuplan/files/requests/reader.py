@@ -50,11 +50,11 @@ def _request(document: Document, spec: RequestSpec, path: KeyPath) -> Request | 
     with document.checking(*path, "wiring" if spec.wiring else "shape"):
         wiring = wiring_of(spec.shape, spec.wiring)
     if wiring and spec.offsets:
-        wiring = stated_wiring(shape, spec.wiring or spec.shape.wiring, spec.offsets)
         try:
+            wiring = stated_wiring(shape, spec.wiring or spec.shape.wiring, spec.offsets)
             recorded_topology(shape, wiring, spec.offsets)
         except BadValue as error:
-            document.report((*path, *spec.offsets), "bad-twist", f"{spec.name} {error}")
+            document.report((*path, min(spec.offsets)), "bad-twist", f"{spec.name} {error}")
             return None
     with document.checking(*path, "generation"):
         generation = generation_of(spec.shape, spec.generation.name if spec.generation else None)

@@ -30,10 +30,15 @@ class OffsetsSpec(Spec):
     """The numbers that fix a wiring."""
 
     twist: TwistSpec | None = Field(None, description="The twist of a torus.")
+    shifts: dict[str, int] | None = Field(
+        None,
+        description="If synthesized: on each switch, how many cubes further on a + fibre ends.",
+    )
 
     @property
     def offsets(self) -> dict[str, dict[str, int]]:
-        return {"twist": self.twist.model_dump()} if self.twist else {}
+        twist = {"twist": self.twist.model_dump()} if self.twist else {}
+        return twist | ({} if self.shifts is None else {"shifts": self.shifts})
 
 
 class TermsSpec(OffsetsSpec):
@@ -89,8 +94,9 @@ class RequestSpec(TermsSpec):
     )
     wiring: WiringWord | None = Field(
         None,
-        description="regular (the default); twisted, for k x k x 2k and k x 2k x 2k; or best, "
-        "the twist with the highest all-to-all rate, which may need routing support.",
+        description="regular (the default); twisted, for k x k x 2k and k x 2k x 2k; best, "
+        "the twist with the highest all-to-all rate; or synthesized, which is no torus. The last "
+        "two need routing tables.",
     )
     note: Text | None = Field(None, description="Free text for people.")
 

@@ -53,6 +53,6 @@ def read_job_trace(path: Path) -> JobTrace:
 @lru_cache(maxsize=4096)
 def _request(priority: int, text: str) -> Request:
     written = parse_shape(text)
-    if (wiring := wiring_of(written, None)) is Wiring.BEST:
-        raise BadValue("bad-wiring", "the simulation does not search for twists; drop `best`")
+    if (wiring := wiring_of(written, None)) in (Wiring.BEST, Wiring.SYNTHESIZED):
+        raise BadValue("bad-wiring", f"the simulation takes only standard tori; drop `{wiring}`")
     return Request("", written.shape, wiring, priority, generation=written.generation)

@@ -28,7 +28,11 @@ def promised_gap(chips: int) -> float:
 
 
 def load_bounds(
-    paths: Paths, axis_weights: Point, known_bound: float, progress: Progress = silent
+    paths: Paths,
+    axis_weights: Point,
+    known_bound: float,
+    progress: Progress = silent,
+    goal: float | None = None,
 ) -> tuple[float, float]:
     """An achieved link load and a lower bound, starting from the intact torus's weights."""
     random = np.random.default_rng(0)
@@ -39,7 +43,7 @@ def load_bounds(
     mixes = [_Mix(paths.loads(b, start * random.uniform(1, 1.2, len(start)))) for b in batches]
     load = np.sum([mix.routings[0] for mix in mixes], axis=0)
     upper, mean_prices = float(load.max()), np.zeros(len(start))
-    goal = promised_gap(paths.chips)
+    goal = goal or promised_gap(paths.chips)
     history = [list(mix.routings) for mix in mixes]
     for done in range(1, _MOST_ROUNDS):
         gap = upper / lower - 1

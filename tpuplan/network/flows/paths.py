@@ -8,10 +8,11 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from tpuplan.topology.chip_graph import ChipGraph, Floats, Ints
-from tpuplan.topology.cube import EDGE
+from tpuplan.topology.cube import CUBE_CHIPS, EDGE
 
 _BATCHES = 8
 _BATCH_CHIPS = 32
+_COMPILED_FROM = 768**2  # pairs
 
 
 class Paths:
@@ -25,10 +26,7 @@ class Paths:
         self.chips = chips = chip_graph.chips
         a, b = chip_graph.links
         self.axis = np.nonzero(chip_graph.present)[0]
-        if (
-            len(chip_graph.lost)
-            == len({switch for _, switch in chip_graph.lost}) * chip_graph.topology.shape.cubes
-        ):
+        if chip_graph.is_alike_in_every_cube:
             self.sources = np.flatnonzero(chip_graph.cube == 0)
             place = np.ravel_multi_index(
                 (self.axis, *chip_graph.inside[:, a]), (3, EDGE, EDGE, EDGE)
@@ -81,3 +79,12 @@ class Paths:
         used = self.class_to[np.arange(self.chips), slot].ravel()
         carried = below[:size] * (parent.ravel() >= 0)
         return np.bincount(used, carried, len(prices)) / 2
+
+
+def paths_over(graph: ChipGraph) -> Paths:
+    sources = CUBE_CHIPS if graph.is_alike_in_every_cube else graph.chips
+    if graph.topology.has_axes and sources * graph.chips < _COMPILED_FROM:
+        return Paths(graph)
+    from tpuplan.network.flows.compiled_paths import CompiledPaths
+
+    return CompiledPaths(graph)

@@ -25,7 +25,10 @@ def spelling_notes(requests: Sequence[Request]) -> Iterator[Note]:
 def wiring_notes(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Note]:
     for placed in slices:
         pod, topology = fleet.pod(placed.pod), placed.topology
-        if topology.needs_routing_support:
+        if not topology.has_axes:
+            message = f"{placed.name} has no axes, and needs hardware that loads `export routes`"
+            yield Note("synthesized", message, placed.name)
+        elif topology.needs_routing_support:
             message = (
                 f"{placed.name} has the {topology.offsets_key} {topology.offsets}, "
                 "which is not a standard one and needs routing support"

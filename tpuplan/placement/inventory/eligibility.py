@@ -45,7 +45,10 @@ def standing_exclusion(request: Request, pod: Pod) -> Exclusion | None:
         return Exclusion.MANAGED
     if pod.manager and not (request.shape.is_whole_cubes or pod.has_partitions):
         return Exclusion.MANAGED
-    if request.wiring in (Wiring.TWISTED, Wiring.BEST) and pod.generation.twist_offered is False:
+    if (
+        request.wiring not in (Wiring.REGULAR, Wiring.MESH)
+        and pod.generation.twist_offered is False
+    ):
         return Exclusion.NO_TWIST
     return None
 

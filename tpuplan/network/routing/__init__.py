@@ -1,0 +1,1 @@
+"""Routing tables that cannot deadlock."""

@@ -1,0 +1,1 @@
+"""The search for synthesized wirings, and the catalogue of what it found."""
