@@ -10,7 +10,7 @@ from tpuplan.files.routes import read_routes, routes_in
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import Problem, TpuplanError
+from tpuplan.model.problem import Problem, TpuplanError, errors_in
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
@@ -29,7 +29,7 @@ def with_routes(verdict: Verdict, fleet: Fleet, plan: Plan, folder: Path) -> Ver
     lacking = [s.name for key, s in checker.routed.items() if key not in checker.seen]
     if not paths and (lacking or not folder.is_dir()):
         problems.append(Problem("nothing-to-check", f"found no routes here; {_MEND}", str(folder)))
-    elif lacking:
+    elif lacking and not errors_in(problems):
         message = f"there are no tables for {listed(lacking)}"
         problems.append(Problem("no-routes", message, str(folder), severity="warning"))
     return Verdict(tuple(problems), verdict.checked | {"routes": len(paths)})
