@@ -33,6 +33,12 @@ def read_back(empty_pod):
     return drift
 
 
+def test_a_faulty_read_back_keeps_the_keys_of_the_refusal_that_it_once_was(read_back):
+    faulty = read_back(pairs((3, 41)))
+    assert not faulty["ok"] and faulty["problems"] and faulty["checked"]["switches"] == 0
+    assert read_back(pairs())["checked"] == {"switches": 1, "clusters": 0}
+
+
 def pairs(*ends):
     return {POLATIS: {"pair": [{"ingress": a, "egress": b} for a, b in ends]}}
 

@@ -28,6 +28,7 @@ def drift_data(drift: Drift) -> dict[str, Any]:
             {"switch": "/".join(switch), "key": key} for switch, key in drift.unplaceable
         ],
         "problems": [problem_data(problem) for problem in drift.problems],
+        "checked": {"switches": drift.compared, "clusters": drift.clusters - drift.unread_clusters},
     }
 
 
