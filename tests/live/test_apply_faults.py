@@ -187,6 +187,16 @@ def test_an_unreadable_switch_stops_its_pod_and_no_other(rig):
     assert codes(rig.apply(code=1)) == ["switch-unreadable"]
 
 
+def test_with_no_switch_read_nothing_says_that_no_circuit_differs(rig):
+    rig.run(on("a", 1))
+    for device in rig.devices.values():
+        device.is_dead = True
+    for command in ("drift fleet.yaml plan", "apply fleet.yaml plan --yes"):
+        ran = run(command)
+        assert ran.exit_code == 1 and "No switch" in ran.output
+        assert "circuit differs" not in ran.output
+
+
 @pytest.mark.parametrize("choice", ["skip", "mark"])
 def test_a_switch_left_out_keeps_its_record_and_slices_that_it_joins_are_not_ready(rig, choice):
     rig.run(on("old", 1, 2), on("stays", 5))

@@ -69,7 +69,7 @@ class Reconciler:
         changing = [target for target in readable if target.has_work()]
         if changing and not self.orders.confirm(self._report()):
             self.problems.append(
-                Problem("not-confirmed", "nothing was changed, as you did not agree")
+                Problem("not-confirmed", "nothing was changed, as it was not confirmed")
             )
             return
         with self.orders.progress("Applying") as progress:

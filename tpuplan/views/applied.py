@@ -43,6 +43,8 @@ def difference_view(applied: Applied, *, everything: bool) -> Group:
         + (f", {totals[2]:,} without light." if totals[2] else ".")
     )
     lines = [summary if differing else "No circuit differs on the switches that were read."]
+    if not differing and not any(r.state in ("matches", "differs") for r in applied.switches):
+        lines = ["No switch was read."]
     slices = counted(len(applied.resources), "Slice differs", "Slices differ")
     lines = lines * bool(applied.switches) + [f"{slices} from the plan."] * bool(applied.clusters)
     return page(

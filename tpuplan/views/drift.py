@@ -52,10 +52,10 @@ def drift_view(drift: Drift, *, is_live: bool, everything: bool) -> Group:
     ]
     kinds = Counter(finding.kind for finding in drift.findings)
     tally = listed(f"{kinds[kind]:,} {kind}" for kind in Flaw if kinds[kind])
-    lines = [
-        f"Compared {counted(drift.compared, 'switch', 'switches')}: "
-        f"{tally or 'no circuit differs'}."
-    ]
+    compared = f"Compared {counted(drift.compared, 'switch', 'switches')}"
+    lines = [f"{compared}: {tally or 'no circuit differs'}."]
+    if drift.unknown and not drift.compared:
+        lines = ["No switch could be read."]
     if drift.clusters:
         read = drift.clusters - drift.unread_clusters
         differ = counted(len(drift.resources), "Slice differs", "Slices differ")
