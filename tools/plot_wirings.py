@@ -15,7 +15,7 @@ from tpuplan.topology.shape import shapes_of
 from tpuplan.topology.wiring import Wiring
 
 SIZES = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)  # cubes
-OUT = Path(__file__).parent.parent / "docs" / "wirings.png"
+OUT = Path(__file__).parent.parent / "docs" / "images" / "wirings.png"
 
 
 def torus_load(cubes: int, *, any_twist: bool) -> float:

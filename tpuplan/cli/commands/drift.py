@@ -43,6 +43,8 @@ def command(
         output.wrote()
         output.tell(f"Saved what was read in {save}")
     output.show_problems(found.problems[: None if everything else _MOST_PROBLEMS], sys.stderr)
+    if not everything and (hidden := len(found.problems) - _MOST_PROBLEMS) > 0:
+        output.tell(f"And {hidden:,} more; --all lists them.")
     output.result(
         form,
         lambda: mend_data(found) | drift_data(found),

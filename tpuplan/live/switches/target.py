@@ -17,6 +17,7 @@ from tpuplan.model.problem import Problem
 from tpuplan.model.progress import Progress
 from tpuplan.results.applied import Applied, SliceReport
 from tpuplan.text.words import listed
+from tpuplan.topology.cube import SWITCHES
 
 
 class SwitchPod:
@@ -114,4 +115,9 @@ def _unreadable(problems: Sequence[Problem]) -> list[Problem]:
         f"not changed, as the light may still flow: `tpuplan mark FLEET failed {address}` and "
         f"`allocate`, or pass --skip {address}"
     )
+    if len(problems) > len(SWITCHES) // 2:
+        message = (
+            f"{first.message}. Nor can {len(others)} more switches, so pod {first.pod} is not "
+            "changed; check its `control`, and the network"
+        )
     return [replace(first, message=message)]
