@@ -15,6 +15,7 @@ from tpuplan.topology.chip_graph import Floats
 from tpuplan.topology.cube import Point
 
 _MOST_ROUNDS = 2000
+_WIDE_GAP = 0.1
 _REBALANCINGS = 8  # a round; far cheaper than finding new paths
 # A small case gets these many rounds whatever its gap, and then a few with an exact mix.
 _SMALL_ROUNDS = 8
@@ -66,6 +67,8 @@ def load_bounds(
         upper = min(upper, float(load.max()))
         if done % 5 == 0:
             lower = max(lower, paths.bound(mean_prices + 1e-12))
+            if gap > _WIDE_GAP:  # a wide gap keeps prices blunt, and those never find a bottleneck
+                lower = max(lower, paths.bound(_prices(load, 25 * done / upper) + 1e-12))
     for _ in range(_EXACT_ROUNDS if is_small else 0):
         if upper < lower * (1 + 1e-9):
             break

@@ -1,0 +1,41 @@
+"""Routes and synthesized wirings, as a user meets them."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support import (
+    allocate,
+    ask,
+    codes,
+    dump,
+    pod,
+    read,
+    run,
+    run_json,
+    snapshot,
+    write_fleet,
+    write_requests,
+)
+from tpuplan.network.analysis import network_of
+from tpuplan.topology.cube import SWITCHES
+from tpuplan.topology.factory import recorded_topology
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.wiring import Wiring
+
+ONE_RING = dict.fromkeys(SWITCHES, 0) | {"x00": 1}
+VERIFY = "verify fleet.yaml plan --routes routes"
+
+
+@pytest.fixture
+def exported():
+    write_fleet(pod())
+    allocate(ask("a", "4x4x4"), ask("small", "2x2x1"))
+    run_json("export routes fleet.yaml plan --out routes")
+
+
+def test_the_load_of_cubes_joined_by_one_ring_is_proved():
+    ring = recorded_topology(Shape(4, 4, 12), Wiring.SYNTHESIZED, {"shifts": ONE_RING})
+    load = network_of(Wiring.SYNTHESIZED, ring, 50.0).all_to_all
+    assert load.link_load == pytest.approx(64 * 64)
+    assert load.lower_bound == pytest.approx(64 * 64, rel=0.02)
