@@ -39,3 +39,14 @@ def test_the_load_of_cubes_joined_by_one_ring_is_proved():
     load = network_of(Wiring.SYNTHESIZED, ring, 50.0).all_to_all
     assert load.link_load == pytest.approx(64 * 64)
     assert load.lower_bound == pytest.approx(64 * 64, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("4x4x8 --fail c1/x00", "write c1/x00+ or c1/x00- for a link, or x00 for the switch"),
+        ("2x2x4 --fail c1/x00+", "uses no optical link"),
+    ],
+)
+def test_analyze_says_why_a_link_cannot_fail(words, said):
+    assert said in run_json("analyze", words, code=1)["problems"][0]["message"]

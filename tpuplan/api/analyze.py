@@ -48,7 +48,8 @@ def analyze(
         form = wiring_of(written, parse_keyword(Wiring, "wiring", wiring) if wiring else None)
         stated = parse_generation(generation).name if generation else None
         chip = parse_generation(generation_of(written, stated) or "v4")
-        down = [switch for _, switch in map(parse_switch_address, failed_switches)]
+        cubes = [f"c{place + 1}" for place in range(written.shape.cubes)]
+        down = [_switch_address(text, cubes)[1] for text in failed_switches]
         notes = [f"{written.text} is taken as {written.shape}."] if spelling_of(written) else []
         if written.shape.cubes > chip.max_cubes:
             notes.append(
@@ -56,7 +57,6 @@ def analyze(
                 f"and a {chip.name} pod holds {chip.max_cubes}."
             )
         topology = topology_of(written.shape, form, progress)
-        cubes = [f"c{place + 1}" for place in range(written.shape.cubes)]
         lost = switches_lost(topology, down) | _links_lost(topology, cubes, failed_links)
         graph = ChipGraph(topology, lost)
         return compare_wirings(form, graph, chip, notes, progress, vcs if routed else None)
@@ -77,7 +77,8 @@ def analyze_planned(
         if placed.state == "degraded" and not placed.left_out:
             notes.append("Nobody knows which of its links is bad, so it is shown intact.")
         down = []
-        for pod, switch in map(parse_switch_address, failed_switches):
+        cubes = [] if fold(placed.pod) in map(fold, placed.held) else placed.held
+        for pod, switch in (_switch_address(text, cubes) for text in failed_switches):
             if pod is None or plan.find_pod(pod) is record:
                 down.append(switch)
             else:
@@ -91,6 +92,15 @@ def analyze_planned(
         return compare_wirings(placed.wiring, graph, chip, notes, progress, vcs)
 
 
+def _switch_address(text: str, cubes: Sequence[str]) -> tuple[str | None, str]:
+    """A link that lacks its face must not pass for a whole switch."""
+    pod, switch = parse_switch_address(text)
+    if pod and fold(pod) in map(fold, cubes):
+        mend = f"write {pod}/{switch}+ or {pod}/{switch}- for a link, or {switch} for the switch"
+        raise BadValue("bad-address", f"{quoted(text)} names a cube and no face; {mend}")
+    return pod, switch
+
+
 def _links_lost(
     topology: Topology, cubes: Sequence[str], links: Iterable[str], pod: str | None = None
 ) -> frozenset[LostCircuit]:
@@ -98,8 +108,11 @@ def _links_lost(
     for text in links:
         *pods, cube, link = ["", *(piece.strip() for piece in text.split("/"))]
         fibre = parse_fibre(cube, link)
+        if not topology.shape.is_whole_cubes:
+            message = f"{topology.shape} lies inside one cube, and uses no optical link"
+            raise BadValue("bad-address", f"{message}; drop {quoted(text)}")
         is_elsewhere = len(pods) > 2 or (pod and len(pods) == 2 and fold(pods[1]) != fold(pod))
-        if is_elsewhere or fold(cube) not in places or not topology.next_cubes(fibre.switch):
+        if is_elsewhere or fold(cube) not in places:
             mend = f"its cubes are {listed(cubes, 4)}, and a link is written {cubes[0]}/x12+"
             raise BadValue("bad-address", f"{quoted(text)} is no link of this slice; {mend}")
         place, following = places[fold(cube)], topology.next_cubes(fibre.switch)
