@@ -142,9 +142,10 @@ function drawSlice() {
   find("#slice").hidden = !slice;
   if (!slice) return;
   find("#slice h2").textContent = `${slice.name}: ${slice.shape} ${slice.wiring}${slice.grid ? `, twist ${slice.twist}` : ""}`;
+  const leftOut = slice.leftOut.length ? ` Circuits left out: ${slice.leftOut.join(", ")}.` : "";
   find("#slice .hint").textContent = slice.grid
-    ? "Each line is 16 optical links. Blue wraps return to their own row; orange ones are twisted into another."
-      + (slice.leftOut.length ? ` Circuits left out: ${slice.leftOut.join(", ")}.` : "")
+    ? `Each line is 16 optical links. Blue wraps return to their own row; orange ones are twisted into another.${leftOut}`
+    : slice.wiring === "synthesized" ? `It has no axes to draw: each switch has its own shift of the cubes. From x00 to z33: ${slice.twist}.${leftOut}`
     : slice.origin ? `A mesh inside ${slice.cubes[0]}, from chip ${slice.origin.join(".")}. It uses no circuit.` : "It has lost its block.";
   find("#axes").replaceChildren(...(slice.grid ? [0, 1, 2].map((axis) => axisFigure(slice, axis)) : []));
 }
