@@ -57,3 +57,15 @@ def test_the_report_describes_a_synthesized_slice():
     allocate(ask("a", "4x4x8_synthesized"))
     assert run("report fleet.yaml plan --out page.html").exit_code == 0
     assert 'slice.wiring === "synthesized" ? `It has no axes' in Path("page.html").read_text()
+
+
+def test_a_lost_switch_never_seems_to_raise_a_rate():
+    write_fleet(pod())
+    allocate(ask("a", "4x4x12_synthesized"))
+
+    def rate(flags):
+        lines = run("allocate fleet.yaml", flags).stdout.splitlines()
+        return next(line for line in lines if line.startswith("a ") and "%" in line).split()[-2]
+
+    intact, degraded = rate("--dry-run"), rate("--fail east/z00")
+    assert degraded == "?" or float(degraded) < float(intact)

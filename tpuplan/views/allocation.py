@@ -81,7 +81,7 @@ def _rates(figures: SliceFigures) -> tuple[str, str]:
         text = f"{now:,.{digits}f}"
         if not figures.is_upper_bound:
             return text
-        return "?" if text == f"{intact:,.{digits}f}" else f"max {text}"
+        return "?" if round(now, digits) >= round(intact, digits) else f"max {text}"
 
     return (
         shown(figures.bisection_gb_per_s, figures.intact_bisection_gb_per_s, 0),
