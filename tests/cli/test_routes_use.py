@@ -69,3 +69,10 @@ def test_a_lost_switch_never_seems_to_raise_a_rate():
 
     intact, degraded = rate("--dry-run"), rate("--fail east/z00")
     assert degraded == "?" or float(degraded) < float(intact)
+
+
+def test_naming_only_a_slice_without_tables_keeps_the_folder(exported):
+    before = snapshot("routes")
+    refused = run_json("export routes fleet.yaml plan --out routes --slice small", code=1)
+    assert "inside one cube: small" in refused["problems"][0]["message"]
+    assert snapshot("routes") == before

@@ -91,6 +91,8 @@ def export_routes(
     from tpuplan.api.routes import routes
 
     found = routes(fleet, folder, slices=only, vcs=vcs, progress=progress)
+    if only and not found.tables:  # writing nothing would clear the folder of its tables
+        raise refusal("unsupported", f"--slice names nothing to route. {' '.join(found.notes)}")
     files = dict(routes_files(found))
     write_export(out, files, warn)
     names = defaultdict(list)
