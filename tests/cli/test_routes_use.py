@@ -76,3 +76,16 @@ def test_naming_only_a_slice_without_tables_keeps_the_folder(exported):
     refused = run_json("export routes fleet.yaml plan --out routes --slice small", code=1)
     assert "inside one cube: small" in refused["problems"][0]["message"]
     assert snapshot("routes") == before
+
+
+@pytest.mark.parametrize(
+    ("edit", "code"),
+    [
+        ({"left_out": [{"place": 0, "switch": "x00"}]}, "edited"),
+        ({"ideal_link_load": 500}, "wrong-load"),
+        ({"ideal_lower_bound": 500}, "wrong-load"),
+    ],
+)
+def test_false_statements_beside_sound_tables_are_not_proved(exported, edit, code):
+    dump("routes/a.yaml", read("routes/a.yaml") | edit)
+    assert codes(run_json(VERIFY, code=1)) == [code]

@@ -6,7 +6,7 @@ from pathlib import Path
 from tpuplan.api.routes import why_unrouted
 from tpuplan.fabric.proof.routes import Fault, check_tables, wired_ports, wiring_digest
 from tpuplan.files.reading.document import open_document
-from tpuplan.files.routes import read_routes, routes_in
+from tpuplan.files.routes import links_left_out, read_routes, routes_in
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
@@ -58,6 +58,10 @@ class _Checker:
                 if key not in self._proved:
                     self._proved[key] = list(check_tables(behind, table, *claims))
                 faults = self._proved[key]
+                stated = sorted((link.place, link.switch.lower()) for link in spec.left_out)
+                if stated != links_left_out(placed):
+                    message = f"these are not the links that {placed.name} lacks; {_MEND}"
+                    document.report(("left_out",), "edited", message)
         for code, fault in faults:
             message = f"the tables of {spec.slice} {fault}; {_MEND}"
             yield Problem(code, message, str(path), slice=spec.slice)

@@ -12,6 +12,7 @@ from tpuplan.files.reading.document import Document
 from tpuplan.files.reading.fields import Name, Positive, SliceName, Spec, Text, format_field
 from tpuplan.files.writing import yaml_out
 from tpuplan.files.writing.atomic import WORK
+from tpuplan.model.plan import Slice
 from tpuplan.model.problem import refusal
 
 if TYPE_CHECKING:
@@ -44,6 +45,10 @@ class RoutesSpec(Spec):
     table_digest: Text = Field(description="SHA-256 of the array's bytes.")
 
 
+def links_left_out(placed: Slice) -> list[tuple[int, str]]:
+    return sorted((placed.cubes.index(fibre.cube), fibre.switch) for fibre in placed.left_out)
+
+
 def routes_files(routes: "Routes") -> Iterator[tuple[str, str | bytes]]:
     import numpy as np
 
@@ -52,7 +57,7 @@ def routes_files(routes: "Routes") -> Iterator[tuple[str, str | bytes]]:
         if tables not in saved:
             np.save(stream := io.BytesIO(), tables.table)
             saved[tables] = stream.getvalue(), sha256(tables.table.data).hexdigest()
-        lost = sorted((placed.cubes.index(f.cube), f.switch) for f in placed.left_out)
+        lost = links_left_out(placed)
         data = {
             "format": "tpuplan/routes/v1",
             "slice": placed.name,
@@ -78,6 +83,9 @@ def read_routes(document: Document) -> tuple[RoutesSpec, "NDArray[np.uint8]"]:
     if sha256(table.data).hexdigest() != spec.table_digest:
         message = "the .npy file is not the one that this describes; export the routes again"
         document.report(("table_digest",), "edited", message)
+    if not spec.ideal_lower_bound <= spec.ideal_link_load <= spec.link_load:
+        message = "this must lie from `ideal_lower_bound` to `link_load`; export the routes again"
+        document.report(("ideal_link_load",), "wrong-load", message)
     return spec, table
 
 
