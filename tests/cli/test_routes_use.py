@@ -89,3 +89,15 @@ def test_naming_only_a_slice_without_tables_keeps_the_folder(exported):
 def test_false_statements_beside_sound_tables_are_not_proved(exported, edit, code):
     dump("routes/a.yaml", read("routes/a.yaml") | edit)
     assert codes(run_json(VERIFY, code=1)) == [code]
+
+
+@pytest.mark.parametrize("name", ["a.yaml", "a.npy"])
+def test_either_file_stands_for_the_pair(exported, name):
+    assert codes(run_json(f"validate routes/{name}")) == []
+    assert codes(run_json(f"{VERIFY}/{name}")) == []
+
+
+def test_a_table_without_its_description_is_reported_once(exported):
+    Path("routes/a.yaml").unlink()
+    (problem,) = run_json(VERIFY, code=1)["problems"]
+    assert problem["message"].startswith("this table has no a.yaml beside it")

@@ -16,7 +16,7 @@ from tpuplan.files.plan.switch_file import exact_program, read_program
 from tpuplan.files.reading.document import Document
 from tpuplan.files.reading.encoding import read_text
 from tpuplan.files.requests.reader import check_references, read_requests
-from tpuplan.files.routes import read_routes
+from tpuplan.files.routes import description_of, read_routes
 from tpuplan.files.workload import read_workload
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem, TpuplanError, in_file_order
@@ -84,6 +84,8 @@ def validate(
 
 def _check_file(path: Path, fleet: Fleet | None) -> Iterable[Problem]:
     try:
+        if path.suffix == ".npy":
+            path = description_of(path)
         if changes := exact_changes(path):
             return _at_top(path, check_changes_seal(changes))
         text = read_text(path)

@@ -6,11 +6,11 @@ from pathlib import Path
 from tpuplan.api.routes import why_unrouted
 from tpuplan.fabric.proof.routes import Fault, check_tables, wired_ports, wiring_digest
 from tpuplan.files.reading.document import open_document
-from tpuplan.files.routes import links_left_out, read_routes, routes_in
+from tpuplan.files.routes import description_of, links_left_out, read_routes, routes_in
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import Problem, TpuplanError, errors_in
+from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
@@ -20,16 +20,17 @@ _MEND = "run `tpuplan export routes` again"
 
 def with_routes(verdict: Verdict, fleet: Fleet, plan: Plan, folder: Path) -> Verdict:
     checker, problems = _Checker(fleet, plan), list(verdict.problems)
-    paths = routes_in(folder)
+    paths, root = routes_in(folder), folder if folder.is_dir() else folder.parent
     for path in paths:
         try:
             problems += checker.check(path)
         except TpuplanError as error:
             problems += error.problems
+            checker.seen.add(fold(path.relative_to(root).with_suffix("").as_posix()))
     lacking = [s.name for key, s in checker.routed.items() if key not in checker.seen]
     if not paths and (lacking or not folder.is_dir()):
         problems.append(Problem("nothing-to-check", f"found no routes here; {_MEND}", str(folder)))
-    elif lacking and not errors_in(problems):
+    elif lacking and folder.is_dir():
         message = f"there are no tables for {listed(lacking)}"
         problems.append(Problem("no-routes", message, str(folder), severity="warning"))
     return Verdict(tuple(problems), verdict.checked | {"routes": len(paths)})
@@ -43,7 +44,7 @@ class _Checker:
         self._proved: dict[tuple[object, ...], list[Fault]] = {}  # equal slices share the work
 
     def check(self, path: Path) -> Iterator[Problem]:
-        document = open_document(path, "routes")
+        document = open_document(description_of(path), "routes")
         spec, table = read_routes(document)
         self.seen.add(fold(spec.slice))
         placed = self.routed.get(fold(spec.slice))

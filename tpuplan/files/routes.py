@@ -75,6 +75,15 @@ def routes_files(routes: "Routes") -> Iterator[tuple[str, str | bytes]]:
         yield f"{placed.name}.npy", saved[tables][0]
 
 
+def description_of(path: Path) -> Path:
+    """The NAME.yaml of either file of a pair."""
+    described = path.with_suffix(".yaml") if path.suffix == ".npy" else path
+    if not described.exists() and path.with_suffix(".npy").exists():
+        message = f"this table has no {described.name} beside it; export the routes again"
+        raise refusal("unreadable", message, path.with_suffix(".npy"))
+    return described
+
+
 def read_routes(document: Document) -> tuple[RoutesSpec, "NDArray[np.uint8]"]:
     """Raises if the files cannot be used at all. Lesser faults are left in the document."""
     spec = document.parse(RoutesSpec)
@@ -107,6 +116,8 @@ def _read_table(path: Path, chips: int) -> "NDArray[np.uint8]":
 
 def routes_in(folder: Path) -> list[Path]:
     """The NAME.yaml of each pair of files, even where one of the two is gone."""
+    if folder.is_file():
+        return [folder.with_suffix(".yaml") if folder.suffix == ".npy" else folder]
     paths = (path for path in folder.rglob("*") if path.suffix in (".yaml", ".npy"))
     own = (path for path in paths if WORK not in path.relative_to(folder).parts)
     return sorted({path.with_suffix(".yaml") for path in own})
