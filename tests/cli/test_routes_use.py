@@ -101,3 +101,17 @@ def test_a_table_without_its_description_is_reported_once(exported):
     Path("routes/a.yaml").unlink()
     (problem,) = run_json(VERIFY, code=1)["problems"]
     assert problem["message"].startswith("this table has no a.yaml beside it")
+
+
+@pytest.mark.parametrize(
+    ("shape", "shifts", "said"),
+    [
+        ("4x4x12", ONE_RING | {"y12": 3}, "on y12; use 0 to 2"),
+        ("4x4x12", ONE_RING | {"x44": 1}, "drop `x44`"),
+        ("4x4x12", dict.fromkeys(SWITCHES[:-1], 1), "add z33"),
+        ("2x2x2", ONE_RING, "uses no switch; drop `shifts`"),
+    ],
+)
+def test_bad_shifts_name_their_cause(shape, shifts, said):
+    refused = run_json("validate", write_requests(ask("a", shape, shifts=shifts)), code=1)
+    assert refused["problems"][0]["message"].endswith(said)

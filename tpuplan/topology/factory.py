@@ -5,6 +5,7 @@ from functools import lru_cache
 from math import gcd
 
 from tpuplan.text.bad_value import BadValue
+from tpuplan.text.words import listed, quoted
 from tpuplan.topology.base import Topology
 from tpuplan.topology.catalogue import entry_for
 from tpuplan.topology.cube import EDGE, SWITCHES
@@ -58,12 +59,18 @@ def _checked_shifts(
     shape: Shape, wiring: Wiring, recorded: Mapping[str, Mapping[str, int]]
 ) -> Shifts:
     shifts, cubes = recorded.get("shifts", {}), shape.cubes
-    if wiring is not Wiring.SYNTHESIZED or "twist" in recorded:
+    if not shape.is_whole_cubes:
+        fault = "lies inside one cube and uses no switch; drop `shifts`"
+    elif wiring is not Wiring.SYNTHESIZED or "twist" in recorded:
         fault = "mixes a torus with a synthesized wiring; only that has `shifts`, and no `twist`"
     elif shifts.keys() != set(SWITCHES):
-        fault = "needs `shifts` with one number for each of the 48 switches, x00 to z33"
-    elif not all(0 <= shift < cubes for shift in shifts.values()):
-        fault = f"has a shift beyond its cubes; they run from 0 to {cubes - 1}"
+        fault = "needs `shifts` with one number for each of the 48 switches, x00 to z33; "
+        if unknown := [quoted(key) for key in shifts if key not in SWITCHES]:
+            fault += f"drop {listed(unknown, 3)}"
+        else:
+            fault += f"add {listed([name for name in SWITCHES if name not in shifts], 3)}"
+    elif beyond := [name for name in SWITCHES if not 0 <= shifts[name] < cubes]:
+        fault = f"has a shift beyond its cubes on {listed(beyond, 3)}; use 0 to {cubes - 1}"
     elif gcd(cubes, *shifts.values()) > 1:
         fault = "has shifts that leave it in several parts"
     else:
