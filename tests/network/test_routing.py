@@ -83,7 +83,9 @@ def test_tables_are_sound_and_near_the_ideal(shape, wiring, failed, most):
 def test_any_number_of_vcs_gives_sound_tables(wiring, vcs):
     table, stated = exported("4x4x8", wiring, THREE_LINKS, f"--vcs {vcs}")
     assert table[table != 255].max() // 8 < vcs == stated["vcs"]
-    assert not followed(ports_of("a"), table)[2]
+    load, _, can_deadlock = followed(ports_of("a"), table)
+    assert not can_deadlock
+    assert load < 2 * stated["ideal_link_load"]
 
 
 def test_the_last_resort_connects_a_slice_that_is_barely_in_one_piece():
@@ -120,7 +122,7 @@ def test_each_kind_of_damage_is_named():
     for damaged, code, words in [
         (changed((48, 5, 0)), "missing-link", "from chip 48 to chip 5"),
         (changed((3, 9, 6)), "bad-route", "from chip 3 to chip 9"),
-        (changed((3, 9, 16)), "bad-route", "one of 2 VCs"),
+        (changed((3, 9, 16)), "bad-route", "a VC below 2"),
         (changed((3, 9, 255)), "bad-route", "from chip 3 to chip 9"),
         (changed((7, 7, 2)), "bad-route", "not 255"),
         (changed((0, 40, 4), (1, 40, 5)), "no-arrival", "from chip 0 to chip 40"),

@@ -85,7 +85,7 @@ def _bad_entry(behind: Array, table: Array, vcs: int) -> Fault | None:
                     "missing-link",
                     f"lead {pair} by its port {_PORTS[code % 8]}, which has no link",
                 )
-            wanted = "255" if goal == chip else f"a port with one of {vcs} VCs"
+            wanted = "255" if goal == chip else f"a port and a VC below {vcs}"
             return "bad-route", f"have {code} {pair}, and not {wanted}"
     return None
 

@@ -11,26 +11,24 @@ from tpuplan.network.compiled import Array
 from tpuplan.network.routing.annealing import Forest, balanced_forest
 from tpuplan.network.routing.orders import along_rings, up_then_down
 from tpuplan.network.routing.ports import neighbours
-from tpuplan.network.synthesis.class_order import search_order
+from tpuplan.network.synthesis.class_order import MISSING, search_order
 from tpuplan.network.synthesis.steps import cube_steps, lengths
 from tpuplan.topology.catalogue import entry_for
 from tpuplan.topology.chip_graph import ChipGraph
 from tpuplan.topology.cube import CUBE_CHIPS, SWITCHES
 from tpuplan.topology.synthesized import Synthesized
 
-_MISSING = 50  # the length of a link that is down, to the search for an order
-
 
 def route(graph: ChipGraph, vcs: int, ideal: float, progress: Progress = silent) -> Forest:
     """The slice must be in one piece. More orders are tried if one ends far above `ideal`."""
     ahead, chips = neighbours(graph), graph.chips
-    if isinstance(graph.topology, Synthesized) and vcs > 1:
+    if isinstance(graph.topology, Synthesized):
         orders: Iterator[Array] = iter(())
-        for order in _class_orders(graph, graph.topology):
+        for order in _class_orders(graph, graph.topology, vcs):
             if not graph.is_alike_in_every_cube:
-                keys, sweeps = _keys(order, chips), _sweeps(chips)
+                keys, sweeps = _keys(order, chips, vcs), _sweeps(chips)
                 forest = balanced_forest(ahead, keys, sweeps, 0, progress)
-            elif forest := route_by_class(graph, order, progress):
+            elif forest := route_by_class(graph, order, vcs, progress):
                 cubes = range(chips // CUBE_CHIPS)
                 trees = np.concatenate([np.roll(forest.trees, CUBE_CHIPS * c, 1) for c in cubes])
                 forest = Forest(trees, forest.link_load, forest.mean_hops)
@@ -52,9 +50,11 @@ def route(graph: ChipGraph, vcs: int, ideal: float, progress: Progress = silent)
     return min(found, key=lambda forest: forest.link_load)
 
 
-def route_by_class(graph: ChipGraph, order: Array, progress: Progress = silent) -> Forest | None:
+def route_by_class(
+    graph: ChipGraph, order: Array, vcs: int = 2, progress: Progress = silent
+) -> Forest | None:
     """The trees of one cube's chips, for a wiring that looks the same from every cube."""
-    keys, sweeps = _keys(order, graph.chips), min(400, max(50, 200_000 // graph.chips))
+    keys, sweeps = _keys(order, graph.chips, vcs), min(400, max(50, 200_000 // graph.chips))
     return balanced_forest(neighbours(graph), keys, sweeps, 0, progress, one_cube=True)
 
 
@@ -62,20 +62,23 @@ def _sweeps(chips: int) -> int:
     return min(300, max(30, 36_000 // chips))
 
 
-def _keys(order: Array, chips: int) -> Array:
-    return np.tile(np.argsort(order).reshape(CUBE_CHIPS, 6, 2), (chips // CUBE_CHIPS, 1, 1))
+def _keys(order: Array, chips: int, vcs: int) -> Array:
+    return np.tile(
+        np.argsort(order).reshape(CUBE_CHIPS, 6, 2)[:, :, :vcs], (chips // CUBE_CHIPS, 1, 1)
+    )
 
 
-def _class_orders(graph: ChipGraph, topology: Synthesized) -> Iterator[Array]:
+def _class_orders(graph: ChipGraph, topology: Synthesized, vcs: int) -> Iterator[Array]:
     """The catalogue's, and then ones that are searched for without the switches that are harmed."""
     entry, cubes = entry_for(topology.shape.cubes), topology.shape.cubes
     order, harmed = np.array(entry.order), sorted({switch for _, switch in graph.lost})
-    if entry.shifts == topology.shifts and not (harmed and graph.is_alike_in_every_cube):
+    is_as_searched = entry.shifts == topology.shifts and vcs > 1
+    if is_as_searched and not (harmed and graph.is_alike_in_every_cube):
         yield order
     is_down = np.isin(cube_steps()[1], list(map(SWITCHES.index, harmed)))
-    length = np.where(is_down, _MISSING, lengths(2, 5) if cubes >= 40 else lengths(1, 2))
-    for seed, moves in enumerate((8_000, 30_000, 100_000)):
-        order = search_order(np.array(topology.shifts), cubes, length, order, moves, seed)
+    length = np.where(is_down, MISSING, lengths(2, 5) if cubes >= 40 else lengths(1, 2))
+    for seed, moves in enumerate((8_000, 30_000, 100_000)[vcs == 1 :]):
+        order = search_order(np.array(topology.shifts), cubes, length, order, moves, seed, vcs)
         yield order
 
 

@@ -9,11 +9,12 @@ from tpuplan.network.compiled import Array, compiled
 from tpuplan.network.synthesis.steps import cube_steps, offsets
 
 CLASSES = 768
+MISSING = 50  # the length of a channel that may not be used
 _UNREACHED = 200
 
 
 def search_order(
-    shifts: Array, cubes: int, length: Array, start: Array, moves: int, seed: int
+    shifts: Array, cubes: int, length: Array, start: Array, moves: int, seed: int, vcs: int = 2
 ) -> Array:
     """Move one class past one that it can follow or lead to, and keep that unless routes grow."""
     reached, random = cube_steps()[0].ravel(), np.random.default_rng([seed, cubes])
@@ -23,8 +24,10 @@ def search_order(
     passed = 2 * np.where(random.random(moves) < 0.5, after, before) + random.integers(
         2, size=moves
     )
-    order = start.astype(np.int64)
-    _descend(reached, offsets(shifts, cubes).ravel(), length.ravel(), cubes, order, moved, passed)
+    order, by_class = start.astype(np.int64), np.repeat(length.ravel(), 2)
+    if vcs == 1:
+        by_class[1::2] = MISSING
+    _descend(reached, offsets(shifts, cubes).ravel(), by_class, cubes, order, moved, passed)
     return order
 
 
@@ -70,8 +73,8 @@ def _ascending_sum(reached: Array, offset: Array, length: Array, order: Array, h
             hops[reached[channel // 2]],
             64 * offset[channel // 2],
         )
-        _relax(tail[: width - cut], head[cut:], length[channel // 2])
-        _relax(tail[width - cut :], head[:cut], length[channel // 2])
+        _relax(tail[: width - cut], head[cut:], length[channel])
+        _relax(tail[width - cut :], head[:cut], length[channel])
     total = 0
     for position in range(64):
         row, part = hops[position], np.uint32(0)

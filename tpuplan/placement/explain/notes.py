@@ -23,12 +23,12 @@ def spelling_notes(requests: Sequence[Request]) -> Iterator[Note]:
 
 
 def wiring_notes(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Note]:
-    for placed in slices:
+    if names := dict.fromkeys(s.request.name for s in slices if not s.topology.has_axes):
+        message = f"with no axes, and in need of hardware that loads routes: {listed(names, 4)}"
+        yield Note("synthesized", message)
+    for placed in (placed for placed in slices if placed.topology.has_axes):
         pod, topology = fleet.pod(placed.pod), placed.topology
-        if not topology.has_axes:
-            message = f"{placed.name} has no axes, and needs hardware that loads `export routes`"
-            yield Note("synthesized", message, placed.name)
-        elif topology.needs_routing_support:
+        if topology.needs_routing_support:
             message = (
                 f"{placed.name} has the {topology.offsets_key} {topology.offsets}, "
                 "which is not a standard one and needs routing support"
