@@ -19,8 +19,9 @@ def api_server(tmp_path_factory):
 def gke(api_server, monkeypatch):
     """An empty cluster, which is the only one that the kubeconfig knows."""
     monkeypatch.setenv("KUBECONFIG", str(api_server.kubeconfig))
-    with Controller(api_server) as controller:
+    with Controller(api_server).running() as controller:
         yield controller
+    controller.empty()
     assert not controller.double_booked
 
 

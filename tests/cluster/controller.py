@@ -3,7 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import httpx
 
@@ -36,15 +36,22 @@ class Controller:
         self.created, self.deleted, self.double_booked = [], [], []
         self._first_seen, self._gone = {}, set()
         self._lock, self._stop = threading.RLock(), threading.Event()
-        self._thread = threading.Thread(target=self._run, daemon=True)
 
-    def __enter__(self):
-        self._thread.start()
-        return self
+    @contextmanager
+    def running(self):
+        thread = threading.Thread(target=self._run, daemon=True)
+        self._stop.clear()
+        thread.start()
+        try:
+            yield self
+        finally:
+            self._stop.set()
+            thread.join()
 
-    def __exit__(self, *_):
-        self._stop.set()
-        self._thread.join()
+    def paused(self):
+        return self._lock
+
+    def empty(self):
         for name in self.slices():
             self.server.patch(f"{SLICES}/{name}", {"metadata": {"finalizers": None}})
         for path in (SLICES, NODES):
