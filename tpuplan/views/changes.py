@@ -39,7 +39,9 @@ def changes_data(allocation: Allocation) -> dict[str, Any]:
 
 def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True) -> Group:
     plan, notes = allocation.plan, allocation.notes
-    owner = {event.slice: event.owner for event in allocation.events}
+    # A Slice that is made again in place restarts, and has no event.
+    owner = {placed.name: placed.request.owner for placed in plan.slices}
+    owner |= {event.slice: event.owner for event in allocation.events}
     restarts = {restart.name: restart.cause for restart in must_restart(allocation)}
     stops = {stop.name: stop.cause for stop in allocation.stops if stop.name not in restarts}
     broken = {note.slice: note.message for note in notes if note.code == "broken"}
