@@ -170,7 +170,8 @@ def _outlook(status: Status, most: int | None) -> RenderableType:
     if sync := status.sync:
         last = f"last success {sync['last_success'] or 'never'}, last turn {sync['last_turn']}"
         rows.insert(0, ("Sync", last + "; paused" * sync["paused"]))
-    blockers = [blocker["message"] for blocker in status.sync["blockers"]] if status.sync else []
+    recorded = status.sync["blockers"] if status.sync else []
+    blockers = [entry["message"] for entry in recorded if entry.get("severity") != "warning"]
     if status.not_applied:
         rows.insert(0, ("Not yet applied", f"{listed(status.not_applied)}; run `tpuplan apply`"))
     if status.pending_drains:
