@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 from keyword import iskeyword
@@ -78,6 +79,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["sync"] and any(word.startswith("--every") for word in sys.argv):
+        # A service may be stopped while its libraries still load, or after its loop has ended.
+        signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
