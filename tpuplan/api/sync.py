@@ -1,7 +1,7 @@
 """One turn of running a fleet unattended: refresh, allocate, apply."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from tpuplan.files.fleet.editor import FleetEditor
 from tpuplan.files.fleet.lock import fleet_locked
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.store import PlanStore
+from tpuplan.files.state.clusters import read_cluster
 from tpuplan.files.state.store import StateStore
 from tpuplan.files.state.turns import PAUSED, is_paused, record_turn
 from tpuplan.files.writing.atomic import write_file
@@ -25,10 +26,12 @@ from tpuplan.live.unattended import (
     refused_stop,
 )
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.fleet_changes import fleet_changes
+from tpuplan.model.manager import Phase
 from tpuplan.model.observation import Observation
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.model.problem import Problem, TpuplanError, refusal, refusing
 from tpuplan.model.request import Request, check_names
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.applied import Applied
@@ -50,28 +53,62 @@ def sync(
     dry_run: bool = False,
     state: PathText | None = None,
     message: str = "",
+    planned: Callable[[Allocation], None] = lambda _: None,
+    outlive_faults: bool = False,
     **orders: Any,
 ) -> Turn:
-    """`orders` are keywords of `apply`. Trouble is never raised: it is in the result's blockers."""
+    """`orders` are keywords of `apply`, and `planned` is called before that begins.
+
+    Trouble is not raised: it is in the result's blockers. A fault in tpuplan itself is recorded
+    as one, and then raised, unless `outlive_faults` is set.
+    """
     options = options or Options()
-    options = replace(options, queue=True, max_stops=options.max_stops or 0)
-    turn = _Turn(Path(fleet), folder, state, message or "sync", dry_run)
+    wishes = _Wishes(
+        paths=requests,
+        extra=extra,
+        options=replace(options, queue=True, max_stops=options.max_stops or 0),
+        max_restarts=max_restarts,
+        require_plan=require_plan,
+        accept_edits=accept_edits,
+    )
+    turn = _Turn(Path(fleet), folder, state, message or "sync", dry_run=dry_run)
     try:
         turn.check_not_paused()
-        with fleet_locked(None if dry_run else turn.path):
+        with fleet_locked(None if dry_run else turn.path), refusing():
             turn.refresh(orders.get("pods", ()), take_over=orders.get("take_over", False))
-            turn.plan(requests, extra, options, max_restarts, require_plan, accept_edits)
+            allocation = turn.plan(wishes)
+        planned(allocation)
         turn.apply(orders)
     except TpuplanError as error:
         turn.blockers += error.problems
     except OSError as error:
-        turn.blockers.append(Problem("unreadable", str(error.strerror or error), error.filename))
+        file = error.filename and str(error.filename)
+        turn.blockers.append(Problem("unreadable", str(error.strerror or error), file))
+    except Exception as error:
+        cause = f"a fault in tpuplan itself ({type(error).__name__}: {error})"
+        mend = "please report it, with the output of a single turn with TPUPLAN_DEBUG=1"
+        turn.blockers.append(Problem("internal", f"{cause}; {mend}"))
+        if not outlive_faults:
+            turn.finish()
+            raise
     return turn.finish()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Wishes:
+    """What a turn is to plan, and within which limits."""
+
+    paths: Sequence[PathText]
+    extra: Sequence[Request]
+    options: Options
+    max_restarts: int
+    require_plan: bool
+    accept_edits: bool
 
 
 class _Turn:
     def __init__(
-        self, path: Path, folder: PathText, state: PathText | None, message: str, dry_run: bool
+        self, path: Path, folder: PathText, state: PathText | None, message: str, *, dry_run: bool
     ) -> None:
         self.path, self.message, self.dry_run = path, message, dry_run
         self.blockers: list[Problem] = []
@@ -83,6 +120,7 @@ class _Turn:
         self.allocation: Allocation | None = None
         self.applied, self.refreshed = Applied(), False
         self.notes: tuple[str, ...] = ()
+        self.changes: tuple[str, ...] = ()
         self.reachable: list[str] = []  # the pods to apply, if some cannot be read
 
     def paused(self) -> Problem | None:
@@ -112,6 +150,7 @@ class _Turn:
             raise TpuplanError([])
         if seen:
             found = merged(editor, lambda _: Observation.joined(seen), self.path, "kubernetes")
+            self.changes = tuple(fleet_changes(self.fleet, found.fleet))
             self.fleet, self.notes = found.fleet, found.notes
             self.new_text = found.text if found.changed else ""
         if unread:
@@ -119,36 +158,31 @@ class _Turn:
                 p.name for p in chosen if not (p.cluster and p.cluster.context in unread)
             ]
 
-    def plan(
-        self,
-        paths: Sequence[PathText],
-        extra: Sequence[Request],
-        options: Options,
-        max_restarts: int,
-        require_plan: bool,
-        accept_edits: bool,
-    ) -> None:
+    def plan(self, wishes: _Wishes) -> Allocation:
+        options = wishes.options
+
         def decide(previous: Plan | None) -> Allocation:
             if previous is None and (
-                require_plan or (self.states.has_records() and not options.fresh)
+                wishes.require_plan or (self.states.has_records() and not options.fresh)
             ):
                 message = (
                     "there is no plan here, and a first one would drop all that runs; restore it"
                 )
                 raise refusal("no-plan", message, self.store.path)
-            allocation = self._allocate(self._requests(paths, extra, previous), previous, options)
-            check_restarts(allocation, max_restarts)
+            allocation = self._allocate(self._requests(wishes, previous), previous, options)
+            check_restarts(allocation, wishes.max_restarts, self._still_down())
             self.check_not_paused()
             if self.new_text and not self.dry_run:
                 write_file(self.path, self.new_text)
                 self.new_text, self.refreshed = "", True
             return allocation
 
-        how = {"fresh": options.fresh, "accept_edits": accept_edits}
+        how = {"fresh": options.fresh, "accept_edits": wishes.accept_edits}
         if self.dry_run:
             self.allocation = decide(self.store.running(**how))
         else:
             self.allocation = self.store.update(decide, message=self.message, **how)
+        return self.allocation
 
     def apply(self, orders: dict[str, Any]) -> None:
         if self.dry_run and self.allocation and self.allocation.changed:
@@ -174,12 +208,18 @@ class _Turn:
         except TpuplanError as error:
             self.blockers += error.problems
         blockers = tuple(dict.fromkeys(self.blockers))
-        return Turn(self.allocation, self.applied, blockers, self.notes, self.refreshed)
+        changes = self.changes if self.refreshed else ()
+        return Turn(self.allocation, self.applied, blockers, self.notes, self.refreshed, changes)
 
-    def _requests(
-        self, paths: Sequence[PathText], extra: Sequence[Request], previous: Plan | None
-    ) -> list[Request] | None:
+    def _still_down(self) -> set[str]:
+        """The slices that were made again after a failure, and are still not active."""
+        contexts = {pod.cluster.context for pod in self.fleet.pods if pod.cluster}
+        records = (r for c in contexts for r in read_cluster(self.states.path, c).slices.values())
+        return {r.slice for r in records if r.failures and r.phase != Phase.ACTIVE}
+
+    def _requests(self, wishes: _Wishes, previous: Plan | None) -> list[Request] | None:
         """Requests that are lost must not pass for a wish that nothing should run."""
+        paths, extra = wishes.paths, wishes.extra
         try:
             found = load_requests(paths, self.fleet, previous=previous) if paths else []
             if paths and not found:

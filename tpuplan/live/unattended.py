@@ -1,5 +1,6 @@
 """The limits of a run that nobody watches."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from tpuplan.model.history import Happening
@@ -38,10 +39,14 @@ def refused_stop(problem: Problem) -> Problem:
     return replace(problem, message=problem.message + mend)
 
 
-def check_restarts(allocation: Allocation, most: int) -> None:
-    """A slice that would be left broken counts too: it is the same alarm, with no spares."""
+def check_restarts(allocation: Allocation, most: int, still_down: Collection[str]) -> None:
+    """A slice that would be left broken counts too: it is the same alarm, with no spares.
+
+    One that keeps failing is no news, and enough of those would block every later repair.
+    """
     broken = (event.slice for event in allocation.events if event.event is Happening.BROKEN)
-    names = dict.fromkeys((*(restart.name for restart in allocation.restarts), *broken))
+    every = dict.fromkeys((*(restart.name for restart in allocation.restarts), *broken))
+    names = [name for name in every if name not in still_down]
     if len(names) > most:
         raise refusal(
             "too-many-restarts",

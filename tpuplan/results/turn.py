@@ -14,6 +14,7 @@ class Turn:
     blockers: tuple[Problem, ...]  # the problems of `applied` too
     notes: tuple[str, ...] = ()  # from the refresh
     refreshed: bool = False  # the fleet file changed
+    fleet_changes: tuple[str, ...] = ()  # how, in words
 
     @property
     def ok(self) -> bool:

@@ -1,9 +1,4 @@
-import gc
-import json
 import sys
-import time
-from collections.abc import Callable
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,12 +8,13 @@ import click
 from tpuplan.api.sync import MAX_RESTARTS, sync
 from tpuplan.cli import applying, options, output, planning
 from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.cli.repeating import repeat
 from tpuplan.model.options import Options
 from tpuplan.model.problem import errors_in
+from tpuplan.results.allocation import Allocation
 from tpuplan.results.turn import Turn
 from tpuplan.views.applied import applied_data, outcome_view
 from tpuplan.views.problems import problem_data
-from tpuplan.views.turn import log_lines
 
 _NO_STANDING_ORDERS = ("fresh", "replace", "release", "heal", "force", "accept_edits", "take_over")
 
@@ -66,11 +62,22 @@ def command(
     planning.check_usage(chosen, bool(requests), bool(extra), orders["require_plan"])
     one_turn = partial(sync, fleet, requests, out, options=chosen, extra=extra, **orders)
     data = partial(_turn_data, hosts_up=hosts_up, writes=not orders["dry_run"])
+    if every:
+        repeat(partial(one_turn, outlive_faults=True), every, data if form == "json" else None)
+        return Exit.DONE
+
+    def show_plan(allocation: Allocation) -> None:
+        """Before the question, which is about this plan."""
+        if form == "text":
+            writes = not orders["dry_run"]
+            planning.show_allocation(
+                allocation, out, hosts_up, form, writes=writes, everything=everything
+            )
+            output.say("")
+
+    question = applying.Question(yes=yes, form=form, everything=everything)
     with applying.ending_on_sigterm():
-        if every:
-            return _repeat(one_turn, every, data if form == "json" else None)
-        question = applying.Question(yes=yes, form=form, everything=everything)
-        turn = one_turn(confirm=question, progress=output.progress)
+        turn = one_turn(planned=show_plan, confirm=question, progress=output.progress)
     if turn.applied.changed or turn.refreshed:
         output.wrote()
     if form == "json":
@@ -78,11 +85,6 @@ def command(
     else:
         for note in turn.notes:
             output.tell(note)
-        if turn.allocation:
-            writes = not orders["dry_run"]
-            planning.show_allocation(
-                turn.allocation, out, hosts_up, form, writes=writes, everything=everything
-            )
         question.show(turn.applied)
         if turn.applied.was_read and not turn.applied.dry_run:
             output.show(outcome_view(turn.applied, everything=everything))
@@ -102,26 +104,6 @@ def _check_standing_orders(given: dict[str, Any], every: float | None, yes: bool
         raise click.UsageError("--every needs --yes, as nobody is there to ask.")
     if not every:
         raise click.UsageError("--every takes a time above zero, such as 30s.")
-
-
-def _repeat(
-    one_turn: Callable[[], Turn], every: float, data: Callable[[Turn], object] | None
-) -> Exit:
-    before = None
-    try:
-        while True:
-            turn = one_turn()
-            now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-            lines = [f"{now} {' '.join(line.split())}\n" for line in log_lines(turn, before)]
-            if lines:
-                output.write(json.dumps(data(turn)) + "\n" if data else "".join(lines))
-            if any(problem.code == "interrupted" for problem in turn.blockers):
-                return Exit.DONE
-            before = turn
-            gc.collect()
-            time.sleep(every)
-    except KeyboardInterrupt:
-        return Exit.DONE
 
 
 def _turn_data(turn: Turn, hosts_up: float, writes: bool) -> dict[str, Any]:

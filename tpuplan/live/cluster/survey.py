@@ -134,7 +134,8 @@ class ClusterSurvey:
         waited = self.now - record.since if record else 0
         reason = f"its Slice is {report.state}"
         if report.phase is Phase.ACTIVATING and waited > self.patience:
-            reason += f" after {duration_text(waited)}"
+            # Not the time itself, or a `sync` that repeats would log it on every turn.
+            reason += f" after more than {duration_text(self.patience)}"
         elif report.is_alive:
             if not record:
                 return self._if_allowed(need, report)

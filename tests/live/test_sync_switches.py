@@ -1,0 +1,106 @@
+"""`sync` on our own switches, and what its loop does whatever it drives."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.repeating import nothing, repeated
+from tests.support import ask, codes, run, run_json, write, write_requests
+
+TURN = "sync fleet.yaml requests.yaml --yes"
+
+
+def blockers():
+    return [b["code"] for b in json.loads(Path("plan/applied/sync.json").read_text())["blockers"]]
+
+
+def test_health_comes_from_the_fleet_file(rig):
+    write_requests(ask("a", "4x4x8"))
+    text = run(TURN).stdout
+    assert text.index("placed a") < text.index("switches differ") < text.index("Ready to start")
+    run("mark fleet.yaml failed east/c1/h1")
+    rig.slices = run_json(TURN)["slices"]
+    assert rig.lit() == rig.wanted() and "c1" not in rig.slices[0]["cubes"]
+    rig.calls.clear()
+    assert not run_json(TURN)["changed"] and not rig.writes
+    run("mark fleet.yaml draining east/c2")
+    assert codes(run_json(TURN, code=1)) == ["too-many-stops"] and not rig.writes
+    assert "What holds up sync" in run("status fleet.yaml plan").stdout
+
+
+def test_a_warning_is_not_shown_as_holding_it_up(sonic):
+    write_requests(ask("a", "4x4x24"))
+    run_json(TURN)
+    run("mark fleet.yaml failed east/c1")
+    run_json(TURN, code=4)
+    assert blockers() == ["broken-slice"]
+    assert "What holds up sync" not in run("status fleet.yaml plan").stdout
+
+
+def test_files_are_read_anew_and_trouble_is_said_once(sonic, monkeypatch):
+    write_requests(ask("a", "4x4x4"))
+    turns = repeated(
+        monkeypatch,
+        lambda: write("fleet.yaml", "pods: ["),
+        nothing,
+        sonic.fleet,
+        lambda: write("plan/applied/PAUSED", ""),
+        lambda: write_requests(ask("a", "4x4x4"), ask("b", "4x4x4")),
+        Path("plan/applied/PAUSED").unlink,
+        lambda: sonic.wipe("x00"),
+    )
+    ends = [[line.split()[-1] for line in lines] for lines in turns[1:6]]
+    assert ends == [["[syntax]"], [], ["sync"], ["[paused]"], []]
+    assert turns[6][-2:] == ["b is ready", "in sync"]
+    assert turns[7][0] == "wrote to 1 switch"
+
+
+def test_each_turn_with_news_is_a_line_of_json(sonic, monkeypatch):
+    write_requests(ask("a", "4x4x4"))
+    [line], idle = repeated(monkeypatch, nothing, flags="--format json")
+    assert (json.loads(line)["slices"][0]["ready"], idle) == (True, [])
+
+
+def test_a_dry_run_says_each_change_once_and_never_that_it_is_in_sync(sonic, monkeypatch):
+    write_requests(ask("a", "4x4x4"))
+    [line], idle = repeated(monkeypatch, nothing, flags="--dry-run")
+    assert (line.split(":")[0], idle) == ("a placed", [])
+
+
+def test_a_fault_in_tpuplan_is_recorded_and_the_loop_goes_on(sonic, monkeypatch):
+    write_requests(ask("a", "4x4x4"))
+    seen = []
+    with pytest.MonkeyPatch.context() as fault:
+        fault.setattr("tpuplan.api.sync.allocate", lambda *_, **__: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            run(TURN)
+        assert blockers() == ["internal"]
+        Path("plan/applied/sync.json").unlink()
+        turns = repeated(monkeypatch, lambda: seen.extend(blockers()), fault.undo)
+    assert "ZeroDivisionError" in turns[0][0] and (seen, turns[1]) == (["internal"], [])
+    assert (turns[2][-1], blockers()) == ("in sync", [])
+
+
+def test_sigterm_ends_it_although_a_library_turns_the_interrupt_into_an_error(sonic, monkeypatch):
+    def loading(*_, **__):
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        except KeyboardInterrupt:
+            signal.raise_signal(signal.SIGTERM)
+            raise ImportError("initialization failed") from None
+
+    write_requests(ask("a", "4x4x4"))
+    monkeypatch.setattr("tpuplan.api.sync.allocate", loading)
+    repeated(monkeypatch, lambda: pytest.fail("it went on"))
+
+
+def test_sigterm_while_the_command_loads_gives_exit_0():
+    script = (
+        "import signal, tpuplan.cli.main as m;"
+        "m.import_module = lambda _: signal.raise_signal(signal.SIGTERM); m.main()"
+    )
+    subprocess.run([sys.executable, "-c", script, "sync", "--every=1s"], check=True)

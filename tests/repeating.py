@@ -1,0 +1,28 @@
+"""`sync --every` in this process, with the test's own steps between its turns."""
+
+import signal
+from types import SimpleNamespace
+
+from tests.support import run
+
+
+def repeated(monkeypatch, *steps, flags=""):
+    """Each step follows a turn, and SIGTERM follows the last. It gives the lines of each turn."""
+    turns, steps = [[]], list(steps)
+
+    def between_turns(_):
+        if not steps:
+            signal.raise_signal(signal.SIGTERM)
+        steps.pop(0)()
+        turns.append([])
+
+    log = SimpleNamespace(write=lambda text: turns[-1].extend(text.splitlines()))
+    monkeypatch.setattr("tpuplan.cli.repeating.time", SimpleNamespace(sleep=between_turns))
+    monkeypatch.setattr("tpuplan.cli.repeating.output", log)
+    result = run("sync fleet.yaml requests.yaml --yes --every 1s", flags)
+    assert result.exit_code == 0, result.stderr
+    return turns if "json" in flags else [[line.split(" ", 1)[1] for line in t] for t in turns]
+
+
+def nothing():
+    pass
