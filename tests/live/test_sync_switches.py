@@ -1,15 +1,18 @@
 """`sync` on our own switches, and what its loop does whatever it drives."""
 
+import gc
 import json
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
 from tests.repeating import nothing, repeated
 from tests.support import ask, codes, run, run_json, write, write_requests
+from tpuplan.integrations.emulator.device import Device
 
 TURN = "sync fleet.yaml requests.yaml --yes"
 
@@ -98,9 +101,35 @@ def test_sigterm_ends_it_although_a_library_turns_the_interrupt_into_an_error(so
     repeated(monkeypatch, lambda: pytest.fail("it went on"))
 
 
+def test_sigterm_while_circuits_tune_blames_no_fibre(sonic, monkeypatch):
+    def meddle(call, obey):
+        if call.verb == "add" and len(sonic.writes) == 1:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGTERM)
+        return obey()
+
+    write_requests(ask("a", "4x4x4"))
+    sonic.meddle = meddle
+    monkeypatch.setattr(Device, "is_lit", lambda *_: False)
+    repeated(monkeypatch)
+    assert blockers() == ["interrupted"]
+
+
 def test_sigterm_while_the_command_loads_gives_exit_0():
     script = (
         "import signal, tpuplan.cli.main as m;"
         "m.import_module = lambda _: signal.raise_signal(signal.SIGTERM); m.main()"
     )
     subprocess.run([sys.executable, "-c", script, "sync", "--every=1s"], check=True)
+
+
+def test_idle_turns_over_http_keep_no_objects(served, monkeypatch):
+    def measure():
+        served.calls.clear()
+        gc.collect()
+        sizes.append(len(gc.get_objects()))
+
+    sizes = []
+    write_requests(ask("a", "4x4x8"))
+    repeated(monkeypatch, *[measure] * 12)
+    # The least of several, as the emulator's threads may not have ended yet.
+    assert min(sizes[-3:]) - min(sizes[2:5]) < 100

@@ -191,7 +191,9 @@ class _Turn:
         orders = orders | {"dry_run": self.dry_run, "state": self.states.path, "halt": self.paused}
         orders |= {"pods": self.reachable} if self.reachable else {}
         self.applied = apply(self.fleet, self.store.path, message=self.message, **orders)
-        self.blockers += self.applied.problems
+        # What an interrupt left unfinished is no fault of a switch or a Slice, and must not alarm.
+        interrupts = [p for p in self.applied.problems if p.code == "interrupted"]
+        self.blockers += interrupts or self.applied.problems
 
     def finish(self) -> Turn:
         notes = self.allocation.notes if self.allocation else ()
