@@ -11,7 +11,17 @@ from pathlib import Path
 import tpuplan
 from benchmarks.harness import UNIT, Bench, median_run
 
-GROUPS = ("planning", "quality", "network", "capacity", "imports", "history", "live", "cluster", "routing")
+GROUPS = (
+    "planning",
+    "quality",
+    "network",
+    "capacity",
+    "imports",
+    "history",
+    "live",
+    "cluster",
+    "routing",
+)
 
 
 def main() -> int:

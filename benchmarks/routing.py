@@ -1,9 +1,10 @@
 """Routing tables: their load beside the ideal and other routers, and their speed."""
 
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
+from functools import reduce
+from itertools import chain, product
 
 from benchmarks.harness import Bench, Row
 from benchmarks.opensm import opensm_load
@@ -35,33 +36,37 @@ def _load_row(bench: Bench, shape: str, wiring: str) -> Row:
     found = json.loads(run.stdout)
     ideal, routed = found["all_to_all"]["link_load"], found["routed"]["link_load"]
     graph = ChipGraph(topology_of(Shape(*map(int, shape.split("x"))), Wiring(wiring)))
-    parts = [f"{routed}; ideal {ideal:.1f}", f"dimension order {_dimension_order(graph)}"]
+    parts = [
+        f"{routed}; ideal {ideal:.1f}",
+        "dimension order {}, or {:.1f} with ties split".format(*_dimension_order(graph)),
+    ]
     for engine, lanes in _OPENSM:
         folder = bench.folder / f"{shape}-{wiring}-{engine}-{lanes}"
         folder.mkdir()
         try:
             load: object = opensm_load(neighbours(graph), engine, lanes, folder)
         except RuntimeError:
-            load = "gave up"
+            load = "failed"
         parts += [f"{engine} on {lanes} lanes {load}"] * (load is not None)
     is_met = routed <= max(1.02 * ideal, ideal + 1)
     return Row(f"link load of {wiring} {shape}, 2 VCs", "; ".join(parts), "within 2%", is_met)
 
 
-def _dimension_order(graph: ChipGraph) -> int:
-    """Shortest routes along x, then y, then z. Every chip routes alike; ties go one way."""
-    ahead, hops = neighbours(graph).tolist(), Counter[int]()
-    reach = [range(-length, length + 1) for length in graph.topology.shape]
-    seen = set()
-    for steps in sorted(product(*reach), key=lambda steps: sum(map(abs, steps))):
+def _dimension_order(graph: ChipGraph) -> tuple[int, float]:
+    """Shortest routes along x, then y, then z. With ties one way, and split as no table can."""
+    ahead, ways = neighbours(graph).tolist(), defaultdict(list)
+    for steps in product(*(range(-length, length + 1) for length in graph.topology.shape)):
         ports = [2 * axis + (n < 0) for axis, n in enumerate(steps) for _ in range(abs(n))]
-        chip = 0
-        for port in ports:
-            chip = ahead[chip][port]
-        if chip not in seen:
-            seen.add(chip)
-            hops.update(ports)
-    return max(hops.values())
+        ways[reduce(lambda chip, port: ahead[chip][port], ports, 0)].append(ports)
+    one_way, load = [0] * 6, [0.0] * 6  # every chip routes alike
+    for its in ways.values():
+        fewest = min(map(len, its))
+        shortest = [ports for ports in its if len(ports) == fewest]
+        for port in shortest[0]:
+            one_way[port] += 1
+        for port in chain(*shortest):
+            load[port] += 1 / len(shortest)
+    return max(one_way), max(load)
 
 
 def _full_pod(bench: Bench, wiring: str) -> Iterator[Row]:

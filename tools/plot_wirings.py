@@ -45,7 +45,7 @@ def main() -> None:
         axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
         axes.set(xlabel="Chips in the slice", ylabel="GB/s a chip", ylim=(0, None))
         axes.set_title("All-to-all rate on TPU v4's links (computed)")
-        axes.legend(frameon=False, loc="lower left")
+        axes.legend(frameon=False, loc="lower left", ncols=2)
         figure.savefig(OUT, dpi=100, metadata={"Software": None})
 
 

@@ -22,6 +22,7 @@ _SMALL_ROUNDS = 8
 _EXACT_ROUNDS = 10
 _SMALL_PAIRS = 64 * 128
 _SMALL_CLASSES = 400
+_LARGE = 2048  # sources
 
 
 def promised_gap(chips: int) -> float:
@@ -41,6 +42,8 @@ def load_bounds(
     lower = max(known_bound, paths.bound(start))
     is_small = len(paths.sources) * paths.chips <= _SMALL_PAIRS and len(start) <= _SMALL_CLASSES
     batches = list(paths.sources[:, None]) if is_small else paths.batches()
+    if is_large := len(paths.sources) >= _LARGE:  # there, nearly free links slow every search
+        start = np.ones(len(start))
     mixes = [_Mix(paths.loads(b, start * random.uniform(1, 1.2, len(start)))) for b in batches]
     load = np.sum([mix.routings[0] for mix in mixes], axis=0)
     upper, mean_prices = float(load.max()), np.zeros(len(start))
@@ -62,6 +65,8 @@ def load_bounds(
             mix.rebalance(load, sharpness)
             if is_small:
                 seen.append(routing)
+            elif is_large and load.max() < lower * (1 + 0.9 * goal):
+                return float(load.max()), min(lower, float(load.max()))
         for mix in mixes * _REBALANCINGS:
             mix.rebalance(load, sharpness)
         upper = min(upper, float(load.max()))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tpuplan.network.compiled import Array, compiled, in_lanes
+from tpuplan.network.compiled import Array, compiled, count_bits, in_lanes
 from tpuplan.network.flows.paths import Paths
 from tpuplan.topology.chip_graph import Floats, Ints
 
@@ -30,19 +30,21 @@ class CompiledPaths(Paths):
 
 @compiled
 def _hops(neighbours: Array, sources: Array) -> tuple[int, int]:
-    depth, queue = np.empty(len(neighbours), np.int32), np.empty(len(neighbours), np.int32)
-    most = total = 0
-    for source in sources:
-        depth[:] = -1
-        depth[source], queue[0], reached = 0, source, 1
-        for done in range(len(queue)):
-            chip = queue[done]
-            most, total = max(most, depth[chip]), total + depth[chip]
-            for slot in range(6):
-                other = neighbours[chip, slot]
-                if depth[other] < 0:
-                    depth[other], queue[reached] = depth[chip] + 1, other
-                    reached += 1
+    """Breadth first from 64 sources at once, with a bit for each."""
+    chips, most, total = len(neighbours), 0, 0
+    for start in range(0, len(sources), 64):
+        batch, within = sources[start : start + 64], np.zeros(chips, np.uint64)
+        for bit in range(len(batch)):
+            within[batch[bit]] = np.uint64(1) << np.uint64(bit)
+        lacking, hops = len(batch) * (chips - 1), 0
+        while lacking:
+            total, hops, last = total + lacking, hops + 1, within.copy()
+            lacking = len(batch) * chips
+            for chip in range(chips):
+                for slot in range(6):
+                    within[chip] |= last[neighbours[chip, slot]]
+                lacking -= count_bits(within[chip])
+        most = max(most, hops)
     return most, total
 
 

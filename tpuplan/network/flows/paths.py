@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from tpuplan.topology.chip_graph import ChipGraph, Floats, Ints
 from tpuplan.topology.cube import CUBE_CHIPS, EDGE
 
-_BATCHES = 8
+_BATCHES, _MOST_BATCHES = 8, 64
 _BATCH_CHIPS = 32
 _COMPILED_FROM = 768**2  # pairs
 
@@ -48,7 +48,8 @@ class Paths:
 
     def batches(self) -> list[Ints]:
         mixed = np.random.default_rng(0).permutation(self.sources)
-        return np.array_split(mixed, max(_BATCHES, ceil(len(mixed) / _BATCH_CHIPS)))
+        count = min(_MOST_BATCHES, ceil(len(mixed) / _BATCH_CHIPS))
+        return np.array_split(mixed, max(_BATCHES, count))
 
     def costs(self, prices: Floats) -> Iterator[Floats]:
         self.graph.data = prices[self.arc_class]

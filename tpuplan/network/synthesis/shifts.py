@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tpuplan.network.compiled import Array, compiled
+from tpuplan.network.compiled import Array, compiled, count_bits
 from tpuplan.network.synthesis.steps import cube_steps
 
 _LEVELS = 128
@@ -69,17 +69,8 @@ def _distance_sum(
             twin = row[cubes:]
             for cube in range(cubes):
                 twin[cube] = row[cube]
-                lacking -= _bits(row[cube])
+                lacking -= count_bits(row[cube])
         total += lacking
         if not lacking:
             break
     return int(total)
-
-
-@compiled
-def _bits(word: np.uint64) -> int:
-    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
-    pairs = np.uint64(0x3333333333333333)
-    word = (word & pairs) + ((word >> np.uint64(2)) & pairs)
-    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return int(np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56)))
