@@ -21,9 +21,20 @@ def test_the_published_schema_is_current_and_described(kind):
         assert all(key.get("description") for key in model["properties"].values())
 
 
+def _smallest_torus():
+    tori = (s for s in read("plan/plan.yaml")["slices"] if "twist" in s and s["state"] != "broken")
+    return min(tori, key=lambda s: len(s["cubes"]))["name"]
+
+
 def test_examples_and_real_outputs_fit_their_schemas():
     run("init .")
     run("allocate", TOPOLOGIES / "every-failure.yaml", TOPOLOGIES / "production-mix.yaml")
+    run(
+        "export routes",
+        TOPOLOGIES / "every-failure.yaml",
+        "plan --out routes --slice",
+        _smallest_torus(),
+    )
     paths = [*TOPOLOGIES.rglob("*.yaml"), *Path().rglob("*.yaml")]
     kinds = {path: read(path)["format"].split("/")[1] for path in paths}
     assert set(kinds.values()) == set(KINDS)

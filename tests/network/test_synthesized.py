@@ -78,10 +78,13 @@ def test_the_stated_ideal_brackets_the_linear_program():
     assert entry.bound - 1e-6 <= full_lp_load(graph) <= entry.ideal + 1e-6
 
 
-@pytest.mark.parametrize("cubes", [3, 4, 5, 6, 8, 12, 16, 18, 32])
-def test_it_beats_the_ideal_of_every_twist(cubes):
-    twists = (topology_of(shape, Wiring.BEST) for shape in shapes_of(64 * cubes))
-    assert entry_for(cubes).routed < min(link_load(torus)[0] for torus in twists)
+def test_from_three_cubes_it_beats_the_ideal_of_every_twist():
+    for cubes in SIZES[1:]:
+        # No torus has more than 4 k^2 + 2 chips at k hops, and six links a chip share the hops.
+        hops = np.repeat(np.arange(1, 30), 4 * np.arange(1, 30) ** 2 + 2)[: 64 * cubes - 1]
+        if entry_for(cubes).routed >= hops.sum() / 6:
+            twists = (topology_of(shape, Wiring.BEST) for shape in shapes_of(64 * cubes))
+            assert entry_for(cubes).routed < min(link_load(torus)[0] for torus in twists)
 
 
 def test_the_search_makes_the_catalogue():

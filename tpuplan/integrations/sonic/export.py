@@ -22,8 +22,11 @@ def commands_text(
     change: SwitchChange, assumed: LiveTable, source: str, ports: int, dialect: str | None
 ) -> str:
     held = map(free_key, sorted(assumed.pairs))
-    comments = [*assumption(change.pod, change.switch, assumed, source, held), "Run it as root."]
-    return script(comments, _commands(change, assumed, is_design=dialect == "design"))
+    title, *table = assumption(change.pod, change.switch, assumed, source, held)
+    return script(
+        [title, "Run it as root.", *table],
+        _commands(change, assumed, is_design=dialect == "design"),
+    )
 
 
 def _commands(change: SwitchChange, assumed: LiveTable, *, is_design: bool) -> Iterator[str]:
