@@ -1,4 +1,4 @@
-"""goodput and simulate, as whole processes."""
+"""goodput, size and simulate, as whole processes."""
 
 import json
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield bench.row("`goodput`, the default table", bench.run("goodput"), 1.25)
     fleet, _ = busy_fleet(bench.folder, 256)
     yield bench.row("`goodput`, 256 busy pods", bench.run("goodput", fleet, repeats=3), 5)
+    yield from _sizing(bench)
     pod, _ = busy_fleet(bench.folder, 1)
     common = "simulate", pod, "--repaired", "--published-rates", "2d", "--load", "92%"
     common += "--checkpoint-time", "5m", "--restart-time", "10m", "--format", "json"
@@ -29,3 +30,13 @@ def rows(bench: Bench) -> Iterator[Row]:
         "linear, flat",
         time < 5 and memory < 1.1,
     )
+
+
+def _sizing(bench: Bench) -> Iterator[Row]:
+    counts = {"8x16x16": 19, "8x8x16": 19, "8x8x8": 29, "4x4x8": 76, "2x2x4": 304}
+    slices = [{"name": f"s{shape}", "shape": shape, "count": n} for shape, n in counts.items()]
+    requests = bench.folder / "sizing.json"
+    requests.write_text(json.dumps({"format": "tpuplan/requests/v1", "slices": slices}))
+    run = bench.run("size", requests, "--host-availability", "99%", "--format", "json", repeats=3)
+    pods = json.loads(run.stdout)["rows"][0]["ocs"]["pods"]
+    yield bench.row(f"`size`, five shapes on {pods} pods, hosts at 99%", run, 30)

@@ -27,7 +27,7 @@ def test_one_pod_is_the_fewest_cubes_by_search():
         for a, b in product(range(2, 12), range(1, 12))
         if stats.binom.sf(1, a, UP**4) * stats.binom.sf(0, b, UP**2) >= 0.97
     ]
-    assert found["static"]["cubes"] == min(static)
+    assert fewest < found["static"]["cubes"] < min(static)  # any box does better than fixed blocks
 
 
 def test_slices_too_large_to_share_spares_get_spare_pods():

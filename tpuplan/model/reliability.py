@@ -34,6 +34,10 @@ class Availability:
     link: float = 1.0
     switch: float = 1.0
 
+    @property
+    def optics_fail(self) -> bool:
+        return min(self.link, self.switch) < 1
+
 
 @dataclass(frozen=True)
 class JobCosts:

@@ -1,19 +1,64 @@
 """What a demand needs, and what that costs."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from tpuplan.model.generation import Generation
+
+
+class Basis(StrEnum):
+    """What kind of figure a layout's probability is."""
+
+    EXACT = "exact"
+    BOUND = "lower bound"
+    SAMPLED = "sampled"
+
+
+class Site(NamedTuple):
+    """Where a pod must stand, for the requests that say."""
+
+    zone: str | None = None
+    reservation: str | None = None
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Hardware that serves a demand, and the exact chance that it does."""
+    """Hardware that serves a demand, and the chance that it does."""
 
-    cubes: int
-    pods: int
+    cubes_per_pod: tuple[int, ...]
     probability: float
+    basis: Basis = Basis.EXACT
+    interval: tuple[float, float] | None = None  # of 95%, where it is sampled
+    samples: int = 0
+    sites: tuple[Site, ...] = ()  # of each pod
+
+    @property
+    def cubes(self) -> int:
+        return sum(self.cubes_per_pod)
+
+    @property
+    def pods(self) -> int:
+        return len(self.cubes_per_pod)
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The least and the most that the chance may be."""
+        most = 1 if self.basis is Basis.BOUND else self.probability
+        return self.interval or (self.probability, most)
 
     def __add__(self, other: "Layout") -> "Layout":
-        chance = self.probability * other.probability
-        return Layout(self.cubes + other.cubes, self.pods + other.pods, chance)
+        """Both at once, on hardware that fails independently."""
+        basis = max(self.basis, other.basis, key=list(Basis).index)
+        low, high = (mine * theirs for mine, theirs in zip(self.ends, other.ends, strict=True))
+        return Layout(
+            self.cubes_per_pod + other.cubes_per_pod,
+            self.probability * other.probability,
+            basis,
+            (low, high) if basis is Basis.SAMPLED else None,
+            min(filter(None, (self.samples, other.samples)), default=0),
+            self.sites + other.sites,
+        )
 
 
 @dataclass(frozen=True)
@@ -38,7 +83,7 @@ class Purchase:
 @dataclass(frozen=True)
 class SizingRow:
     year: int
-    generation: str
+    generation: Generation
     slices: int
     chips: int
     cubes_lower_bound: int  # no layout with switches can do with fewer

@@ -1,31 +1,74 @@
 """What to buy, as tables and JSON."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
+from math import floor, log10
 from typing import Any
 
 from rich.console import Group
 
-from tpuplan.results.sizing import Amount, Purchase, Sizing, SizingRow
+from tpuplan.results.sizing import Amount, Basis, Layout, Purchase, Sizing, SizingRow
+from tpuplan.text.units import chance_text
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
 
 def sizing_data(result: Sizing) -> dict[str, Any]:
-    rows = [asdict(row) for row in result.rows]
-    for purchase in (row[wiring] for row in rows for wiring in ("ocs", "static") if row[wiring]):
-        purchase.update(purchase.pop("layout"))
+    rows = [
+        vars(row)
+        | {"generation": row.generation.name}
+        | {wiring: _purchase_data(getattr(row, wiring)) for wiring in ("ocs", "static")}
+        for row in result.rows
+    ]
     return {"confidence": result.confidence, "rows": rows, "assumptions": list(result.assumptions)}
+
+
+def sizing_records(result: Sizing) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = sizing_data(result)["rows"]
+    for bought in filter(None, (row[wiring] for row in rows for wiring in ("ocs", "static"))):
+        bought["cubes_per_pod"] = pods_text(bought["cubes_per_pod"])
+        bought["interval"] = dict(zip(("low", "high"), bought["interval"] or (), strict=False))
+    return rows
+
+
+def _purchase_data(bought: Purchase | None) -> dict[str, Any] | None:
+    if bought is None:
+        return None
+    data: dict[str, Any] = asdict(bought)
+    layout = bought.layout
+    hardware: dict[str, Any] = data.pop("layout")
+    del hardware["sites"]
+    return data | {"cubes": layout.cubes, "pods": layout.pods} | hardware
+
+
+def pods_text(cubes_per_pod: Sequence[int]) -> str:
+    """Such as `5 of 64 + 18`."""
+    counts = sorted(Counter(cubes_per_pod).items(), reverse=True)
+    return " + ".join(f"{pods:,} of {cubes}" if pods > 1 else str(cubes) for cubes, pods in counts)
+
+
+def _chance(layout: Layout) -> str:
+    if layout.interval:
+        error = max(abs(end - layout.probability) for end in layout.interval)
+        digits = max(2, -floor(log10(100 * error)))
+        return f"{layout.probability:.{digits}%} ±{100 * error:.{digits}f}"
+    return "≥" * (layout.basis is Basis.BOUND) + chance_text(layout.probability)
 
 
 def sizing_view(result: Sizing) -> Group:
     hardware: list[list[Cell]] = []
+    layouts: list[list[Cell]] = []
     yearly: list[list[Cell]] = []
     hourly: list[list[Cell]] = []
     for row in result.rows:
         for wiring, bought in (("OCS", row.ocs), ("static", row.static)):
             label: list[Cell] = (
-                [row.year, row.generation, wiring] if wiring == "OCS" else ["", "", wiring]
+                [row.year, row.generation.name, wiring] if wiring == "OCS" else ["", "", wiring]
             )
             hardware.append([*label, *_hardware(row, bought, wiring == "OCS")])
+            if bought:
+                layout = bought.layout
+                layouts.append([*label, _chance(layout), pods_text(layout.cubes_per_pod)])
             if bought and bought.power_kw is not None:
                 amounts = bought.energy_kwh, bought.co2e_kg, bought.cost
                 totals = [
@@ -60,6 +103,9 @@ def sizing_view(result: Sizing) -> Group:
                 right=range(3, 10),
             ),
         ),
+        section("Pods", table([*first, "all slices run", "cubes in each"], layouts))
+        if layouts
+        else None,
         section(
             "Each year", table([*first, "kW", "MWh", "t CO2e", "cost"], yearly, right=range(3, 7))
         )

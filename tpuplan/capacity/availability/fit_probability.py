@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from math import prod, sqrt
+from math import prod
 
 import numpy as np
 
@@ -55,6 +55,18 @@ def exact_chance(fleet: Fleet, requests: Sequence[Request], parts: Availability)
     return None
 
 
+def interchangeable_pods(fleet: Fleet, requests: Sequence[Request]) -> list[int] | None:
+    """The cubes of each pod, if nothing has failed and every request may use the same pods."""
+    pods = _pods_for(fleet, requests[0])
+    stocks = list(map(slice_counts.stock_of, pods))
+    is_sound = not any(stock.switches_down or stock.tally.keys() - {(0, 0)} for stock in stocks)
+    is_one_pool = len({pod.gang_domain for pod in pods}) == 1 and all(
+        [pod.name for pod in _pods_for(fleet, request)] == [pod.name for pod in pods]
+        for request in requests
+    )
+    return [stock.installed for stock in stocks] if is_sound and is_one_pool else None
+
+
 def sampled_successes(
     fleet: Fleet,
     requests: Sequence[Request],
@@ -84,14 +96,6 @@ def sampled_successes(
             )
         successes += known[state]
     return successes
-
-
-def wilson_interval(successes: int, samples: int) -> tuple[float, float]:
-    """A 95% interval that stays honest near 0 and 1."""
-    z = 1.959964
-    middle = (successes + z**2 / 2) / (samples + z**2)
-    half = z * sqrt(successes * (samples - successes) / samples + z**2 / 4) / (samples + z**2)
-    return max(0, middle - half), min(1, middle + half)
 
 
 def _pods_for(fleet: Fleet, request: Request) -> list[Pod]:

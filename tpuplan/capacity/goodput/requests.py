@@ -7,10 +7,12 @@ from dataclasses import replace
 from tpuplan.capacity.availability.fit_probability import (
     chance_alone,
     exact_chance,
+    interchangeable_pods,
     sampled_successes,
-    wilson_interval,
 )
-from tpuplan.capacity.sizing.layouts import Sizer, cubes_in, demand_of
+from tpuplan.capacity.availability.interval import wilson_interval
+from tpuplan.capacity.sizing.demand import demand_of
+from tpuplan.capacity.sizing.layouts import Sizer
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.progress import Progress
 from tpuplan.model.reliability import Availability
@@ -29,7 +31,6 @@ def with_requests(
     seed: int,
     progress: Progress,
 ) -> Goodput:
-    samples = samples or max(100, 4000 // len(fleet.pods))
     is_elastic = any(request.least < request.count for request in requests)
     requests = [replace(request, count=request.least, min_count=None) for request in requests]
     requests.sort(key=lambda request: natural(request.name))
@@ -39,18 +40,16 @@ def with_requests(
         known: dict[Request, Chance] = {}
         for request in requests:
             if (alike := _terms(request)) not in known:
-                spares = _spares(fleet, [request], parts, result.confidence)
+                spares = _spares(fleet, [request], parts, result.confidence, seed)
                 known[alike] = Chance("", chance_alone(fleet, request, parts), spares)
         exact = exact_chance(fleet, requests, parts)
         together = Chance(
-            "all together", exact or 0, _spares(fleet, requests, parts, result.confidence)
+            "all together", exact or 0, _spares(fleet, requests, parts, result.confidence, seed)
         )
         if exact is None:
-            hits = sampled_successes(fleet, requests, parts, samples, seed, progress)
-            interval = wilson_interval(hits, samples)
-            together = replace(
-                together, probability=hits / samples, interval=interval, samples=samples
-            )
+            hits, drawn = _sampled(fleet, requests, parts, samples, seed, progress)
+            interval = wilson_interval(hits, drawn)
+            together = replace(together, probability=hits / drawn, interval=interval, samples=drawn)
         found.append(
             (parts, tuple(replace(known[_terms(r)], name=r.name) for r in requests), together)
         )
@@ -61,9 +60,31 @@ def with_requests(
     )
     if is_elastic:
         assumption += " A gang with `min_count` counts as running with that many."
-    if any(together.interval for *_, together in found):
-        assumption += f" A figure with a 95% interval is sampled: {samples:,} states, seed {seed}."
+    if counts := [together.samples for *_, together in found if together.samples]:
+        states = f"{min(counts):,} states" + " or more" * (max(counts) > min(counts))
+        assumption += f" A figure with a 95% interval is sampled: {states}, seed {seed}."
     return replace(result, requests=tuple(found), assumptions=(*result.assumptions, assumption))
+
+
+def _sampled(
+    fleet: Fleet,
+    requests: Sequence[Request],
+    parts: Availability,
+    samples: int | None,
+    seed: int,
+    progress: Progress,
+) -> tuple[int, int]:
+    """The states in which all fit, and the states that were drawn."""
+    pods = interchangeable_pods(fleet, requests)
+    if pods is None:
+        samples = samples or max(100, 4000 // len(fleet.pods))
+        return sampled_successes(fleet, requests, parts, samples, seed, progress), samples
+    from tpuplan.capacity.sizing.sampling.judging import tally
+    from tpuplan.capacity.sizing.sampling.switched import switched_trial
+
+    demand = demand_of(((r, r.count) for r in requests), optics_fail=parts.optics_fail)
+    # Other states than those that `size` bought on, or this would confirm nothing.
+    return tally(switched_trial(demand, pods, parts), ~seed, samples)
 
 
 def _terms(request: Request) -> Request:
@@ -71,7 +92,7 @@ def _terms(request: Request) -> Request:
 
 
 def _spares(
-    fleet: Fleet, requests: Sequence[Request], parts: Availability, confidence: float
+    fleet: Fleet, requests: Sequence[Request], parts: Availability, confidence: float, seed: int
 ) -> int | None:
     groups = defaultdict(list)
     for request in requests:
@@ -81,9 +102,9 @@ def _spares(
         groups[max(chips, key=lambda chip: chip.max_cubes)].append(request)
     spares = 0
     for chip, group in groups.items():
-        demand = demand_of((request, request.count) for request in group)
-        sizer = Sizer(chip.max_cubes, parts, all(request.resilient for request in group))
-        if not (layout := sizer.switched(demand, confidence ** (1 / len(groups)))):
+        demand = demand_of(((r, r.count) for r in group), optics_fail=parts.optics_fail)
+        sizer = Sizer(demand, chip.max_cubes, parts, confidence ** (1 / len(groups)), seed)
+        if not (layout := sizer.switched()):
             return None
-        spares += layout.cubes - cubes_in(demand)
+        spares += layout.cubes - demand.cubes
     return spares

@@ -6,16 +6,21 @@ from tpuplan.capacity.sizing.footprint import watts_of
 from tpuplan.model.economics import Economics
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.reliability import Availability
+from tpuplan.model.request import Request
+from tpuplan.results.sizing import Basis, SizingRow
 from tpuplan.text.units import given_share_text
+from tpuplan.text.words import listed
 
 
 def assumptions_of(
-    generations: Sequence[str],
+    rows: Sequence[SizingRow],
+    requests: Sequence[Request],
     parts: Availability,
     confidence: float,
     growth: float,
     economics: Economics,
     fleet: Fleet | None,
+    seed: int,
 ) -> Iterator[str]:
     ups = ", ".join(
         f"{part} {given_share_text(up)}"
@@ -27,10 +32,31 @@ def assumptions_of(
         f"All slices run at once with probability {given_share_text(confidence)} or more. "
         f"Parts fail independently, and are up: {ups}."
     )
-    yield "The cubes shown are proved enough. They are proved the fewest where they meet the bound."
-    yield "Static spares are whole blocks. Sub-cube slices are packed into whole cubes."
+    yield (
+        "With OCS any slice may go to any pod, as `allocate` places it. On static wiring a torus "
+        "takes any box of working cubes. Sub-cube slices also use cubes with a dead host."
+    )
+    yield "No fleet can do with fewer cubes than `at least`. The cubes shown are the fewest found."
+    bases = {bought.layout.basis for row in rows for bought in (row.ocs, row.static) if bought}
+    if Basis.SAMPLED in bases:
+        yield (
+            f"A chance with ± is sampled, with seed {seed}. The cubes are bought on the lower end "
+            "of its 95% interval."
+        )
+    if Basis.BOUND in bases:
+        yield "A chance with ≥ is that of slices which keep to their own pods or blocks."
+    if any(row.ocs and len(set(row.ocs.layout.sites)) > 1 for row in rows):
+        yield "Each zone and reservation has its own spares, and an equal share of the risk."
+    if pinned := [request.name for request in requests if request.pods or request.cubes]:
+        yield f"`pods` and `cubes` name today's hardware, and are ignored: {listed(pinned)}."
     if growth != 1:
         yield f"The count of each shape grows {growth:g}x a year, rounded up."
+    yield from cost_assumptions(sorted({row.generation.name for row in rows}), economics, fleet)
+
+
+def cost_assumptions(
+    generations: Sequence[str], economics: Economics, fleet: Fleet | None
+) -> Iterator[str]:
     if fleet:
         yield (
             "To buy: against all the fleet's cubes of that generation, mended and installed, "

@@ -1,197 +1,147 @@
-"""The fewest cubes found that serve a demand with some confidence.
+"""The fewest cubes found that run a demand with some confidence, with switches and without.
 
-Each layout's probability is exact. That no smaller one exists is proved only where it meets
-`lower_bound`, as it does when one pod is enough and its switches never fail.
+A layout of dedicated pods or blocks comes first, since its chance needs no sampling. Then smaller
+ones are tried, in which any slice may go to any pod.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from heapq import heapreplace
-from math import exp, log, prod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 
 from tpuplan.capacity.availability import slice_counts
-from tpuplan.capacity.availability.distribution import ZERO, Count, binomial, fewest
+from tpuplan.capacity.racks import rack_of
+from tpuplan.capacity.sizing.bound import lower_bound
+from tpuplan.capacity.sizing.dedicated import Dedicated
+from tpuplan.capacity.sizing.demand import Demand
 from tpuplan.model import limits
 from tpuplan.model.reliability import Availability
-from tpuplan.model.request import Request
-from tpuplan.results.sizing import Layout
+from tpuplan.results.sizing import Basis, Layout
 from tpuplan.topology.cube import CUBE_CHIPS
 
-_MOST_CUBES = limits.CUBES
-_POD_SIZES_TRIED = 12
-_SMALL_DEMAND = 512  # cubes; up to here every size of pod is tried
-Demand = Mapping[int, int]  # how many slices of each number of cubes
+Pods = tuple[int, ...]  # the cubes in each
+_MORE_PODS_TRIED = 2
+_FEW_PODS = 30  # in more, the shape of the last one is lost in the error of the samples
 
 
-def demand_of(slices: Iterable[tuple[Request, int]]) -> Counter[int]:
-    """Sub-cube slices are packed into whole cubes, which then count as slices of one cube."""
-    demand: Counter[int] = Counter()
-    loose = 0
-    for request, count in slices:
-        if request.shape.is_whole_cubes:
-            demand[request.shape.cubes] += count
-        else:
-            loose += request.shape.chips * count
-    return demand + Counter({1: -(-loose // CUBE_CHIPS)})
+def full_pods(cubes: int, pod_cubes: int) -> Pods:
+    """Full pods, and one for the remainder."""
+    pods, rest = divmod(cubes, pod_cubes)
+    return (pod_cubes,) * pods + (rest,) * bool(rest)
 
 
-def cubes_in(demand: Demand) -> int:
-    return sum(size * count for size, count in demand.items())
+def even_pods(cubes: int, pods: int) -> Pods:
+    each, larger = divmod(cubes, pods)
+    return (each + 1,) * larger + (each,) * (pods - larger) * bool(each)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sizer:
+    demand: Demand
     max_cubes: int
     parts: Availability
-    resilient: bool
+    confidence: float
+    seed: int = 0
 
-    def __post_init__(self) -> None:
-        self.cube_up = slice_counts.cube_chance((0, 0), self.parts, self.resilient)
-        self.pod_up = slice_counts.pod_chance(
-            slice_counts.new_pod(0, self.max_cubes), self.parts, self.resilient
-        )
+    @cached_property
+    def lower_bound(self) -> int:
+        return lower_bound(self.demand, self.parts, self.confidence)
 
-    def lower_bound(self, demand: Demand, confidence: float) -> int:
-        """As if all cubes were in one pod without limit, whose switches never fail."""
-        cubes = cubes_in(demand)
-        found = fewest(
-            lambda n: binomial(n, self.cube_up).surely(confidence) >= cubes, cubes, _MOST_CUBES
-        )
-        return max(cubes, _MOST_CUBES) if found is None else found
+    def switched(self) -> Layout | None:
+        dedicated = self._dedicated.switched(self.demand.whole_slices(), self.confidence)
+        best = dedicated and self._shared(dedicated)
+        best = self._improved(best, partial(full_pods, pod_cubes=self.max_cubes), self._judge)
+        if best and best.cubes > self.lower_bound:
+            # Pods that are not full do better where their last cubes would be left over.
+            counts = {*range(best.pods, best.pods + _MORE_PODS_TRIED + 1)}
+            for pods in sorted(counts | {(dedicated or best).pods}):
+                most = pods * self.max_cubes
+                best = self._improved(best, partial(even_pods, pods=pods), self._judge, most)
+        if best and best.basis is not Basis.EXACT:
+            return self._judge(best.cubes_per_pod, final=True) or best
+        return best
 
-    def switched(self, demand: Demand, confidence: float) -> Layout | None:
-        if not demand:
-            return Layout(0, 0, 1)
-        sizes = sorted(demand, reverse=True)
-        layouts = []
-        # The largest sizes may need whole spare pods; the rest share pods and their spares.
-        for apart in sorted({0, 1, len(sizes)}):
-            rest = {size: demand[size] for size in sizes[apart:]}
-            each = confidence ** (1 / (apart + bool(rest)))
-            layout: Layout | None = Layout(0, 0, 1)
-            for size in sizes[:apart]:
-                layout = _joined(layout, self._pool(size, demand[size], each))
-            if layout and rest:
-                layout = _joined(layout, self._shared(rest, confidence / layout.probability))
-            layouts.append(layout)
-        return _smallest(layouts)
+    def static(self) -> Layout | None:
+        if all(alike.cubes == 1 for alike in self.demand.tori):  # nothing joins two cubes
+            return replace(self, parts=replace(self.parts, switch=1)).switched()
+        best = self._dedicated.static(self.demand.whole_slices(), self.confidence)
+        if best and (any(self.demand.meshes) or not self.demand.is_resilient):
+            best = replace(best, basis=Basis.BOUND)
+        for last_is_own_box in (False, True):
+            if last_is_own_box and (not best or best.pods > _FEW_PODS):
+                break
+            judge = partial(self._judge_static, last_is_own_box=last_is_own_box)
+            found = self._improved(best, partial(full_pods, pod_cubes=self.max_cubes), judge)
+            if found and found is not best:
+                best = judge(found.cubes_per_pod, final=True) or found
+        return best
 
-    def static(self, demand: Demand, confidence: float) -> Layout | None:
-        """Spares are whole blocks, each of one size."""
+    @property
+    def _dedicated(self) -> Dedicated:
+        return Dedicated(self.max_cubes, self.parts, self.demand.is_resilient)
 
-        def chance(size: int, blocks: int) -> float:
-            return binomial(blocks, self.cube_up**size).at_least(demand[size])
+    def _shared(self, dedicated: Layout) -> Layout:
+        """The same hardware, once slices may go to any pod."""
+        pods = tuple(sorted(dedicated.cubes_per_pod, reverse=True))
+        if (exact := self._exact_chance(pods)) is not None:
+            return Layout(pods, exact)
+        return Layout(pods, dedicated.probability, Basis.BOUND)
 
-        def blocks_for(size: int, target: float) -> int | None:
-            return fewest(lambda n: chance(size, n) >= target, demand[size], _MOST_CUBES // size)
+    def _improved(
+        self,
+        best: Layout | None,
+        pods_of: Callable[[int], Pods],
+        judge: Callable[[Pods], Layout | None],
+        most: int = limits.CUBES,
+    ) -> Layout | None:
+        """The best of one kind of layout, if that has fewer cubes than the best so far."""
+        most = min(most, limits.PODS * self.max_cubes, best.cubes - 1 if best else most)
+        layout = cache(lambda cubes: judge(pods_of(cubes)))
+        if most < self.lower_bound or not layout(most):
+            return best
+        short = self.lower_bound - 1
+        while most - short > self._resolution(most):
+            # Most answers lie near the bound, where a layout that falls short shows it quickly.
+            cubes = min((short + most) // 2, 2 * short - self.lower_bound + 2)
+            short, most = (short, cubes) if layout(cubes) else (cubes, most)
+        return layout(most)
 
-        def gain(size: int) -> float:
-            return log(chance(size, blocks[size] + 1) / chance(size, blocks[size])) / size
+    def _resolution(self, cubes: int) -> int:
+        """In very many pods, one cube moves the chance by less than the samples can show."""
+        return 1 if cubes <= 2 * _FEW_PODS * self.max_cubes else 1 + cubes // 1000
 
-        blocks = {size: blocks_for(size, confidence) or 0 for size in demand}
-        if not all(blocks.values()):
+    def _judge(self, pods: Pods, *, final: bool = False) -> Layout | None:
+        if (exact := self._exact_chance(pods)) is not None:
+            return Layout(pods, exact) if exact >= self.confidence else None
+        from tpuplan.capacity.sizing.sampling.judging import judged
+        from tpuplan.capacity.sizing.sampling.switched import switched_trial
+
+        trial = switched_trial(self.demand, pods, self.parts)
+        return judged(trial, pods, self.confidence, self.seed, final=final)
+
+    def _judge_static(
+        self, pods: Pods, *, last_is_own_box: bool, final: bool = False
+    ) -> Layout | None:
+        """The remainder is a full pod's rack, filled layer by layer, or else a smaller rack."""
+        from tpuplan.capacity.sizing.sampling.judging import judged
+        from tpuplan.capacity.sizing.sampling.static import static_trial
+
+        racks = [rack_of(cubes if last_is_own_box else self.max_cubes) for cubes in pods]
+        trial = static_trial(self.demand, pods, racks, self.parts)
+        return judged(trial, pods, self.confidence, self.seed, final=final)
+
+    def _exact_chance(self, pods: Sequence[int]) -> float | None:
+        """A closed form exists for slices of one size, and for tori in one pod."""
+        tori, is_resilient = self.demand.tori, self.demand.is_resilient
+        if len({alike.is_strict for alike in tori}) > 1:
             return None
-        while (overall := prod(chance(size, n) for size, n in blocks.items())) < confidence:
-            size = max(blocks, key=gain)
-            blocks[size] += 1 + blocks[size] // 1000
-            if cubes_in(blocks) > _MOST_CUBES:
-                return None
-        for size in sorted(blocks, reverse=True):  # the last block may have made others needless
-            others = overall / chance(size, blocks[size])
-            blocks[size] = min(blocks[size], blocks_for(size, confidence / others) or blocks[size])
-            overall = others * chance(size, blocks[size])
-        return Layout(cubes_in(blocks), len(_packed(blocks, self.max_cubes)), overall)
-
-    def _pool(self, size: int, count: int, confidence: float) -> Layout | None:
-        """Equal pods for slices of one size, any of which may run in any pod."""
-
-        def slices_in(cubes: int) -> Count:
-            return binomial(cubes, self.cube_up).only_with(self.pod_up).scaled(per=size)
-
-        def layout_with(cubes: int) -> Layout | None:
-            running, pod = ZERO, slices_in(cubes)
-            if pod.mean * limits.PODS < count:
-                return None
-            pods = 0
-            while (grown := running + pod).at_least(count) < confidence:
-                running, pods = grown, pods + 1
-                if pods == limits.PODS:
-                    return None
-            last = (
-                fewest(
-                    lambda n: (running + slices_in(n)).at_least(count) >= confidence, size, cubes
-                )
-                or cubes
-            )
-            return Layout(
-                pods * cubes + last, pods + 1, (running + slices_in(last)).at_least(count)
-            )
-
-        by_yield = sorted(range(size, self.max_cubes + 1), key=lambda n: -slices_in(n).mean / n)
-        tried = by_yield if size * count <= _SMALL_DEMAND else by_yield[:_POD_SIZES_TRIED]
-        return _smallest(map(layout_with, {*tried, self.max_cubes}))
-
-    def _shared(self, demand: Demand, confidence: float) -> Layout | None:
-        """Each slice has its own pod, and each pod its own spares."""
-        limits_tried = range(max(demand), self.max_cubes + 1)
-        packings = {tuple(_packed(demand, most)) for most in limits_tried}
-        packings |= {tuple(_spread(demand, len(loads))) for loads in packings}
-        return _smallest(self._with_spares(loads, confidence) for loads in sorted(packings))
-
-    def _with_spares(self, loads: tuple[int, ...], confidence: float) -> Layout | None:
-        def chance(load: int, cubes: int) -> float:
-            return self.pod_up * binomial(cubes, self.cube_up).at_least(load)
-
-        def offers() -> Iterator[tuple[float, int]]:
-            """The gain of each further spare. They fall, so the largest are the ones to take."""
-            for load, pods in Counter(loads).items():
-                for cubes in range(start[load], self.max_cubes):
-                    yield log(chance(load, cubes + 1) / chance(load, cubes)), pods
-
-        def least_cubes(load: int) -> int:
-            return fewest(lambda n: chance(load, n) >= confidence, load, self.max_cubes) or 0
-
-        start = {load: least_cubes(load) for load in set(loads)}
-        if not all(start.values()):
-            return None
-        cubes, overall = (
-            sum(map(start.__getitem__, loads)),
-            sum(log(chance(load, start[load])) for load in loads),
-        )
-        gains = (gain for gain, pods in sorted(offers(), reverse=True) for _ in range(pods))
-        while overall < log(confidence):
-            if (gain := next(gains, None)) is None:
-                return None
-            cubes, overall = cubes + 1, overall + gain
-        return Layout(cubes, len(loads), exp(overall))
-
-
-def _packed(demand: Demand, most: int) -> list[int]:
-    """The loads of pods that are filled one by one, the largest slices first."""
-    left, loads = dict(sorted(demand.items(), reverse=True)), []
-    while any(left.values()):
-        load = 0
-        for size, count in left.items():
-            taken = min(count, (most - load) // size)
-            left[size] -= taken
-            load += size * taken
-        loads.append(load)
-    return loads
-
-
-def _spread(demand: Demand, pods: int) -> list[int]:
-    """The loads of so many pods, made as even as is easy."""
-    loads = [0] * pods
-    for size in sorted(demand, reverse=True):
-        for _ in range(demand[size]):
-            heapreplace(loads, loads[0] + size)
-    return sorted(filter(None, loads))
-
-
-def _joined(first: Layout | None, second: Layout | None) -> Layout | None:
-    return first + second if first and second else None
-
-
-def _smallest(layouts: Iterable[Layout | None]) -> Layout | None:
-    return min(filter(None, layouts), key=lambda x: (x.cubes, x.pods, -x.probability), default=None)
+        sizes = {alike.cubes * CUBE_CHIPS for alike in tori}
+        sizes |= {1 << level for level, chips in enumerate(self.demand.meshes) if chips}
+        stock = cache(lambda cubes: slice_counts.new_pod(cubes, self.max_cubes))
+        if len(sizes) == 1:
+            chips, asked = sizes.pop(), self.demand.cubes_in_tori * CUBE_CHIPS
+            running = slice_counts.switched(map(stock, pods), chips, self.parts, is_resilient)
+            return running.at_least((asked + sum(self.demand.meshes)) // chips)
+        if len(pods) == 1 and not any(self.demand.meshes):
+            usable = slice_counts.usable_cubes(stock(pods[0]), self.parts, is_resilient)
+            return usable.at_least(self.demand.cubes_in_tori)
+        return None

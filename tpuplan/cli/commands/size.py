@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from tpuplan.api.load import load_fleet, load_requests
-from tpuplan.api.size import default_generation, size
+from tpuplan.api.size import default_generation, size, write_fleet
 from tpuplan.cli import estimates, options, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.economics import Economics
@@ -13,7 +13,7 @@ from tpuplan.model.generation import parse_generation
 from tpuplan.model.problem import refusal
 from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY, Availability
 from tpuplan.text.units import YEAR
-from tpuplan.views.sizing import sizing_data, sizing_view
+from tpuplan.views.sizing import sizing_data, sizing_records, sizing_view
 
 _BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
 
@@ -74,6 +74,14 @@ _BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
 @click.option(
     "--upkeep", default="0", metavar="SHARE", help="Yearly running costs, as a share of the price."
 )
+@click.option(
+    "--write-fleet",
+    "proposal",
+    type=PATH,
+    metavar="FILE",
+    help="Write the answer, for the last year, as a fleet file.",
+)
+@estimates.seed_option
 @framed("csv")
 def command(requests: Path, fleet: Path | None, form: str, **given: Any) -> None:
     """Give the fewest cubes and pods found to serve REQUESTS, with their costs.
@@ -96,15 +104,20 @@ def command(requests: Path, fleet: Path | None, form: str, **given: Any) -> None
             years=given["years"] or (1 if growth == 1 else 5),
             economics=_economics(given, generation),
             fleet=inventory,
+            seed=given["seed"],
             progress=progress,
         )
     result = replace(
         result, assumptions=(*result.assumptions, *options.published_rates_used(given))
     )
+    if path := given["proposal"]:
+        write_fleet(result, path)
+        output.wrote()
+        output.tell(f"Wrote {path}")
     if form == "json":
         output.show_json(sizing_data(result))
     elif form == "csv":
-        estimates.show_sheet(sizing_data(result)["rows"], result.assumptions)
+        estimates.show_sheet(sizing_records(result), result.assumptions)
     else:
         output.show(sizing_view(result))
 
