@@ -137,7 +137,8 @@ def test_every_policy_sees_the_same_events_and_books_every_hour():
         len({(r["counts"]["faults"]["mean"], r["counts"]["jobs_arrived"]["mean"]) for r in results})
         == 1
     )
-    assert [sum(shares(result).values()) for result in results] == pytest.approx([1] * 5)
+    assert [sum(shares(result).values()) for result in results] == pytest.approx([1] * 6)
+    assert [r["name"] for r in results[2:]] == ["FIFO", "preemption", "2 spares", "EASY"]
     assert run_json("simulate fleet.yaml --workers 2 --plot p.svg", flags) == found
     assert b"<svg" in Path("p.svg").read_bytes()
 

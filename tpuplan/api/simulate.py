@@ -1,26 +1,30 @@
 """A fleet over time, and the files that drive it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from tpuplan.capacity.simulation.faults import cubes_in_service
-from tpuplan.capacity.simulation.study import full_queue, simulate
+from tpuplan.capacity.simulation.study import Study, checked, full_queue, job_waits, simulate
 from tpuplan.files.traces.faults import read_fault_trace
 from tpuplan.files.traces.jobs import read_job_trace
 from tpuplan.model.address import resolve
 from tpuplan.model.fleet import Fleet, Part
-from tpuplan.model.problem import refusal
+from tpuplan.model.problem import Warn, refusal
 from tpuplan.model.scenario import FaultTrace, JobTrace
 from tpuplan.text.bad_value import BadValue
 from tpuplan.topology.cube import CUBE_HOSTS, HOST_CHIPS
 
-__all__ = ["full_queue", "load_faults", "load_jobs", "simulate"]
+__all__ = ["Study", "checked", "full_queue", "job_waits", "load_faults", "load_jobs", "simulate"]
 
 PUBLIC_TRACE_SERVERS = 400
 
 
-def load_jobs(path: Path) -> JobTrace:
-    return read_job_trace(path)
+def load_jobs(
+    path: Path, headings: Mapping[str, str] | None = None, warn: Warn | None = None
+) -> JobTrace:
+    """`headings` gives the column of any field that has an unusual one, and of `count`."""
+    return read_job_trace(path, headings or {}, warn)
 
 
 def load_faults(path: Path, fleet: Fleet, servers: int | None) -> FaultTrace:

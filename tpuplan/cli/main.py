@@ -12,6 +12,7 @@ from pathlib import Path
 import click
 
 from tpuplan import __version__
+from tpuplan.cli.repeated_options import warn_of_repeats
 
 COMMANDS = {
     "init": "Write a commented starter fleet and requests file.",
@@ -51,6 +52,14 @@ class _LazyGroup(click.Group):
         module = cmd_name + "_" * iskeyword(cmd_name)
         command: click.Command = import_module(f"tpuplan.cli.commands.{module}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            warn_of_repeats(command, ctx, words)
+        return name, command, words
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -46,7 +46,7 @@ def wrote() -> None:
     click.get_current_context().meta[_WROTE] = True
 
 
-def save(path: Path, content: str | bytes) -> None:
+def save(path: Path, content: str | bytes | Iterable[str]) -> None:
     write_file(path, content)
     wrote()
 

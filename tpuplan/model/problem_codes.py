@@ -7,7 +7,7 @@ from tpuplan.text.words import quoted, suggestion
 
 _WARNINGS = """
     broken-slice degraded-slice repeated-failure too-many-spares at-risk
-    unfinished unprinted torn-line no-routes
+    unfinished unprinted torn-line no-routes repeated-option ignored-column cut-short
 """
 _ERRORS = """
     unreadable encoding syntax tab-indent duplicate-key second-document limit

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from enum import StrEnum
 from typing import NamedTuple
 
 from tpuplan.model.fleet import Fleet
@@ -13,6 +14,7 @@ class JobOrder(NamedTuple):
     arrival: float
     duration: float
     request: Request
+    row: int = 0  # in its trace, from 1
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Mix:
 
 @dataclass(frozen=True)
 class JobTrace:
-    orders: tuple[JobOrder, ...]
+    orders: tuple[JobOrder, ...]  # in order of arrival
 
 
 class Outage(NamedTuple):
@@ -50,6 +52,16 @@ class FaultTrace:
 
 
 @dataclass(frozen=True)
+class FaultPattern:
+    """How random faults differ from exponential and alike. The means stay as they are given."""
+
+    life_shape: float = 1  # of a Weibull distribution
+    repair_shape: float = 1
+    offender_share: float = 0  # of hosts
+    offender_factor: float = 10  # how much more often they fail than the others
+
+
+@dataclass(frozen=True)
 class Scenario:
     fleet: Fleet
     demand: FullQueue | Mix | JobTrace
@@ -58,12 +70,31 @@ class Scenario:
     trace: FaultTrace | None = None
     costs: JobCosts = field(default_factory=JobCosts)
     resilient: bool = True
+    pattern: FaultPattern = FaultPattern()
+
+    @property
+    def is_random(self) -> bool:
+        """Whether one run can differ from the next."""
+        is_dealt = self.trace is not None and self.trace.hosts is None
+        return bool(self.lifetimes) or is_dealt or isinstance(self.demand, Mix)
+
+
+class Queue(StrEnum):
+    """Who may pass a blocked job."""
+
+    BACKFILL = "backfill"
+    EASY = "easy"
+    FIFO = "fifo"
+
+    @property
+    def label(self) -> str:
+        return self.value if self is Queue.BACKFILL else self.name
 
 
 @dataclass(frozen=True)
 class Policy:
     switched: bool = True
-    backfill: bool = True
+    queue: Queue = Queue.BACKFILL
     preempt: bool = False
     spares: tuple[int, ...] = ()  # for each pod
 

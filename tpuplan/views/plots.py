@@ -15,19 +15,20 @@ from tpuplan.text.units import given_share_text
 from tpuplan.text.words import counted
 
 # Told apart by most kinds of colour vision.
-_COLOURS = ("#0072B2", "#009E73", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9", "#777777", "#F0E442")
-_STYLE: Any = {
+COLOURS = ("#0072B2", "#009E73", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9", "#777777", "#F0E442")
+STYLE: Any = {
     "font.size": 14,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "text.parse_math": False,  # a user's text may hold dollar signs
     "svg.hashsalt": "tpuplan",
 }
 
 
 def goodput_plot(result: Goodput, kind: str) -> bytes:
-    with rc_context(_STYLE):
-        figure = _figure(
+    with rc_context(STYLE):
+        figure = titled_figure(
             f"Goodput of {counted(result.chips, 'chip')}, "
             f"at {given_share_text(result.confidence)} confidence"
         )
@@ -37,7 +38,7 @@ def goodput_plot(result: Goodput, kind: str) -> bytes:
         _as_shares(ocs)
         by_host = groupby(reversed(result.rows), lambda row: row.host_availability)
         for index, ((host, group), colour, marker) in enumerate(
-            zip(by_host, cycle(_COLOURS), cycle("os^Dv"))
+            zip(by_host, cycle(COLOURS), cycle("os^Dv"))
         ):
             rows = list(group)
             sizes = [row.chips for row in rows]
@@ -65,18 +66,18 @@ def goodput_plot(result: Goodput, kind: str) -> bytes:
             panel.grid(axis="y", color="#dddddd")
         ocs.set_ylabel("Share of chips in running slices")
         ocs.legend(title="Host availability", loc="best")
-        return _saved(figure, kind)
+        return saved(figure, kind)
 
 
 def simulation_plot(simulation: Simulation, kind: str) -> bytes:
-    with rc_context(_STYLE):
-        figure = _figure(
+    with rc_context(STYLE):
+        figure = titled_figure(
             f"{counted(simulation.chips, 'chip')} over {simulation.days:g}d, "
             f"mean of {counted(simulation.runs, 'run')}"
         )
         over_time, shares = figure.subplots(1, 2, sharey=True, width_ratios=(5, 3))
         results = simulation.results
-        for result, colour in zip(results, ("#000000", *_COLOURS[2:]), strict=False):
+        for result, colour in zip(results, ("#000000", *COLOURS[2:]), strict=False):
             spans = len(result.timeline)
             days = [(span + 0.5) * simulation.days / spans for span in range(spans)]
             over_time.plot(days, result.timeline, color=colour, label=result.name, linewidth=1.8)
@@ -84,7 +85,7 @@ def simulation_plot(simulation: Simulation, kind: str) -> bytes:
         over_time.legend(loc="best")
         _as_shares(over_time)
         below = [0.0] * len(results)
-        for fate, colour in zip(FATES, _COLOURS, strict=True):
+        for fate, colour in zip(FATES, COLOURS, strict=True):
             heights = [result.fates[fate].mean for result in results]
             shares.bar(
                 [r.name for r in results],
@@ -97,10 +98,10 @@ def simulation_plot(simulation: Simulation, kind: str) -> bytes:
         shares.set_title("Where the chip-hours went")
         shares.tick_params(axis="x", rotation=45 if len(results) > 2 else 0)
         shares.legend(loc="center left", bbox_to_anchor=(1, 0.5), reverse=True)
-        return _saved(figure, kind)
+        return saved(figure, kind)
 
 
-def _figure(title: str) -> Figure:
+def titled_figure(title: str) -> Figure:
     figure = Figure(figsize=(12, 6.75), layout="constrained")
     figure.suptitle(title, fontsize=19, fontweight="bold")
     return figure
@@ -111,7 +112,7 @@ def _as_shares(panel: Axes) -> None:
     panel.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _saved(figure: Figure, kind: str) -> bytes:
+def saved(figure: Figure, kind: str) -> bytes:
     stream = io.BytesIO()
     figure.savefig(
         stream, format=kind, dpi=120, metadata={"Date" if kind == "svg" else "Software": None}

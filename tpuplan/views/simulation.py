@@ -1,125 +1,98 @@
-"""A simulation's results as tables and JSON."""
+"""A simulation's results as tables."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rich.console import Group, RenderableType
 
-from tpuplan.results.simulation import FATES, Estimate, PolicyResult, Simulation
+from tpuplan.results.simulation import FATES, PolicyResult, Simulation
 from tpuplan.text.units import duration_text
 from tpuplan.text.words import counted
+from tpuplan.views.intervals import interval, is_too_wide
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
 
-def simulation_data(simulation: Simulation) -> dict[str, Any]:
-    ocs, static, *variants = map(_result_data, simulation.results)
-    return {
-        "chips": simulation.chips,
-        "days": simulation.days,
-        "runs": simulation.runs,
-        "seed": simulation.seed,
-        "ocs": ocs,
-        "static": static,
-        "variants": variants,
-        "assumptions": list(simulation.assumptions),
-    }
-
-
-def simulation_records(simulation: Simulation) -> list[dict[str, object]]:
-    """A row for each figure of each policy."""
-    records = []
-    for result in simulation.results:
-        waits = {f"wait_seconds_{wait.chips}_chips": wait.mean_seconds for wait in result.waits}
-        for figure, value in (result.fates | result.counts | waits).items():
-            low, high = _interval(value) or ("", "")
-            records.append(
-                {
-                    "policy": result.name,
-                    "figure": figure,
-                    "mean": value.mean,
-                    "low": low,
-                    "high": high,
-                }
-            )
-    return records
-
-
-def _interval(value: Estimate) -> tuple[float, float] | None:
-    return (
-        None
-        if value.margin is None
-        else (max(0, value.mean - value.margin), value.mean + value.margin)
-    )
-
-
-def _estimates(values: dict[str, Estimate]) -> dict[str, Any]:
-    return {
-        name: {"mean": value.mean, "interval": _interval(value)} for name, value in values.items()
-    }
-
-
-def _result_data(result: PolicyResult) -> dict[str, Any]:
-    policy = result.policy
-    return {
-        "name": result.name,
-        "policy": {
-            "backfill": policy.backfill,
-            "preempt": policy.preempt,
-            "spares": sum(policy.spares),
-        },
-        "mean_goodput": result.fates["useful"].mean,
-        "interval": _interval(result.fates["useful"]),
-        "chip_hours": _estimates(result.fates),
-        "counts": _estimates(result.counts),
-        "waits": [
-            {
-                "chips": w.chips,
-                "jobs": w.jobs,
-                "mean_seconds": w.mean_seconds.mean,
-                "interval": _interval(w.mean_seconds),
-                "longest_seconds": w.longest_seconds,
-            }
-            for w in result.waits
-        ],
-        "timeline": result.timeline,
-    }
+def heading(simulation: Simulation) -> str:
+    extent = f"{counted(simulation.chips, 'chip')} over {simulation.days:g}d"
+    if not simulation.is_random:
+        return f"{extent}, with nothing random"
+    runs = f"the mean of {simulation.runs:,} runs" if simulation.runs > 1 else "one run"
+    return f"{extent}: {runs}, seed {simulation.seed}"
 
 
 def simulation_view(simulation: Simulation) -> Group:
     results = simulation.results
     fates: list[list[Cell]] = [
-        [
-            "goodput" if fate == "useful" else fate.replace("_", " "),
-            *(f"{r.fates[fate].mean:.2%}" for r in results),
-        ]
-        for fate in FATES
+        [fate_label(fate), *(f"{r.fates[fate].mean:.2%}" for r in results)] for fate in FATES
     ]
-    margins = [r.fates["useful"].margin for r in results]
-    fates.insert(1, ["  95% interval", *("-" if m is None else f"+-{m:.2%}" for m in margins)])
+    ends, caveats = _goodput_interval(simulation)
+    fates[1:1] = ends
     counts: list[list[Cell]] = [
-        [name.replace("_", " "), *(round(r.counts[name].mean) for r in results)]
+        [name.replace("_", " "), *(_count(r.counts[name].mean) for r in results)]
         for name in results[0].counts
         if any(r.counts[name].mean for r in results)
     ]
-    means = [
-        {wait.chips: duration_text(wait.mean_seconds.mean) for wait in r.waits} for r in results
-    ]
-    waits: list[list[Cell]] = [
-        [counted(chips, "chip"), *(mean.get(chips, "-") for mean in means)]
-        for chips in sorted(set().union(*means))
-    ]
-    variants = ["Each column after static is OCS with that one change, on the same events."] * (
-        len(results) > 2
-    )
+    waits = _wait_rows(results)
+    if any(r.wait and r.wait.p95_seconds is None for r in results):
+        caveats.append("Too few jobs were drawn for a p95; raise --days or --runs.")
+    if any(r.counts["jobs_unfinished"].mean or r.counts["jobs_turned_away"].mean for r in results):
+        caveats.append("Waits stop at the end of the run, and leave out jobs turned away.")
+    if len(results) > 2:
+        caveats.append("Each column after static is OCS with that one change, on the same events.")
     return page(
-        f"{counted(simulation.chips, 'chip')} over {simulation.days:g}d: "
-        f"the mean of {counted(simulation.runs, 'run')}, seed {simulation.seed}",
+        heading(simulation),
         section("Where the chip-hours went", _columns(results, fates)),
         section("Events a run", _columns(results, counts)) if counts else None,
-        section("Mean time in the queue, a job", _columns(results, waits)) if waits else None,
-        section("Assumptions", bullets([*variants, *simulation.assumptions])),
+        section("Time in the queue, a job", _columns(results, waits)) if waits else None,
+        section("Assumptions", bullets([*caveats, *simulation.assumptions])),
     )
+
+
+def fate_label(fate: str) -> str:
+    return "goodput" if fate == "useful" else fate.replace("_", " ")
+
+
+def _count(mean: float) -> Cell:
+    """A rare event is not rounded to none."""
+    return f"{mean:.1g}" if 0 < mean < 0.95 else round(mean)
+
+
+def _goodput_interval(simulation: Simulation) -> tuple[list[list[Cell]], list[str]]:
+    """The rows of its two ends, and why any is left out."""
+    if not simulation.is_random:
+        return [], []
+    lows: list[Cell] = ["  95%: from"]
+    highs: list[Cell] = ["       to"]
+    caveats: dict[str, None] = {}
+    for result in simulation.results:
+        goodput = result.fates["useful"]
+        ends = interval(goodput, 1)
+        if ends is None or is_too_wide(goodput):
+            caveats["Too few runs to give an interval for goodput; raise --runs."] = ends = None
+        elif not goodput.margin:
+            caveats["Runs that all agree give no interval: they met no rarer event."] = ends = None
+        lows.append(f"{ends[0]:.2%}" if ends else "-")
+        highs.append(f"{ends[1]:.2%}" if ends else "-")
+    return [lows, highs] if set(lows[1:]) != {"-"} else [], list(caveats)
+
+
+def _wait_rows(results: Sequence[PolicyResult]) -> list[list[Cell]]:
+    means = [{wait.chips: wait.mean_seconds.mean for wait in r.waits} for r in results]
+    if not any(means):
+        return []
+    rows = {
+        "p50": [r.wait.p50_seconds if r.wait else None for r in results],
+        "p95": [r.wait.p95_seconds if r.wait else None for r in results],
+        "mean": [r.wait.mean_seconds.mean if r.wait else None for r in results],
+    }
+    sizes = sorted(set().union(*means))
+    for chips in sizes if len(sizes) > 1 else ():
+        rows[f"  {counted(chips, 'chip')}"] = [mean.get(chips) for mean in means]
+    return [
+        [label, *("-" if seconds is None else duration_text(seconds) for seconds in row)]
+        for label, row in rows.items()
+    ]
 
 
 def _columns(results: Sequence[PolicyResult], rows: list[list[Cell]]) -> RenderableType:
-    return table([" " * 16, *(result.name for result in results)], rows, right=range(1, 6))
+    names = [result.name.replace("no ", "no\n") for result in results]
+    return table([" " * 16, *names], rows, right=range(1, len(names) + 1))

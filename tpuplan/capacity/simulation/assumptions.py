@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tpuplan.capacity.simulation.engine import QUEUE_LIMIT_A_POD
 from tpuplan.capacity.simulation.faults import trace_availability
 from tpuplan.model.reliability import PARTS_A_CUBE
-from tpuplan.model.scenario import FullQueue, Mix, Policy, Scenario
+from tpuplan.model.scenario import FullQueue, Mix, Policy, Queue, Scenario
 from tpuplan.text.units import duration_text, given_share_text
 from tpuplan.text.words import counted, listed
 
@@ -32,13 +32,18 @@ def _demand(scenario: Scenario, policy: Policy) -> Iterator[str]:
             f"Demand: a trace of {counted(len(demand.orders), 'job')}, "
             f"the last arriving at {duration_text(demand.orders[-1].arrival)}."
         )
+        if gangs := sum(order.request.count > 1 for order in demand.orders):
+            yield (
+                f"It has {counted(gangs, 'gang')}. A gang starts whole, in one generation and "
+                "zone, and a fault in one member restarts them all."
+            )
     if not isinstance(demand, FullQueue):
         yield (
             "On static wiring a job needs a box of adjacent cubes. A job is turned away if it "
             f"can never fit, or, in the mix, if {QUEUE_LIMIT_A_POD:,} a pod already wait."
         )
     yield (
-        f"Policy: {'backfill' if policy.backfill else 'FIFO'}, "
+        f"Policy: {policy.queue.label}{' backfill' * (policy.queue is Queue.EASY)}, "
         f"{'with' if policy.preempt else 'no'} "
         f"preemption, {counted(sum(policy.spares), 'reserved spare')}. Jobs are "
         f"{'' if scenario.resilient else 'not '}resilient."
@@ -62,6 +67,16 @@ def _faults(scenario: Scenario, repaired: bool) -> Iterator[str]:
         yield (
             f"Each {kind} works for {duration_text(life.mtbf)} and is mended in "
             f"{duration_text(life.mttr)}, on average and independently."
+        )
+    pattern = scenario.pattern
+    for times, shape in (("Lives", pattern.life_shape), ("Repair times", pattern.repair_shape)):
+        if shape != 1:
+            yield f"{times} are Weibull with shape {shape:g}, at the same means."
+    if pattern.offender_share:
+        yield (
+            f"A host has a {given_share_text(pattern.offender_share)} chance to be a repeat "
+            f"offender, which fails {pattern.offender_factor:g}x as often as the others. "
+            "The mean rate is kept."
         )
     if scenario.resilient and scenario.lifetimes.keys() - {"host"}:
         yield (

@@ -17,14 +17,8 @@ PRIORITIES = 3
 
 def orders(scenario: Scenario, seed: str) -> Iterator[JobOrder]:
     if isinstance(scenario.demand, Mix):
-        yield from _random_orders(scenario, scenario.demand, Random(f"{seed} jobs"))
-    elif isinstance(scenario.demand, JobTrace):
-        for order in scenario.demand.orders:
-            yield (
-                order
-                if scenario.resilient
-                else order._replace(request=replace(order.request, resilient=False))
-            )
+        return _random_orders(scenario, scenario.demand, Random(f"{seed} jobs"))
+    return iter(scenario.demand.orders if isinstance(scenario.demand, JobTrace) else ())
 
 
 def mix_for(fleet: Fleet) -> dict[Request, float]:
@@ -46,11 +40,11 @@ def arrival_rate(fleet: Fleet, demand: Mix) -> float:
 
 def _random_orders(scenario: Scenario, demand: Mix, random: Random) -> Iterator[JobOrder]:
     mix = {
-        replace(request, priority=priority, resilient=scenario.resilient): weight
+        replace(request, priority=priority): weight
         for request, weight in mix_for(scenario.fleet).items()
         for priority in range(PRIORITIES)
     }
     now, rate = 0.0, arrival_rate(scenario.fleet, demand)
-    for request in draw(mix, random):
+    for number, request in enumerate(draw(mix, random), 1):
         now += random.expovariate(rate)
-        yield JobOrder(now, random.expovariate(1 / demand.mean_duration), request)
+        yield JobOrder(now, random.expovariate(1 / demand.mean_duration), request, number)

@@ -1,30 +1,30 @@
 """One run: faults, repairs, arrivals and completions, in time order."""
 
-import heapq
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
+from heapq import heappop, heappush
 from itertools import count
 from math import inf
+from typing import Any
 
 from tpuplan.capacity.goodput.checkpoints import interval_for
 from tpuplan.capacity.simulation.demand import orders
-from tpuplan.capacity.simulation.faults import Fault, cubes_in_service, faults, host_fault_rate
-from tpuplan.capacity.simulation.job import Job
+from tpuplan.capacity.simulation.faults import Fault, faults, host_fault_rate
+from tpuplan.capacity.simulation.job import Job, JobKind, Places
 from tpuplan.capacity.simulation.ledger import Ledger
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.scheduler import Scheduler
 from tpuplan.capacity.simulation.static import StaticMachine
-from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
-from tpuplan.model.scenario import FullQueue, JobOrder, Mix, Policy, Scenario
-from tpuplan.topology.cube import CUBE_CHIPS
+from tpuplan.model.scenario import FullQueue, JobOrder, JobTrace, Mix, Policy, Scenario
+from tpuplan.results.simulation import JobLog
 
 # An overloaded fleet's queue would otherwise grow for ever.
 QUEUE_LIMIT_A_POD = 1000
 
 
-def simulate_once(scenario: Scenario, policy: Policy, seed: str) -> Ledger:
-    return _Run(scenario, policy, seed).finish()
+def simulate_once(scenario: Scenario, policy: Policy, seed: str, log_jobs: bool = False) -> Ledger:
+    return _Run(scenario, policy, seed, JobLog() if log_jobs else None).finish()
 
 
 def _machine(scenario: Scenario, policy: Policy) -> Machine:
@@ -34,59 +34,75 @@ def _machine(scenario: Scenario, policy: Policy) -> Machine:
 
 
 class _Run:
-    def __init__(self, scenario: Scenario, policy: Policy, seed: str) -> None:
-        self.scenario, self.policy = scenario, policy
+    def __init__(self, scenario: Scenario, policy: Policy, seed: str, log: JobLog | None) -> None:
+        self.scenario, self.policy, self.log = scenario, policy, log
         self.machine, self.when_empty = _machine(scenario, policy), _machine(scenario, policy)
         self.scheduler = Scheduler(self.machine, policy, self._start, self._evict)
-        self.ledger = Ledger(CUBE_CHIPS * len(cubes_in_service(scenario.fleet)), scenario.horizon)
+        self.ledger = Ledger(self.machine.chips, scenario.horizon, log)
         self.faults, self.orders = faults(scenario, seed), orders(scenario, seed)
-        self.events: list[tuple[float, int, Callable[[], None]]] = []
-        self.numbers = count()
-        self.can_fit: dict[Request, bool] = {}
-        self.intervals: dict[int, float] = {}
+        self.events: list[tuple[float, int, Callable[[Any], None], object]] = []
+        self.event_numbers, self.job_numbers = count(), count()
+        self.kinds: dict[object, JobKind | None] = {}
+        is_mix = isinstance(scenario.demand, Mix)
+        self.queue_limit = QUEUE_LIMIT_A_POD * len(scenario.fleet.pods) if is_mix else inf
 
     def finish(self) -> Ledger:
         ledger, scheduler, events = self.ledger, self.scheduler, self.events
-        is_full = isinstance(self.scenario.demand, FullQueue)
+        demand, queue, horizon = self.scenario.demand, scheduler.queue, ledger.horizon
+        endless = demand.request if isinstance(demand, FullQueue) else None
         self._await_fault()
         self._await_order()
-        while ledger.now < ledger.horizon:
-            while events and events[0][0] <= ledger.now:
-                heapq.heappop(events)[2]()
-            scheduler.schedule(ledger.now)
-            self._keep_full()
-            until = min(events[0][0], ledger.horizon) if events else ledger.horizon
-            ledger.advance(until, self.machine, has_queue=is_full or bool(scheduler.queue))
-        for job in scheduler.running.values():
-            job.end(ledger.now, ledger.chip_seconds, interrupted=False)
-        for job in scheduler.queue:
-            self._book_wait(job)
-        ledger.counts["circuits_changed"] = self.machine.circuits_changed
+        while (now := ledger.now) < horizon:
+            while events and events[0][0] <= now:
+                _, _, action, subject = heappop(events)
+                action(subject)
+            scheduler.schedule(now)
+            if endless:
+                self._keep_full(endless)
+            until = events[0][0] if events and events[0][0] < horizon else horizon
+            ledger.advance(until, self.machine, has_queue=bool(endless or queue.length))
+        self._close_books()
         return ledger
 
-    def _at(self, time: float, action: Callable[[], None]) -> None:
-        heapq.heappush(self.events, (time, next(self.numbers), action))
+    def _close_books(self) -> None:
+        ledger, running, queue = self.ledger, self.scheduler.running, self.scheduler.queue
+        for job in [job for job in running if job.ends_at <= ledger.now]:
+            self._complete(job)
+        for job in running:
+            job.end(ledger.now, ledger.chip_seconds, interrupted=False)
+            self._retire(job)
+        for job in queue.leading(queue.length):
+            self._book_wait(job)
+            self._retire(job)
+        ledger.counts["circuits_changed"] = self.machine.circuits_changed
+        if not isinstance(demand := self.scenario.demand, FullQueue):
+            ledger.counts["jobs_unfinished"] = len(running) + queue.length
+        if self.log and isinstance(demand, JobTrace):
+            for order in demand.orders[ledger.counts["jobs_arrived"] :]:
+                self.log.add(order)
+
+    def _at(self, time: float, action: Callable[[Any], None], subject: object) -> None:
+        heappush(self.events, (time, next(self.event_numbers), action, subject))
 
     def _await_fault(self) -> None:
         if fault := next(self.faults, None):
-            self._at(fault.start, partial(self._fail, fault))
+            self._at(fault.start, self._fail, fault)
 
     def _await_order(self) -> None:
         if order := next(self.orders, None):
-            self._at(order.arrival, partial(self._arrive, order))
+            self._at(order.arrival, self._arrive, order)
 
     def _fail(self, fault: Fault) -> None:
         self.ledger.counts["faults"] += 1
-        for name in self.machine.fail(fault.part):
-            job = self.scheduler.running[name]
+        for job in self.machine.fail(fault.part):
             self.ledger.counts["interruptions"] += 1
-            if self.machine.repair(name, fault.part):
+            if self.machine.repair(job, fault.part):
                 job.end(self.ledger.now, self.ledger.chip_seconds, interrupted=True)
                 self._begin(job)
             else:
                 self._requeue(job)
         self.scheduler.forget_reservation()
-        self._at(fault.end, partial(self._mend, fault))
+        self._at(fault.end, self._mend, fault)
         self._await_fault()
 
     def _mend(self, fault: Fault) -> None:
@@ -94,63 +110,75 @@ class _Run:
         self.scheduler.forget_reservation()
 
     def _arrive(self, order: JobOrder) -> None:
-        request, limit = order.request, QUEUE_LIMIT_A_POD * len(self.machine.spaces)
-        if request not in self.can_fit:
-            self.can_fit[request] = self.when_empty.find("", request) is not None
-        is_overloaded = isinstance(self.scenario.demand, Mix) and len(self.scheduler.queue) >= limit
         self.ledger.counts["jobs_arrived"] += 1
-        if self.can_fit[request] and not is_overloaded:
-            self.scheduler.enqueue(self._job(request, order.duration))
+        number, kind = self._enrol(order), self._kind(order.request)
+        if kind and self.scheduler.queue.length < self.queue_limit:
+            job = Job(number, kind, order.request.priority, order.duration, self.ledger.now)
+            self.scheduler.enqueue(job)
         else:
             self.ledger.counts["jobs_turned_away"] += 1
         self._await_order()
 
-    def _keep_full(self) -> None:
-        demand = self.scenario.demand
-        while isinstance(demand, FullQueue) and not self.scheduler.queue:
-            job = self._job(demand.request, inf)
-            if not (placed := self.machine.find(job.name, job.request)):
-                return
-            self._start(job, placed)
+    def _keep_full(self, request: Request) -> None:
+        kind, now = self._kind(request), self.ledger.now
+        while kind and not self.scheduler.queue.length and (places := self.machine.find(kind)):
+            self._start(Job(self._enrol(JobOrder(now, inf, request)), kind, 0, inf, now), places)
 
-    def _job(self, request: Request, work: float) -> Job:
-        hosts, costs = request.shape.hosts, self.scenario.costs
-        if hosts not in self.intervals:
-            self.intervals[hosts] = interval_for(hosts * host_fault_rate(self.scenario), costs)
-        rewiring = (
-            costs.reconfigure_time if self.policy.switched and request.shape.is_whole_cubes else 0
-        )
-        return Job(
-            next(self.numbers),
-            request,
-            work,
-            self.intervals[hosts],
-            costs.checkpoint_time,
-            costs.restart_time,
-            rewiring,
-            self.ledger.now,
-        )
+    def _enrol(self, order: JobOrder) -> int:
+        """A job's number, which is also its place in the log."""
+        if self.log:
+            self.log.add(order)
+        return next(self.job_numbers)
 
-    def _start(self, job: Job, placed: Slice) -> None:
-        self.machine.start(placed)
-        self.scheduler.running[job.name] = job
+    def _kind(self, request: Request) -> JobKind | None:
+        """None for a job that not even the empty fleet can hold."""
+        where = request.generation, request.pods, request.zone, request.reservation
+        key = request.shape, request.wiring, request.count, request.resilient, where
+        if key not in self.kinds:
+            scenario, costs = self.scenario, self.scenario.costs
+            if not (self.policy.switched and request.shape.is_whole_cubes):
+                costs = replace(costs, reconfigure_time=0)
+            rate = request.shape.hosts * request.count * host_fault_rate(scenario)
+            resilient = request.resilient and scenario.resilient
+            request = replace(request, name="job", priority=0, resilient=resilient)
+            kind = JobKind(request, scenario.fleet, costs, interval_for(rate, costs))
+            self.kinds[key] = kind if self.when_empty.fits(kind, self.when_empty.spaces) else None
+        return self.kinds[key]
+
+    def _start(self, job: Job, places: Places) -> None:
+        self.machine.start(job, places)
+        self.scheduler.running[job] = None
+        if self.log and not job.starts:
+            self.log.starts[job.number] = self.ledger.now
         self._book_wait(job)
         self._begin(job)
 
     def _book_wait(self, job: Job) -> None:
-        # An endless job has no total wait, so each of its waits counts alone.
-        is_first = not job.has_run or job.work_left == inf
-        self.ledger.waited(job.request.chips, job.queued_at, is_first=is_first)
+        wait, chips = self.ledger.now - job.queued_at, job.kind.chips
+        job.waited += wait
+        if wait > self.ledger.longest[chips]:
+            self.ledger.longest[chips] = wait
+        if job.work_left == inf:  # it has no total, so each of its waits counts alone
+            self.ledger.waits[chips].append(wait)
+
+    def _retire(self, job: Job) -> None:
+        if job.work_left < inf:
+            self.ledger.waits[job.kind.chips].append(job.waited)
+        if self.log and job.starts:
+            self.log.waits[job.number], self.log.restarts[job.number] = job.waited, job.starts - 1
 
     def _begin(self, job: Job) -> None:
         job.begin(self.ledger.now)
         if job.ends_at < inf:
-            self._at(job.ends_at, partial(self._complete, job, job.ends_at))
+            self._at(job.ends_at, self._complete, job)
 
-    def _complete(self, job: Job, due: float) -> None:
-        if job.ends_at == due:  # it has not been interrupted since
+    def _complete(self, job: Job) -> None:
+        if job.ends_at <= self.ledger.now:  # or else it was interrupted, and ends later
             self._stop(job, interrupted=False)
+            self._retire(job)
             self.ledger.counts["jobs_completed"] += 1
+            if self.log:
+                self.log.ends[job.number] = self.ledger.now
 
     def _evict(self, job: Job) -> None:
         self.ledger.counts["preemptions"] += 1
@@ -163,5 +191,5 @@ class _Run:
 
     def _stop(self, job: Job, *, interrupted: bool) -> None:
         job.end(self.ledger.now, self.ledger.chip_seconds, interrupted=interrupted)
-        self.machine.stop(job.name)
-        del self.scheduler.running[job.name]
+        self.machine.stop(job)
+        del self.scheduler.running[job]

@@ -3,12 +3,13 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from random import Random
 from typing import NamedTuple
 
+from tpuplan.capacity.simulation.spells import Spells
 from tpuplan.model.fleet import Fleet, State
-from tpuplan.model.reliability import CUBE_LINKS, Lifetime
+from tpuplan.model.reliability import CUBE_LINKS
 from tpuplan.model.scenario import FaultTrace, Scenario
 from tpuplan.topology.cube import CUBE_HOSTS, SWITCHES
 
@@ -43,10 +44,7 @@ def faults(scenario: Scenario, seed: str) -> Iterator[Fault]:
         "link": (cubes, CUBE_LINKS),
         "switch": (pods, len(SWITCHES)),
     }
-    streams = [
-        _random_faults(kind, *homes[kind], lifetime, Random(f"{seed} {kind}"))
-        for kind, lifetime in scenario.lifetimes.items()
-    ]
+    streams = [_random_faults(kind, *homes[kind], scenario, seed) for kind in scenario.lifetimes]
     if scenario.trace:
         streams += _replays(scenario.trace, cubes, Random(f"{seed} trace"))
     return heapq.merge(*streams)
@@ -68,22 +66,22 @@ def trace_availability(trace: FaultTrace) -> float:
 
 
 def _random_faults(
-    kind: str, homes: Sequence[tuple[str, str]], each: int, lifetime: Lifetime, random: Random
+    kind: str, homes: Sequence[tuple[str, str]], each: int, scenario: Scenario, seed: str
 ) -> Iterator[Fault]:
-    """Exponential lives and repairs, in the steady state from the first moment."""
-    parts = len(homes) * each
-    down_until: dict[int, float] = {}
+    """A part's draws go by its name, so they are the same in any fleet that has it."""
+    spells = Spells(scenario.lifetimes[kind], scenario.pattern, has_offenders=kind == "host")
+    streams = []
+    for pod, cube in homes:
+        for number in range(each):
+            outages = spells.outages(f"{seed} {kind} {pod}/{cube}/{number}", scenario.horizon)
+            if first := next(outages, None):  # most links never fail, and need no memory
+                part = Component(kind, pod, cube, number)
+                streams.append(_faults_of(part, chain([first], outages)))
+    return heapq.merge(*streams)
 
-    def fault(index: int, start: float) -> Fault:
-        down_until[index] = start + random.expovariate(1) * lifetime.mttr
-        return Fault(start, down_until[index], Component(kind, *homes[index // each], index % each))
 
-    yield from sorted(fault(i, 0) for i in range(parts) if random.random() > lifetime.availability)
-    now = 0.0
-    while True:  # faults strike all parts alike, and pass over those that are already down
-        now += random.expovariate(parts / lifetime.mtbf)
-        if down_until.get(index := random.randrange(parts), 0) <= now:
-            yield fault(index, now)
+def _faults_of(part: Component, outages: Iterator[tuple[float, float]]) -> Iterator[Fault]:
+    return (Fault(start, end, part) for start, end in outages)
 
 
 def _replays(

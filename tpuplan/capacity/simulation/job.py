@@ -1,67 +1,109 @@
-"""One job's clock: restarts, work and checkpoints."""
+"""One job: what it needs, where it runs, and its clock of restarts, work and checkpoints."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from math import ceil, inf
+from typing import NamedTuple
 
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.reliability import JobCosts
 from tpuplan.model.request import Request
+from tpuplan.model.tolerance import tolerance_of
+from tpuplan.placement.inventory.eligibility import standing_exclusion
+from tpuplan.placement.inventory.free_counts import need_of
+from tpuplan.topology.cube import Point
+
+_RANKS_A_PRIORITY = 2**32
 
 
-@dataclass(eq=False)
+class Place(NamedTuple):
+    """Where one slice is: `mask` is its chips in each of its cubes."""
+
+    pod: str
+    cubes: tuple[str, ...]
+    origin: Point | None
+    mask: int
+
+
+Places = tuple[Place, ...]  # one for each member of a gang; empty if there is no room
+
+
+class JobKind:
+    """All that jobs of one shape, wiring and count share, worked out once."""
+
+    def __init__(self, request: Request, fleet: Fleet, costs: JobCosts, interval: float) -> None:
+        self.request, self.costs = request, costs
+        self.interval = interval  # of work between checkpoints: 0 if free, inf if there are none
+        self.chips, self.count = request.chips, request.count
+        self.need, self.tolerance = need_of(request), tolerance_of(request)
+        self.cubes = self.need.cubes  # of each member: none for a sub-cube slice
+        pods = [pod for pod in fleet.pods if not standing_exclusion(request, pod)]
+        self.pods = [pod.name for pod in pods]
+        domains = defaultdict(list)
+        for pod in pods:
+            domains[pod.gang_domain].append(pod.name)
+        self.domains = list(domains.values())
+
+
 class Job:
-    number: int
-    request: Request
-    work_left: float
-    interval: float  # of work between checkpoints: 0 if they are free, inf if there are none
-    checkpoint_time: float
-    restart_time: float
-    rewiring_time: float
-    queued_at: float
-    started_at: float = 0
-    overhead: float = 0
-    ends_at: float = inf
-    has_run: bool = False
+    __slots__ = (
+        "ends_at",
+        "kind",
+        "needed",
+        "number",
+        "overhead",
+        "places",
+        "priority",
+        "queued_at",
+        "rank",
+        "started_at",
+        "starts",
+        "waited",
+        "work_left",
+    )
 
-    def __post_init__(self) -> None:
-        self.name = str(self.number)
+    def __init__(self, number: int, kind: JobKind, priority: int, work: float, now: float) -> None:
+        self.number, self.kind, self.priority = number, kind, priority
+        self.rank = number - priority * _RANKS_A_PRIORITY  # the lowest is first in line
+        self.work_left, self.queued_at = work, now
+        self.places: Places = ()
+        self.starts = 0
+        self.started_at = self.waited = 0.0
+        self.ends_at = inf
+        self.plan_next_start()
 
-    @property
-    def rank(self) -> tuple[int, int]:
-        return -self.request.priority, self.number
-
-    @property
-    def next_overhead(self) -> float:
-        return self.rewiring_time + self.has_run * self.restart_time
-
-    def time_needed(self) -> float:
-        """From its next start to its end, if nothing interrupts it."""
-        saves = 0
-        if self.work_left < inf and 0 < self.interval < inf:
-            saves = max(0, ceil(self.work_left / self.interval) - 1)
-        return self.next_overhead + self.work_left + saves * self.checkpoint_time
+    def plan_next_start(self) -> None:
+        """`needed` is the time from that start to its end, if nothing interrupts it."""
+        costs, interval, saves = self.kind.costs, self.kind.interval, 0
+        if interval < self.work_left < inf and interval:
+            saves = ceil(self.work_left / interval) - 1
+        self.overhead = costs.reconfigure_time + (costs.restart_time if self.starts else 0)
+        self.needed = self.overhead + self.work_left + saves * costs.checkpoint_time
 
     def begin(self, now: float) -> None:
-        self.started_at, self.overhead = now, self.next_overhead
-        self.ends_at = now + self.time_needed()
-        self.has_run = True
+        self.started_at, self.ends_at = now, now + self.needed
+        self.starts += 1
 
     def end(self, now: float, ledger: defaultdict[str, float], *, interrupted: bool) -> None:
         """Book the chip-seconds since it began. An interruption loses what was not saved."""
+        chips, interval = self.kind.chips, self.kind.interval
         elapsed = now - self.started_at
         restarting = min(elapsed, self.overhead)
         useful, checkpointing, unsaved = 0.0, 0.0, elapsed - restarting
-        if not self.interval:
+        if not interval:
             useful, unsaved = unsaved, 0
-        elif self.interval < inf:
-            cycles, unsaved = divmod(unsaved, self.interval + self.checkpoint_time)
-            useful, checkpointing = cycles * self.interval, cycles * self.checkpoint_time
-        if not interrupted:
-            useful += min(unsaved, self.interval)
-            checkpointing, unsaved = checkpointing + max(0, unsaved - self.interval), 0
-        self.work_left = max(0, self.work_left - useful)
+        elif interval <= unsaved:
+            checkpoint_time = self.kind.costs.checkpoint_time
+            cycles, unsaved = divmod(unsaved, interval + checkpoint_time)
+            useful, checkpointing = cycles * interval, cycles * checkpoint_time
+        if interrupted:
+            ledger["lost_work"] += unsaved * chips
+            self.work_left = max(0, self.work_left - useful)
+            self.plan_next_start()
+        elif unsaved > interval:
+            useful, checkpointing = useful + interval, checkpointing + unsaved - interval
+        else:
+            useful += unsaved
         self.ends_at = inf
-        chips = self.request.shape.chips
         ledger["useful"] += useful * chips
         ledger["checkpointing"] += checkpointing * chips
-        ledger["lost_work"] += unsaved * chips
         ledger["restarting"] += restarting * chips

@@ -1,66 +1,96 @@
 """A fleet with optical switches, as the simulation drives it through the placement code."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 
 from tpuplan.capacity.simulation.faults import Component
+from tpuplan.capacity.simulation.gangs import gang_fits, gang_places, place_of
+from tpuplan.capacity.simulation.job import Job, JobKind, Place, Places
+from tpuplan.capacity.simulation.trial import Spaces
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Slice
-from tpuplan.model.request import Request
-from tpuplan.model.tolerance import RESILIENT, tolerance_of
-from tpuplan.placement.inventory.occupancy import Occupancy, first_fit
+from tpuplan.model.tolerance import RESILIENT
+from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.repair.swap_cubes import drop_cubes, move_whole, repair_in_place
-from tpuplan.topology.cube import SWITCHES, host_mask
+from tpuplan.topology.cube import (
+    CUBE_CHIPS,
+    SWITCHES,
+    WHOLE_CUBE,
+    block_mask,
+    chip_number,
+    host_mask,
+)
 
 
 class Machine:
     def __init__(self, fleet: Fleet, spares: tuple[int, ...]) -> None:
-        self.occupancy = Occupancy(fleet)
-        self.spaces = list(self.occupancy.spaces.values())
-        for space, reserve in zip(self.spaces, spares, strict=False):
+        # It holds a slice only while that is repaired: for every job, that would be too slow.
+        self._occupancy = Occupancy(fleet)
+        self.spaces = self._occupancy.spaces
+        for space, reserve in zip(self.spaces.values(), spares, strict=False):
             space.reserve = reserve
         self.faults: Counter[Component] = Counter()  # they can overlap
-        self.tenants: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-        self.used = self.failed = self.stranded = self.circuits_changed = 0
-        self._idle_in_broken: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        for space in self.spaces:
+        self.tenants: dict[str, dict[Job, None]] = {pod: {} for pod in self.spaces}
+        self.chips = self.used = self.failed = self.stranded = self.circuits_changed = 0
+        self.releases = 0  # counts the changes after which more may fit
+        self.no_room: set[JobKind] = set()  # since the last of those
+        self._idle_in_broken: dict[str, dict[str, int]] = {pod: {} for pod in self.spaces}
+        for pod, space in self.spaces.items():
             in_service = [cube for cube in space.order if cube not in space.closed]
+            self.chips += CUBE_CHIPS * len(in_service)
             self.failed += sum(space.dead[cube].bit_count() for cube in in_service)
-            self._count_stranded(space.pod.name, in_service)
+            self._count_stranded(pod, in_service)
 
-    def find(self, name: str, request: Request) -> Slice | None:
-        found = first_fit(request, self.spaces)
-        return self.occupancy.new_slice(name, request, *found) if found else None
+    @property
+    def free(self) -> int:
+        """At least the chips that a job could have now."""
+        return self.chips - self.used
 
-    def start(self, placed: Slice) -> None:
-        self.occupancy.add(placed)
-        self._book(placed, +1)
-        self.circuits_changed += self.circuits(placed)
+    def find(self, kind: JobKind) -> Places:
+        if kind in self.no_room:
+            return ()
+        places = self.find_in(kind, self.spaces) if kind.chips <= self.chips - self.used else ()
+        if not places:
+            self.no_room.add(kind)
+        return places
 
-    def stop(self, name: str) -> None:
-        placed = self.occupancy.remove(name)
-        self._book(placed, -1)
-        self.circuits_changed += self.circuits(placed)
+    def fits(self, kind: JobKind, spaces: Spaces) -> bool:
+        return gang_fits(kind, spaces) if kind.count > 1 else bool(self.find_in(kind, spaces))
 
-    def circuits(self, placed: Slice) -> int:
-        return len(SWITCHES) * placed.shape.cubes * placed.shape.is_whole_cubes
+    def find_in(self, kind: JobKind, spaces: Spaces) -> Places:
+        """For one slice, the best place in the first pod with room."""
+        if kind.count > 1:
+            return gang_places(kind, spaces, self._occupancy)
+        for pod in kind.pods:
+            space = spaces.get(pod)
+            spot = space and space.find(kind.need)
+            if space and spot and kind.tolerance.takes_pod(space.switches_down):
+                cubes, origin = spot
+                mask = block_mask(chip_number(origin), kind.chips) if origin else WHOLE_CUBE
+                return (Place(pod, cubes, origin, mask),)
+        return ()
 
-    def fail(self, part: Component) -> list[str]:
-        """Take a part down. Returns the slices that cannot run on."""
+    def start(self, job: Job, places: Places) -> None:
+        self._occupy(job, places)
+        self.circuits_changed += self.circuits(job.kind)
+
+    def stop(self, job: Job) -> None:
+        self._vacate(job)
+        self.circuits_changed += self.circuits(job.kind)
+
+    def circuits(self, kind: JobKind) -> int:
+        return len(SWITCHES) * kind.cubes * kind.count
+
+    def fail(self, part: Component) -> list[Job]:
+        """Take a part down. Returns the jobs that cannot run on."""
         self.faults[part] += 1
         if self.faults[part] > 1:
             return []
         self._set(part, +1)
-        if part.kind == "switch":
-            return [
-                s.name
-                for s in self.occupancy.slices.values()
-                if s.pod == part.pod and not tolerance_of(s.request).runs_degraded
-            ]
-        slices = [self.occupancy.slices[name] for name in self.tenants[part.pod, part.cube]]
-        if part.kind == "link":
-            return [s.name for s in slices if not tolerance_of(s.request).runs_degraded]
-        return [placed.name for placed in slices if placed.mask & host_mask(part.number + 1)]
+        jobs = self.tenants[part.pod]
+        if part.kind == "host":
+            return [job for job in jobs if _struck(job, part)]
+        strict = [job for job in jobs if not job.kind.tolerance.runs_degraded]
+        return [job for job in strict if part.kind == "switch" or _struck(job, part)]
 
     def mend(self, part: Component) -> None:
         self.faults[part] -= 1
@@ -68,25 +98,52 @@ class Machine:
             del self.faults[part]
             self._set(part, -1)
 
-    def repair(self, name: str, part: Component) -> bool:
-        """Repair a slice at once, as `allocate` would, or else leave it as it is."""
-        if part.kind == "switch":
-            return False
-        was = self.occupancy.slices[name]
-        drop_cubes(self.occupancy, name, [part.cube])
-        if not (repair_in_place(self.occupancy, name) or move_whole(self.occupancy, name)):
-            self.occupancy.update(was)
-            return False
-        now = self.occupancy.slices[name]
-        self._book(was, -1)
-        self._book(now, +1)
-        for switches in was.topology.switch_groups:
-            before, after = ({(s.pod, *pair) for pair in s.joints(switches[0])} for s in (was, now))
-            self.circuits_changed += len(before ^ after) * len(switches)
-        return True
+    def repair(self, job: Job, part: Component) -> bool:
+        """Repair at once each of its slices that the part struck, as `allocate` would."""
+        return part.kind != "switch" and all(
+            self._repair_slice(job, member, part.cube) for member in _struck(job, part)
+        )
+
+    def _repair_slice(self, job: Job, member: int, cube: str) -> bool:
+        occupancy, places = self._occupancy, list(job.places)
+        pod, cubes, origin, _ = places[member]
+        was = occupancy.new_slice("", job.kind.request, pod, (cubes, origin))
+        occupancy.add(was)
+        drop_cubes(occupancy, "", [cube])
+        is_repaired = repair_in_place(occupancy, "") or move_whole(occupancy, "")
+        now = occupancy.remove("")
+        if is_repaired:
+            places[member] = place_of(now)
+            for switches in was.topology.switch_groups:
+                old, new = ({(s.pod, *pair) for pair in s.joints(switches[0])} for s in (was, now))
+                self.circuits_changed += len(old ^ new) * len(switches)
+        self._vacate(job)
+        self._occupy(job, tuple(places))
+        return is_repaired
+
+    def _occupy(self, job: Job, places: Places) -> None:
+        job.places = places
+        self.used += job.kind.chips
+        for pod, cubes, _, mask in places:
+            self.spaces[pod].take(cubes, mask)
+            self.tenants[pod][job] = None
+            if not self._idle_in_broken[pod].keys().isdisjoint(cubes):
+                self._count_stranded(pod, cubes)
+
+    def _vacate(self, job: Job) -> None:
+        self.used -= job.kind.chips
+        for pod, cubes, _, mask in job.places:
+            self.spaces[pod].give_back(cubes, mask)
+            self.tenants[pod].pop(job, None)
+            if not self._idle_in_broken[pod].keys().isdisjoint(cubes):
+                self._count_stranded(pod, cubes)
+        self.releases += 1
+        self.no_room.clear()
 
     def _set(self, part: Component, change: int) -> None:
-        space = self.occupancy.spaces[part.pod]
+        self.releases += 1  # a fault too: it opens a reserved cube to sub-cube slices
+        self.no_room.clear()
+        space = self.spaces[part.pod]
         if part.kind == "switch":
             space.switches_down += change
             return
@@ -101,21 +158,21 @@ class Machine:
         space.set_health(part.cube, dead, bad_links)
         self._count_stranded(part.pod, [part.cube])
 
-    def _book(self, placed: Slice, change: int) -> None:
-        cubes = placed.held
-        self.used += change * placed.shape.chips
-        for cube in cubes:
-            if change > 0:
-                self.tenants[placed.pod, cube][placed.name] = None
-            else:
-                del self.tenants[placed.pod, cube][placed.name]
-        self._count_stranded(placed.pod, cubes)
-
     def _count_stranded(self, pod: str, cubes: Iterable[str]) -> None:
-        space, idle = self.occupancy.spaces[pod], self._idle_in_broken[pod]
+        space, idle = self.spaces[pod], self._idle_in_broken[pod]
         for cube in cubes:
             if cube in idle:
                 self.stranded -= idle.pop(cube)
             if space.dead[cube] or not RESILIENT.takes_cube(space.bad_links[cube]):
                 idle[cube] = space.free_chips(cube).bit_count()
                 self.stranded += idle[cube]
+
+
+def _struck(job: Job, part: Component) -> list[int]:
+    """Which of a job's slices use a host, or the cube of a link."""
+    chips = host_mask(part.number + 1) if part.kind == "host" else WHOLE_CUBE
+    return [
+        member
+        for member, (pod, cubes, _, mask) in enumerate(job.places)
+        if part.cube in cubes and pod == part.pod and mask & chips
+    ]

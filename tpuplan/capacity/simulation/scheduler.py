@@ -1,14 +1,13 @@
 """Which waiting job starts: by priority, then in order of arrival."""
 
-from bisect import insort
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from math import inf
+from collections.abc import Callable
 
-from tpuplan.capacity.simulation.job import Job
+from tpuplan.capacity.simulation.job import Job, JobKind, Places
+from tpuplan.capacity.simulation.line import Line
 from tpuplan.capacity.simulation.machine import Machine
-from tpuplan.model.plan import Slice
-from tpuplan.model.scenario import Policy
+from tpuplan.capacity.simulation.reservation import Reservation, lift_until_it_fits
+from tpuplan.capacity.simulation.trial import Trial
+from tpuplan.model.scenario import Policy, Queue
 
 BACKFILL_DEPTH = 50
 
@@ -18,83 +17,107 @@ class Scheduler:
         self,
         machine: Machine,
         policy: Policy,
-        start: Callable[[Job, Slice], None],
+        start: Callable[[Job, Places], None],
         evict: Callable[[Job], None],
     ) -> None:
-        self.machine = machine
-        self.policy = policy
-        self.start = start
-        self.evict = evict
-        self.queue: list[Job] = []
-        self.running: dict[str, Job] = {}
-        self._reservation: tuple[Job, float] | None = None
+        self.machine, self.policy = machine, policy
+        self.start, self.evict = start, evict
+        self.queue = Line()
+        self.running: dict[Job, None] = {}
+        self._is_easy = policy.queue is Queue.EASY
+        self._may_pass = policy.queue is not Queue.FIFO
+        self._by_kind: dict[JobKind, Line] = {}  # so that EASY need not walk the whole queue
+        self._reservation: Reservation | None = None
+        self._evicted_in_vain: tuple[Job, int] | None = None
 
     def enqueue(self, job: Job) -> None:
-        insort(self.queue, job, key=lambda waiting: waiting.rank)
+        self.queue.add(job)
+        if self._is_easy:
+            if job.kind not in self._by_kind:
+                self._by_kind[job.kind] = Line()
+            self._by_kind[job.kind].add(job)
 
     def forget_reservation(self) -> None:
         self._reservation = None
 
     def schedule(self, now: float) -> None:
-        while self.queue:
-            head = self.queue[0]
-            if not (
-                placed := self.machine.find(head.name, head.request) or self._by_eviction(head)
-            ):
+        while head := self.queue.head:
+            places = self.machine.find(head.kind)
+            if not places and self.policy.preempt:
+                places = self._by_eviction(head)
+            if not places:
                 break
-            self.queue.remove(head)
-            self.start(head, placed)
-        if self.policy.backfill and len(self.queue) > 1:
-            self._backfill(now)
+            self._admit(head, places)
+            if self._is_easy:  # a higher priority may have taken what was reserved
+                self.forget_reservation()
+        if head and self._may_pass and self.queue.length > 1:
+            if self._is_easy:
+                self._backfill_easy(head, now)
+            else:
+                self._backfill_short(head, now)
 
-    def _backfill(self, now: float) -> None:
-        """Start later jobs that will be done before the first in line could start anyway."""
-        window = self._earliest_start(self.queue[0]) - now
-        no_room = set()
-        for job in [job for job in self.queue[1:BACKFILL_DEPTH] if job.work_left <= window]:
-            if job.request.shape in no_room or job.time_needed() > window:
+    def _admit(self, job: Job, places: Places) -> None:
+        self.queue.remove(job)
+        if self._is_easy:
+            self._by_kind[job.kind].remove(job)
+            if not self._by_kind[job.kind].length:
+                del self._by_kind[job.kind]
+        self.start(job, places)
+
+    def _reserved(self, head: Job) -> Reservation:
+        if self._reservation is None or self._reservation.head is not head:
+            self._reservation = Reservation(head, self.running, self.machine)
+        return self._reservation
+
+    def _backfill_short(self, head: Job, now: float) -> None:
+        """Start any of the next few jobs that will be done before the first could start."""
+        window, no_room = self._reserved(head).time - now, self.machine.no_room
+        for job in self.queue.leading(BACKFILL_DEPTH):
+            is_hopeful = job.needed <= window and job.kind not in no_room
+            if is_hopeful and (places := self.machine.find(job.kind)):
+                self._admit(job, places)
+
+    def _backfill_easy(self, head: Job, now: float) -> None:
+        """Start, in order, every job that does not delay the first."""
+        while passing := self._next_to_pass(head, now):
+            self._admit(*passing)
+            self._reserved(head).note_start(passing[0])
+
+    def _next_to_pass(self, head: Job, now: float) -> tuple[Job, Places] | None:
+        best: tuple[Job, Places] | None = None
+        free, no_room = self.machine.free, self.machine.no_room
+        for kind, line in self._by_kind.items():
+            if kind.chips > free or kind in no_room:
                 continue
-            if placed := self.machine.find(job.name, job.request):
-                self.queue.remove(job)
-                self.start(job, placed)
-            elif job.request.generation is None:
-                no_room.add(job.request.shape)
+            job = line.head
+            if job is None or (best and best[0].rank < job.rank):
+                continue
+            reservation = self._reserved(head)
+            window = reservation.time - now
+            places = reservation.harmless_places(kind) if job.needed > window else ()
+            if not places:
+                job = line.first_within(window)
+                if job is None or (best and best[0].rank < job.rank):
+                    continue
+                places = self.machine.find(kind)
+            if places:
+                best = job, places
+        return best
 
-    def _earliest_start(self, head: Job) -> float:
-        if self._reservation is None or self._reservation[0] is not head:
-            ending = sorted(self.running.values(), key=lambda job: job.ends_at)
-            with self._lifting(head, ending) as lifted:
-                self._reservation = head, lifted[-1][0].ends_at if lifted else inf
-        return self._reservation[1]
-
-    def _by_eviction(self, head: Job) -> Slice | None:
+    def _by_eviction(self, head: Job) -> Places:
         """Evict the lowest priorities, the smallest first, and spare those not in the way."""
-        if not self.policy.preempt:
-            return None
-        lower = [
-            job for job in self.running.values() if job.request.priority < head.request.priority
-        ]
-        lower.sort(key=lambda job: (job.request.priority, job.request.chips, -job.number))
-        victims = []
-        with self._lifting(head, lower) as lifted:
-            for job, placed in reversed(lifted):
-                self.machine.occupancy.add(placed)
-                if not self.machine.find(head.name, head.request):
-                    self.machine.occupancy.remove(job.name)
-                    victims.append(job)
+        if self._evicted_in_vain == (head, self.machine.releases):
+            return ()
+        lower = [job for job in self.running if job.priority < head.priority]
+        lower.sort(key=lambda job: (job.priority, job.kind.chips, -job.number))
+        trial, victims = Trial(self.machine.spaces, head.kind.pods if lower else ()), []
+        for job in reversed(lift_until_it_fits(head.kind, lower, self.machine, trial)):
+            trial.take(job.places)
+            if not self.machine.fits(head.kind, trial):
+                trial.give_back(job.places)
+                victims.append(job)
         for job in victims:
             self.evict(job)
-        return self.machine.find(head.name, head.request) if victims else None
-
-    @contextmanager
-    def _lifting(self, head: Job, jobs: Iterable[Job]) -> Iterator[list[tuple[Job, Slice]]]:
-        """For a trial, take jobs off until the head fits. Gives those, or none if it never does."""
-        occupancy, lifted, fits = self.machine.occupancy, [], False
-        for job in jobs:
-            lifted.append((job, occupancy.remove(job.name)))
-            if fits := self.machine.find(head.name, head.request) is not None:
-                break
-        yield lifted if fits else []
-        for job, placed in lifted:
-            if job.name not in occupancy.slices:
-                occupancy.add(placed)
+        if not victims:
+            self._evicted_in_vain = head, self.machine.releases
+        return self.machine.find(head.kind)

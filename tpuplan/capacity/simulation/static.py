@@ -5,13 +5,11 @@ from itertools import permutations, product
 from math import ceil, isqrt, prod
 
 from tpuplan.capacity.simulation.faults import Component
+from tpuplan.capacity.simulation.job import Job, JobKind, Place, Places
 from tpuplan.capacity.simulation.machine import Machine
+from tpuplan.capacity.simulation.trial import Spaces, Trial
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Slice
-from tpuplan.model.request import Request
-from tpuplan.model.tolerance import tolerance_of
-from tpuplan.placement.inventory.eligibility import standing_exclusion
-from tpuplan.topology.cube import Point
+from tpuplan.topology.cube import WHOLE_CUBE, Point
 
 
 class StaticMachine(Machine):
@@ -20,40 +18,66 @@ class StaticMachine(Machine):
     def __init__(self, fleet: Fleet, *, fixed_blocks: bool) -> None:
         super().__init__(fleet, ())
         self.fixed_blocks = fixed_blocks
-        self.bits = {
-            s.pod.name: {cube: 1 << at for cube, at in s.order.items()} for s in self.spaces
+        self._bits = {
+            pod: {cube: 1 << at for cube, at in space.order.items()}
+            for pod, space in self.spaces.items()
         }
+        self._places: dict[tuple[str, int], Place] = {}
 
-    def find(self, name: str, request: Request) -> Slice | None:
-        if not request.shape.is_whole_cubes:
-            return super().find(name, request)
-        size, takes_degraded = request.shape.cubes, tolerance_of(request).runs_degraded
-        for space in self.spaces:
-            usable = space.healthy | space.degraded if takes_degraded else space.healthy
-            if len(usable) < size or standing_exclusion(request, space.pod):
+    def fits(self, kind: JobKind, spaces: Spaces) -> bool:
+        return bool(self.find_in(kind, spaces)) if kind.cubes else super().fits(kind, spaces)
+
+    def find_in(self, kind: JobKind, spaces: Spaces) -> Places:
+        if not kind.cubes:
+            return super().find_in(kind, spaces)
+        if kind.count == 1:
+            return self._first_box(kind, spaces)
+        for pods in kind.domains:
+            trial, places = Trial(spaces, pods), list[Place]()
+            while box := self._first_box(kind, trial):
+                trial.take(box)
+                places += box
+                if len(places) == kind.count:
+                    return tuple(places)
+        return ()
+
+    def _first_box(self, kind: JobKind, spaces: Spaces) -> Places:
+        for pod in kind.pods:
+            if (space := spaces.get(pod)) is None:
                 continue
-            cubes, free = space.pod.cubes, sum(map(self.bits[space.pod.name].__getitem__, usable))
+            usable = space.healthy
+            if space.degraded and kind.need.resilient:
+                usable = usable | space.degraded
+            if len(usable) < kind.cubes:
+                continue
+            bits = self._bits[pod]
             if self.fixed_blocks:
-                boxes = _runs(len(cubes), size)
+                boxes = _runs(len(bits), kind.cubes)
             else:
-                boxes = _boxes(len(cubes), request.shape.grid)
+                boxes = _boxes(len(bits), kind.request.shape.grid)
+            busy = ~sum(map(bits.__getitem__, usable))
             for box in boxes:
-                if box & free == box:
-                    names = tuple(cube.name for index, cube in enumerate(cubes) if box >> index & 1)
-                    return self.occupancy.new_slice(name, request, space.pod.name, (names, None))
-        return None
+                if not box & busy:
+                    return (self._place(pod, box),)
+        return ()
 
-    def circuits(self, placed: Slice) -> int:
+    def _place(self, pod: str, box: int) -> Place:
+        if (pod, box) not in self._places:
+            cubes = tuple(cube for cube, bit in self._bits[pod].items() if box & bit)
+            self._places[pod, box] = Place(pod, cubes, None, WHOLE_CUBE)
+        return self._places[pod, box]
+
+    def circuits(self, kind: JobKind) -> int:
         return 0
 
-    def fail(self, part: Component) -> list[str]:
+    def fail(self, part: Component) -> list[Job]:
         return [] if part.kind == "switch" else super().fail(part)
 
     def mend(self, part: Component) -> None:
         if part.kind != "switch":
             super().mend(part)
 
-    def repair(self, name: str, part: Component) -> bool:
+    def repair(self, job: Job, part: Component) -> bool:
         return False
 
 

@@ -1,18 +1,22 @@
 """A fleet over time, under several policies."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from tpuplan.capacity.planned_fleet import planned_fleet
 from tpuplan.capacity.simulation.assumptions import assumptions_of
+from tpuplan.capacity.simulation.cut_short import cut_short
 from tpuplan.capacity.simulation.demand import arrival_rate
+from tpuplan.capacity.simulation.engine import simulate_once
 from tpuplan.capacity.simulation.faults import cubes_in_service
-from tpuplan.capacity.simulation.runs import compare
+from tpuplan.capacity.simulation.runs import Series, run_all
+from tpuplan.capacity.simulation.summary import policy_result
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal, refusing
 from tpuplan.model.progress import Progress
 from tpuplan.model.reliability import PARTS_A_CUBE
 from tpuplan.model.request import Request
-from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Policy, Scenario
+from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Policy, Queue, Scenario
 from tpuplan.model.shape_names import check_fits_a_pod, shape_of_chips
 from tpuplan.results.simulation import Simulation
 from tpuplan.text.units import DAY, duration_text
@@ -29,40 +33,91 @@ def full_queue(fleet: Fleet, chips: int, *, resilient: bool) -> FullQueue:
     return FullQueue(Request("", shape, settle_wiring(shape, None), resilient=resilient))
 
 
-def simulate(
-    scenario: Scenario,
-    policy: Policy,
-    *,
-    variants: bool,
-    repaired: bool,
-    runs: int,
-    seed: int,
-    workers: int,
-    progress: Progress,
-) -> Simulation:
+@dataclass(frozen=True)
+class Study:
+    """A scenario under one policy, with switches and without."""
+
+    scenario: Scenario
+    policy: Policy
+    runs: int = 4
+    seed: int = 0
+    variants: bool = False
+    repaired: bool = False
+    log_jobs: bool = False
+
+
+def checked(study: Study) -> Study:
+    """The study, unless it cannot be run."""
+    _prepared(study.scenario, study.repaired)
+    return study
+
+
+def simulate(studies: Sequence[Study], workers: int, progress: Progress) -> list[Simulation]:
+    """All are checked before any runs, and then share the workers."""
+    studies = [replace(s, scenario=_prepared(s.scenario, s.repaired)) for s in studies]
+    named = [_series(study) for study in studies]
+    ledgers = run_all([one for series in named for one in series.values()], workers, progress)
+    simulations = []
+    for study, series in zip(studies, named, strict=True):
+        scenario = study.scenario
+        results = tuple(policy_result(name, one, next(ledgers)) for name, one in series.items())
+        simulations.append(
+            Simulation(
+                CUBE_CHIPS * len(cubes_in_service(scenario.fleet)),
+                scenario.horizon / DAY,
+                study.runs,
+                study.seed,
+                results,
+                assumptions_of(scenario, study.policy, study.repaired),
+                scenario.is_random,
+                cut_short(scenario, results),
+            )
+        )
+    return simulations
+
+
+def job_waits(
+    scenario: Scenario, policy: Policy, *, run: int = 0, seed: int = 0, repaired: bool = False
+) -> Sequence[float]:
+    """Each job's whole time in the queue in one run, in order of arrival.
+
+    It is infinite for a job that never starts. The run is the one that `simulate` would make.
+    """
+    log = simulate_once(_prepared(scenario, repaired), policy, f"{seed} {run}", True).log
+    return log.waits if log else ()
+
+
+def _prepared(scenario: Scenario, repaired: bool) -> Scenario:
     with refusing():
         scenario = replace(scenario, fleet=planned_fleet(scenario.fleet, None, repaired=repaired))
     _check_length(scenario)
-    policies = {"OCS": policy, "static": replace(policy, switched=False, spares=())}
-    if variants:
-        spares = () if any(policy.spares) else (2,) * len(scenario.fleet.pods)
-        policies |= {
-            "FIFO" if policy.backfill else "backfill": replace(
-                policy, backfill=not policy.backfill
-            ),
-            "no preemption" if policy.preempt else "preemption": replace(
-                policy, preempt=not policy.preempt
-            ),
-            "2 spares" if spares else "no spares": replace(policy, spares=spares),
-        }
-    return Simulation(
-        CUBE_CHIPS * len(cubes_in_service(scenario.fleet)),
-        scenario.horizon / DAY,
-        runs,
-        seed,
-        compare(scenario, policies, runs, seed, workers, progress),
-        assumptions_of(scenario, policy, repaired),
-    )
+    return scenario
+
+
+def _series(study: Study) -> dict[str, Series]:
+    policy = study.policy
+    wirings = {"OCS": policy, "static": replace(policy, switched=False, spares=())}
+    variants = _variants(policy, len(study.scenario.fleet.pods)) if study.variants else {}
+    return {
+        name: Series(
+            study.scenario, one, study.runs, study.seed, study.log_jobs and name in wirings
+        )
+        for name, one in (wirings | variants).items()
+    }
+
+
+def _variants(policy: Policy, pods: int) -> dict[str, Policy]:
+    """Scripts read the first three by their places, so the second other queue comes last."""
+    first, last = (q for q in (Queue.FIFO, Queue.BACKFILL, Queue.EASY) if q is not policy.queue)
+    spares = () if any(policy.spares) else (2,) * pods
+    return {
+        first.label: replace(policy, queue=first),
+        "no preemption" if policy.preempt else "preemption": replace(
+            policy, preempt=not policy.preempt
+        ),
+        "2 spares" if spares else "no spares": replace(policy, spares=spares),
+        last.label: replace(policy, queue=last),
+    }
 
 
 def _check_length(scenario: Scenario) -> None:

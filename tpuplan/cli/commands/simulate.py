@@ -1,19 +1,22 @@
-import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from tpuplan.api.load import load_fleet
-from tpuplan.api.simulate import full_queue, load_faults, load_jobs, simulate
-from tpuplan.cli import estimates, options, output
+from tpuplan.api.simulate import Study, checked, simulate
+from tpuplan.api.workers import worker_pool
+from tpuplan.cli import estimates, options, output, scenarios, sweeps
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal
-from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
-from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Policy, Scenario
-from tpuplan.text.units import DAY, HOUR
-from tpuplan.views.simulation import simulation_data, simulation_records, simulation_view
+from tpuplan.model.scenario import Queue
+from tpuplan.results.simulation import Simulation
+from tpuplan.views.job_log import job_sheet
+from tpuplan.views.simulation import simulation_view
+from tpuplan.views.simulation_data import simulation_data, simulation_records
+from tpuplan.views.simulation_sweep import simulation_sweep
+from tpuplan.views.sweep import setting_text
 
 
 @click.command("simulate")
@@ -24,6 +27,7 @@ from tpuplan.views.simulation import simulation_data, simulation_records, simula
 @click.option(
     "--jobs", type=PATH, metavar="FILE", help="Demand: a CSV of arrival, duration, shape, priority."
 )
+@scenarios.column_option
 @click.option(
     "--load", metavar="SHARE", help="Demand: the production mix at this load.  [default: 70%]"
 )
@@ -44,14 +48,26 @@ from tpuplan.views.simulation import simulation_data, simulation_records, simula
     metavar="N",
     help="The servers that it covers, failed or not.  [default: 400]",
 )
+@click.option("--no-faults", is_flag=True, help="Nothing fails during the run.")
+@click.option(
+    "--weibull-lives", metavar="K", help="The shape of the times to failure.  [default: 1]"
+)
+@click.option("--weibull-repairs", metavar="K", help="The shape of the repair times.  [default: 1]")
+@click.option(
+    "--repeat-offenders", metavar="SHARE", help="The share of hosts that fail again and again."
+)
+@click.option(
+    "--offender-factor", metavar="X", help="How much more often they fail.  [default: 10]"
+)
 @click.option("--repaired", is_flag=True, help="Take today's failures as mended.")
 @options.cost_options
 @click.option(
     "--queue",
-    type=click.Choice(["backfill", "fifo"], case_sensitive=False),
+    type=click.Choice([queue.value for queue in Queue], case_sensitive=False),
     default="backfill",
     show_default=True,
-    help="Whether a job may pass a blocked one.",
+    help="Who may pass a blocked job: any that ends before it can start, any that does not "
+    "delay it, or none.",
 )
 @click.option("--preempt", is_flag=True, help="A blocked job evicts lower priorities.")
 @click.option(
@@ -60,7 +76,7 @@ from tpuplan.views.simulation import simulation_data, simulation_records, simula
     metavar="N",
     help="Cubes kept for repairs in each pod.  [default: the fleet's]",
 )
-@click.option("--compare", is_flag=True, help="Also run the other queue, preemption and spares.")
+@click.option("--compare", is_flag=True, help="Also run the other queues, preemption and spares.")
 @click.option("--days", default="365", show_default=True, metavar="D", help="The days to simulate.")
 @click.option(
     "--runs",
@@ -77,91 +93,83 @@ from tpuplan.views.simulation import simulation_data, simulation_records, simula
     metavar="N",
     help="Processes to use.  [default: one a core]",
 )
+@sweeps.dask_option
+@sweeps.sweep_option
+@click.option("--per-job", type=PATH, metavar="FILE", help="Also write each job's times, as CSV.")
 @estimates.plot_option
 @framed("csv")
 def command(fleet: Path, plot: Path | None, form: str, **given: Any) -> None:
     """Simulate a fleet over time, with optical switches beside static wiring.
 
-    It needs some source of faults. Any other cost or kind of fault that is not given is zero.
+    It needs some source of faults, or --no-faults. Any other cost or kind of fault that is not
+    given is zero.
 
     \b
     Examples:
       tpuplan simulate fleet.yaml --slice-chips 64 --host-mtbf 99d --host-mttr 1d
-      tpuplan simulate fleet.yaml --published-rates 2d --load 80% --compare
+      tpuplan simulate fleet.yaml --published-rates 2d --queue easy --compare
+      tpuplan simulate fleet.yaml --sweep host-mttr=12h,2d,7d --sweep spares=0,2
     """
-    lifetimes = _lifetimes(given)
-    inventory = load_fleet(fleet, warn=output.warn)
-    scenario = Scenario(
-        inventory,
-        _demand(inventory, given),
-        options.number(given["days"].removesuffix("d"), "days", 0.001) * DAY,
-        lifetimes,
-        given["fault_trace"]
-        and load_faults(given["fault_trace"], inventory, given["trace_servers"]),
-        options.job_costs(given) or JobCosts(),
-        not given["not_resilient"],
-    )
-    spares = tuple(
-        pod.spares if given["spares"] is None else given["spares"] for pod in inventory.pods
-    )
-    with output.progress("Simulating") as progress:
-        result = simulate(
-            scenario,
-            Policy(True, given["queue"] == "backfill", given["preempt"], spares),
-            variants=given["compare"],
-            repaired=given["repaired"],
+    points = sweeps.grid(given)
+    _check_usage(fleet, points, given)
+    sources = scenarios.Scenarios(load_fleet(fleet, warn=output.warn))
+    studies = sweeps.each(points, lambda row: _study(sources, row))
+    pool = worker_pool(given["workers"], given["dask"])
+    with output.progress("Simulating") as progress, pool as workers:
+        simulations = simulate(studies, workers, progress)
+    _warn(points, simulations)
+    settings = [point.values for point in points]
+    if given["per_job"]:
+        output.save(given["per_job"], job_sheet(settings, simulations))
+        output.tell(f"Wrote {given['per_job']}")
+    if given["sweep"]:
+        sweeps.show(simulation_sweep(settings, simulations), form, plot)
+    else:
+        _show(simulations[0], form, plot)
+
+
+def _check_usage(fleet: Path, points: list[sweeps.Point], given: options.Given) -> None:
+    sweeps.each(points, scenarios.lifetimes)
+    if given["sweep"] and given["compare"]:
+        raise click.UsageError("Give --sweep or --compare; a sweep can vary queue and spares.")
+    if given["dask"] is not None and given["workers"]:
+        raise click.UsageError("--workers counts processes here; drop it, or --dask.")
+    inputs = {fleet, *(point.given[name] for point in points for name in ("jobs", "fault_trace"))}
+    if (sheet := given["per_job"]) and any(p and p.resolve() == sheet.resolve() for p in inputs):
+        raise refusal("usage", "--per-job would overwrite an input; name another file", sheet)
+
+
+def _study(sources: scenarios.Scenarios, given: options.Given) -> Study:
+    return checked(
+        Study(
+            sources.scenario(given),
+            sources.policy(given),
             runs=given["runs"],
             seed=given["seed"],
-            workers=given["workers"] or os.cpu_count() or 1,
-            progress=progress,
+            variants=given["compare"],
+            repaired=given["repaired"],
+            log_jobs=bool(given["per_job"]),
         )
+    )
+
+
+def _warn(points: list[sweeps.Point], simulations: list[Simulation]) -> None:
+    """In a sweep, of the first row that has a warning: the others' are in the JSON."""
+    warned = [(p, s) for p, s in zip(points, simulations, strict=True) if s.warnings]
+    for point, simulation in warned[:1]:
+        rows = f"in {len(warned)} of {len(points)} rows, such as {setting_text(point.values)}, "
+        for problem in simulation.warnings:
+            output.warn(replace(problem, message=rows * bool(point.values) + problem.message))
+
+
+def _show(simulation: Simulation, form: str, plot: Path | None) -> None:
     if plot:
         from tpuplan.views.plots import simulation_plot
 
-        estimates.save_plot(plot, simulation_plot(result, estimates.plot_kind(plot)))
-    if form == "json":
-        output.show_json(simulation_data(result))
-    elif form == "csv":
-        estimates.show_sheet(simulation_records(result), result.assumptions)
+        estimates.save_plot(plot, simulation_plot(simulation, estimates.plot_kind(plot)))
+    if form == "csv":
+        estimates.show_sheet(simulation_records(simulation), simulation.assumptions)
     else:
-        output.show(simulation_view(result))
-
-
-def _lifetimes(given: options.Given) -> dict[str, Lifetime]:
-    lifetimes = {}
-    preset = options.duration(given, "published_rates")
-    if given["fault_trace"] and (given["host_mtbf"] or given["host_mttr"]):
-        raise click.UsageError(
-            "--fault-trace gives the hosts' faults; drop --host-mtbf and --host-mttr."
+        output.result(
+            form, lambda: simulation_data(simulation), lambda: simulation_view(simulation)
         )
-    for part in options.PARTS[bool(given["fault_trace"]) :]:
-        works = options.mtbf(given, part)
-        if life := options.lifetime(given, part):
-            lifetimes[part] = life
-        elif preset is not None:
-            lifetimes[part] = Lifetime(works or PUBLISHED_MTBF[part], preset)
-        elif works:
-            raise click.UsageError(f"--{part}-mtbf needs --{part}-mttr; no repair time is public.")
-    if not lifetimes and not given["fault_trace"]:
-        raise click.UsageError(
-            "Give a source of faults: --host-mtbf with --host-mttr, --published-rates, "
-            "or --fault-trace."
-        )
-    return lifetimes
-
-
-def _demand(fleet: Fleet, given: options.Given) -> FullQueue | Mix | JobTrace:
-    is_mix = given["load"] or given["job_duration"]
-    if (given["slice_chips"] is not None) + bool(given["jobs"]) + bool(is_mix) > 1:
-        raise click.UsageError("Give one kind of demand: --slice-chips, --jobs, or --load.")
-    if given["slice_chips"] is not None:
-        return full_queue(fleet, given["slice_chips"], resilient=not given["not_resilient"])
-    if given["jobs"]:
-        return load_jobs(given["jobs"])
-    text = given["load"] or "70%"  # not a share: a fleet can be asked for more than it has
-    load = options.number(text.removesuffix("%"), "load") / (100 if text.endswith("%") else 1)
-    if not 0 < load <= 10:
-        raise refusal(
-            "bad-value", f"--load {text} is out of range; did you mean {text if load else 70}%?"
-        )
-    return Mix(load, options.duration(given, "job_duration") or 4 * HOUR)

@@ -16,7 +16,7 @@ from tpuplan.model import limits
 from tpuplan.model.problem import refusal
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.units import UNITS, parse_duration
-from tpuplan.text.words import listed, quoted
+from tpuplan.text.words import listed, printable, quoted, suggestion
 
 Value = TypeVar("Value")
 
@@ -32,7 +32,10 @@ class Row:
 
 
 class Sheet(Source):
-    """`columns` maps each wanted column to its other names. A header has one of each `needed`."""
+    """`columns` maps each wanted column to its other names. A header has one of each `needed`.
+
+    `chosen` gives the user's own heading for some columns, in place of all their names.
+    """
 
     def __init__(
         self,
@@ -40,20 +43,27 @@ class Sheet(Source):
         columns: Mapping[str, str],
         needed: Sequence[Sequence[str]],
         bare_column: str = "",
+        chosen: Mapping[str, str] | None = None,
     ) -> None:
+        chosen = chosen or {}
+        _check_chosen(chosen, columns)
         data = read_bytes(path)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise refusal("syntax", "this is a workbook; save the sheet as CSV", path)
         super().__init__(path, decode(data, path, "cp1252"))
         self.names = {
-            other: name for name, others in columns.items() for other in (name, *others.split())
+            other: name
+            for name, others in columns.items()
+            for other in (name, *others.split())
+            if name not in chosen
         }
+        self._chosen = {heading.casefold(): name for name, heading in chosen.items()}
         self.units: dict[str, str] = {}  # from headings such as "duration (h)"
         if bare_column and re.match(r"\s*[0-9.]", self.text):  # one column, and no header
             self.separator, self.header_line, headings = ";", 0, [bare_column]
         else:
             self.separator, self.header_line, headings = self._find_header(needed)
-        self.width = len(headings)
+        self.headings, self.width = headings, len(headings)
         self._has_decimal_commas = self.separator != "," and bool(re.search(r"\d,\d", self.text))
         self.columns: dict[str, int] = {}
         for index, heading in enumerate(headings):
@@ -66,6 +76,11 @@ class Sheet(Source):
                 raise self.fatal(self.header_line, 1, "duplicate-key", message)
             if name:
                 self.columns[name], self.units[name] = index, unit
+        for name, heading in chosen.items():
+            if name not in self.columns:
+                mend = suggestion(heading, [printable(text) for text in headings if text])
+                message = f"--column {name}: no column is headed {quoted(heading)}; {mend}"
+                raise self.fatal(self.header_line, 1, "missing-key", message)
 
     def rows(self) -> Iterator[Row]:
         count = 0
@@ -156,19 +171,22 @@ class Sheet(Source):
         unit = (match[2] or "").strip() if match else ""
         if "".join(words) not in self.names and len(words) > 1 and words[-1] in UNITS:
             unit = words.pop()
-        return self.names.get("".join(words)), unit
+        bare = match[1].strip().casefold() if match else ""
+        chosen = self._chosen.get(heading.casefold()) or self._chosen.get(bare)
+        return chosen or self.names.get("".join(words)), unit
 
     def _find_header(self, needed: Sequence[Sequence[str]]) -> tuple[str, int, list[str]]:
-        found = []
+        found, chosen = [], set(self._chosen.values())
         for separator in ",;\t|":
             for line, cells in islice(self._records(separator, strict=False), _HEADER_ROWS):
                 names = {self._column(cell)[0] for cell in cells} - {None}
-                if all(names.intersection(choices) for choices in needed):
+                # A chosen heading that is not there gets a message of its own.
+                if any(cells) and all((names | chosen).intersection(c) for c in needed):
                     found.append((len(names), separator, line, cells))
         if not found:
             wanted = listed(" or ".join(f"`{name}`" for name in choices) for choices in needed)
             raise self.fatal(1, 1, "missing-key", f"found no header row; it must name {wanted}")
-        return max(found, key=lambda header: header[0])[1:]
+        return max(found, key=lambda header: (header[0], bool(chosen) * len(header[3])))[1:]
 
     def _records(self, separator: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
         reader = csv.reader(io.StringIO(self.text), delimiter=separator, skipinitialspace=True)
@@ -184,6 +202,15 @@ class Sheet(Source):
                 raise self.fatal(
                     line, 1, "syntax", f"this is not valid CSV ({error}); check its quotes"
                 ) from None
+
+
+def _check_chosen(chosen: Mapping[str, str], columns: Mapping[str, str]) -> None:
+    for name in chosen:
+        if name not in columns:
+            mend = suggestion(name, columns)
+            raise refusal("usage", f"--column: there is no field {quoted(name)}; {mend}")
+    if len({heading.casefold() for heading in chosen.values()}) < len(chosen):
+        raise refusal("usage", "--column gives one heading to two fields; keep one")
 
 
 def _unguarded(cell: str) -> str:

@@ -1,0 +1,149 @@
+"""From the options of `simulate` to what is simulated."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from tpuplan.api.simulate import full_queue, load_faults, load_jobs
+from tpuplan.cli import options, output
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.problem import refusal
+from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
+from tpuplan.model.scenario import FaultPattern, FullQueue, JobTrace, Mix, Policy, Queue, Scenario
+from tpuplan.text.units import DAY, HOUR
+from tpuplan.text.words import quoted
+
+_PATTERN = "weibull_lives", "weibull_repairs", "repeat_offenders", "offender_factor"
+_FAULT_SOURCES = (
+    *(f"{part}_{time}" for part in options.PARTS for time in ("mtbf", "mttr")),
+    "published_rates",
+    "fault_trace",
+)
+_WEIBULL_SHAPES = 0.2, 20
+
+column_option = click.option(
+    "--column",
+    multiple=True,
+    metavar="FIELD=HEADING",
+    help="The column of the jobs that gives arrival, duration, shape, priority or count.",
+)
+
+
+def headings(columns: Sequence[str]) -> dict[str, str]:
+    """The heading that each `--column` gives a field."""
+    found: dict[str, str] = {}
+    for text in columns:
+        field, _, heading = (part.strip() for part in text.partition("="))
+        if not field or not heading:
+            raise refusal(
+                "usage", f"--column {quoted(text)} is not FIELD=HEADING; try count=slices"
+            )
+        if field.lower() in found:
+            raise refusal("usage", f"--column names {quoted(field)} twice; keep one")
+        found[field.lower()] = heading
+    return found
+
+
+class Scenarios:
+    """The rows of a sweep share their job traces, which are read once."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self.fleet = fleet
+        self._traces: dict[tuple[Path, tuple[str, ...]], JobTrace] = {}
+
+    def scenario(self, given: options.Given) -> Scenario:
+        lives, trace = lifetimes(given), given["fault_trace"]
+        return Scenario(
+            self.fleet,
+            self._demand(given),
+            options.number(given["days"].removesuffix("d"), "days", 0.001) * DAY,
+            lives,
+            trace and load_faults(trace, self.fleet, given["trace_servers"]),
+            options.job_costs(given) or JobCosts(),
+            not given["not_resilient"],
+            _pattern(given, lives),
+        )
+
+    def policy(self, given: options.Given) -> Policy:
+        spares = (p.spares if given["spares"] is None else given["spares"] for p in self.fleet.pods)
+        return Policy(True, Queue(given["queue"]), given["preempt"], tuple(spares))
+
+    def _demand(self, given: options.Given) -> FullQueue | Mix | JobTrace:
+        is_mix = given["load"] or given["job_duration"]
+        if (given["slice_chips"] is not None) + bool(given["jobs"]) + bool(is_mix) > 1:
+            raise click.UsageError("Give one kind of demand: --slice-chips, --jobs, or --load.")
+        if given["column"] and not given["jobs"]:
+            raise click.UsageError("--column names a column of --jobs; give that too.")
+        if given["slice_chips"] is not None:
+            return full_queue(
+                self.fleet, given["slice_chips"], resilient=not given["not_resilient"]
+            )
+        if given["jobs"]:
+            if (key := (given["jobs"], given["column"])) not in self._traces:
+                self._traces[key] = load_jobs(key[0], headings(key[1]), output.warn)
+            return self._traces[key]
+        text = given["load"] or "70%"  # not a share: a fleet can be asked for more than it has
+        load = options.number(text.removesuffix("%"), "load") / (100 if text.endswith("%") else 1)
+        if not 0 < load <= 10:
+            raise refusal(
+                "bad-value", f"--load {text} is out of range; did you mean {text if load else 70}%?"
+            )
+        return Mix(load, options.duration(given, "job_duration") or 4 * HOUR)
+
+
+def lifetimes(given: options.Given) -> dict[str, Lifetime]:
+    if given["no_faults"]:
+        if other := next((name for name in _FAULT_SOURCES if given[name] is not None), None):
+            raise click.UsageError(f"Give --no-faults or {options.flag(other)}, not both.")
+        return {}
+    found = {}
+    preset = options.duration(given, "published_rates")
+    if given["fault_trace"] and (given["host_mtbf"] or given["host_mttr"]):
+        raise click.UsageError(
+            "--fault-trace gives the hosts' faults; drop --host-mtbf and --host-mttr."
+        )
+    for part in options.PARTS[bool(given["fault_trace"]) :]:
+        works = options.mtbf(given, part)
+        if life := options.lifetime(given, part):
+            found[part] = life
+        elif preset is not None:
+            found[part] = Lifetime(works or PUBLISHED_MTBF[part], preset)
+        elif works:
+            raise click.UsageError(f"--{part}-mtbf needs --{part}-mttr; no repair time is public.")
+    if not found and not given["fault_trace"]:
+        raise click.UsageError(
+            "Give a source of faults: --host-mtbf with --host-mttr, --published-rates, "
+            "or --fault-trace. For none, give --no-faults."
+        )
+    return found
+
+
+def _pattern(given: options.Given, lives: dict[str, Lifetime]) -> FaultPattern:
+    for name in _PATTERN:
+        if given[name] is not None and not ("host" in lives if "offender" in name else lives):
+            raise click.UsageError(
+                f"{options.flag(name)} shapes random faults; give --host-mttr or "
+                "--published-rates, and no --fault-trace."
+            )
+    share, factor = given["repeat_offenders"], given["offender_factor"]
+    if factor is not None and share is None:
+        raise click.UsageError("--offender-factor needs --repeat-offenders.")
+    return FaultPattern(
+        _weibull_shape(given, "weibull_lives"),
+        _weibull_shape(given, "weibull_repairs"),
+        0 if share is None else options.share(share, "repeat_offenders"),
+        FaultPattern.offender_factor
+        if factor is None
+        else options.number(factor, "offender_factor", 1),
+    )
+
+
+def _weibull_shape(given: options.Given, name: str) -> float:
+    least, most = _WEIBULL_SHAPES
+    shape = 1 if given[name] is None else options.number(given[name], name, least)
+    if shape > most:
+        raise refusal(
+            "bad-value", f"{options.flag(name)} is a shape, from {least} to {most}; try 0.7 or 1.5"
+        )
+    return shape

@@ -1,0 +1,1 @@
+"""A Dask cluster, to which joblib can send its tasks."""

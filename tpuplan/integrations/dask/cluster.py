@@ -1,0 +1,72 @@
+"""Connecting to a Dask cluster, and saying plainly what is wrong with it."""
+
+import logging
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+
+from tpuplan.model.problem import refusal
+from tpuplan.text.words import printable, quoted
+
+PATIENCE = 10  # seconds, for the scheduler and then for its first worker
+_INSTALL = "pip install 'tpuplan[dask]'"
+
+
+@contextmanager
+def on_cluster(address: str, version: str) -> Iterator[int]:
+    """Within it, `joblib.Parallel` runs on the cluster. Gives the number of its threads."""
+    try:
+        import distributed
+    except ImportError:
+        raise refusal("unsupported", f"--dask needs the Dask extra; run {_INSTALL}") from None
+    from joblib import parallel_config
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs what it also raises
+    with _connected(distributed, address) as client:
+        threads = _ready_threads(client, address, version)
+        try:
+            with parallel_config(backend="dask", client=client):
+                yield max(2, threads)  # with one, joblib would keep the work here
+        except (OSError, CancelledError, distributed.KilledWorker) as error:
+            raise _lost(address, f"was lost ({_cause(error)}); check it, and run again") from None
+
+
+def _connected(distributed: Any, address: str) -> Any:
+    mend = "check that `dask scheduler` runs there, and write its address like tcp://HOST:8786"
+    if not address.strip():  # Dask would start a cluster of its own
+        raise refusal("usage", f"--dask has no address; {mend}")
+    try:
+        return distributed.Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError, OverflowError) as error:
+        raise _lost(address, f"cannot be reached ({_cause(error)}); {mend}") from None
+
+
+def _ready_threads(client: Any, address: str, version: str) -> int:
+    def their_version() -> str:  # nested, so that it is sent whole and runs without tpuplan
+        try:
+            return str(__import__("tpuplan").__version__)
+        except (ImportError, AttributeError):
+            return "no"
+
+    try:
+        client.wait_for_workers(1, timeout=PATIENCE)
+    except TimeoutError:
+        raise _lost(address, "has no worker; start one with `dask worker ADDRESS`") from None
+    try:
+        versions = {client.run_on_scheduler(their_version), *client.run(their_version).values()}
+    except Exception as error:
+        mend = "give it the same Python and Dask as here"
+        raise _lost(address, f"cannot run a task ({_cause(error)}); {mend}") from None
+    if others := sorted(versions - {version}):
+        theirs = "no tpuplan" if others[0] == "no" else f"tpuplan {others[0]}"
+        raise _lost(address, f"has {theirs}; install {version} on its scheduler and every worker")
+    return sum(client.nthreads().values())
+
+
+def _lost(address: str, trouble: str) -> Exception:
+    return refusal("cluster-unreadable", f"the Dask cluster at {quoted(address)} {trouble}")
+
+
+def _cause(error: BaseException) -> str:
+    return printable(str(error.__cause__ or error).rpartition(": ")[2][:100]) or "it gave no cause"
