@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tpuplan.api.requests import make_request
     from tpuplan.api.rollback import rollback
     from tpuplan.api.routes import routes
+    from tpuplan.api.shapes import shapes
     from tpuplan.api.status import part_status, slice_status, status
     from tpuplan.api.sync import sync
     from tpuplan.api.validate import validate
@@ -62,6 +63,7 @@ __all__ = [
     "rollback",
     "routes",
     "save_plan",
+    "shapes",
     "slice_status",
     "status",
     "sync",
@@ -85,6 +87,7 @@ _HOMES = {
     "api.requests": ("make_request",),
     "api.rollback": ("rollback",),
     "api.routes": ("routes",),
+    "api.shapes": ("shapes",),
     "api.status": ("part_status", "slice_status", "status"),
     "api.sync": ("sync",),
     "api.validate": ("validate",),

@@ -132,7 +132,8 @@ def test_hosts_in_rank_order_cover_the_slice(hosts):
 
 
 def test_jax_builds_a_mesh_from_the_coordinates(hosts):
-    mesh_utils = pytest.importorskip("jax.experimental.mesh_utils")
+    from jax.experimental import mesh_utils
+
     devices = [
         SimpleNamespace(
             id=4 * h["rank"] + n,

@@ -1,31 +1,27 @@
-"""The network of one slice, and the ranking of all the shapes of a size."""
+"""The network of one slice."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from tpuplan.capacity.workloads.ranking import rank
 from tpuplan.fabric.chips import lost_circuits
-from tpuplan.files.paths import PathText
 from tpuplan.model.address import parse_fibre, parse_switch_address
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.plan import Plan, PodRecord, Slice
 from tpuplan.model.problem import refusing
 from tpuplan.model.progress import Progress, silent
 from tpuplan.model.request import generation_of, spelling_of, wiring_of
-from tpuplan.model.shape_names import check_fits_a_pod, parse_shape, shape_of_chips
+from tpuplan.model.shape_names import parse_shape
 from tpuplan.model.tolerance import tolerance_of
 from tpuplan.network.comparison import compare_wirings
 from tpuplan.network.topology_search import topology_of
 from tpuplan.results.network import Analysis
-from tpuplan.results.ranking import Ranking
 from tpuplan.results.routes import DEFAULT_VCS
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, parse_keyword
 from tpuplan.text.words import listed, quoted, suggestion
 from tpuplan.topology.base import Topology
 from tpuplan.topology.chip_graph import ChipGraph, LostCircuit, switches_lost
-from tpuplan.topology.wiring import Wiring, settle_wiring
+from tpuplan.topology.wiring import Wiring
 
 
 def analyze(
@@ -128,24 +124,3 @@ def _whole_slice(plan: Plan, name: str) -> tuple[Slice, PodRecord]:
         message = f"slice {placed.name} is not whole; run `tpuplan allocate` to repair it"
         raise BadValue("broken-slice", message)
     return placed, plan.find_pod(placed.pod)
-
-
-def rank_shapes(
-    chips: int,
-    generation: str,
-    workload: PathText | None,
-    progress: Progress,
-    *,
-    synthesized: bool = False,
-) -> Ranking:
-    with refusing():
-        chip = parse_generation(generation)
-        check_fits_a_pod(shape_of_chips(chips).chips, chip.max_cubes)
-        settle_wiring(shape_of_chips(chips), Wiring.SYNTHESIZED if synthesized else None)
-    if workload is None:
-        return rank(chips, chip, None, progress, synthesized=synthesized)
-    from tpuplan.files.reading.document import open_document
-    from tpuplan.files.workload import read_workload
-
-    model = read_workload(open_document(Path(workload), "workload"))
-    return rank(chips, chip, model, progress, synthesized=synthesized)

@@ -15,9 +15,11 @@ from tpuplan.files.plan.seal import check_changes_seal, check_plan_seal
 from tpuplan.files.plan.switch_file import exact_program, read_program
 from tpuplan.files.reading.document import Document
 from tpuplan.files.reading.encoding import read_text
+from tpuplan.files.reading.json_file import JsonFile
 from tpuplan.files.requests.reader import check_references, read_requests
 from tpuplan.files.routes import description_of, read_routes
 from tpuplan.files.workload import read_workload
+from tpuplan.integrations.huggingface.config import is_config, read_config
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem, TpuplanError, in_file_order
 from tpuplan.model.problem_codes import waived_codes
@@ -90,6 +92,9 @@ def _check_file(path: Path, fleet: Fleet | None) -> Iterable[Problem]:
             return _at_top(path, check_changes_seal(changes))
         text = read_text(path)
         if exact_program(text):
+            return ()
+        if is_config(text):
+            read_config(JsonFile(path, text))
             return ()
         document = Document(path, text)
         kind = document.kind()

@@ -12,7 +12,7 @@ from tpuplan.files.plan.switch_file import SwitchSpec
 from tpuplan.files.reading.fields import Spec
 from tpuplan.files.requests.spec import RequestsSpec
 from tpuplan.files.routes import RoutesSpec
-from tpuplan.files.workload import WorkloadSpec
+from tpuplan.files.workload_spec import WorkloadSpec
 
 MODELS: dict[str, type[Spec]] = {
     "fleet": FleetSpec,

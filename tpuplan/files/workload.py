@@ -1,59 +1,43 @@
-"""A workload file: the model whose step time ranks the shapes."""
+"""The model whose step time ranks the shapes: a workload file, or a Hugging Face config.json."""
 
-from typing import Annotated
+from dataclasses import replace
+from pathlib import Path
 
-from pydantic import Field
+from tpuplan.files.reading.document import Document, open_document
+from tpuplan.files.reading.encoding import read_text
+from tpuplan.files.reading.json_file import JsonFile
+from tpuplan.files.workload_spec import TransformerSpec, WorkloadSpec
+from tpuplan.integrations.huggingface.config import is_config, read_config
+from tpuplan.model.problem import refusal
+from tpuplan.model.workload import (
+    Experts,
+    LatentAttention,
+    LocalAttention,
+    Recommender,
+    Transformer,
+    Workload,
+)
 
-from tpuplan.files.reading.document import Document
-from tpuplan.files.reading.fields import Positive, Share, Spec, Text, format_field
-from tpuplan.model import limits
-from tpuplan.model.workload import Recommender, Transformer, Workload
 
-Size = Annotated[int, Field(ge=1, le=10**12)]
-
-
-class TransformerSpec(Spec):
-    """A dense decoder, trained in bf16 with Adam."""
-
-    layers: Size = Field(description="The number of layers.")
-    d_model: Size = Field(description="The width of the residual stream.")
-    d_ff: Size = Field(description="The width of the MLP.")
-    heads: Size = Field(description="Attention heads. Tensor parallelism must divide them.")
-    vocabulary: Size = Field(description="The number of distinct tokens.")
-    sequence_length: Size = Field(description="Tokens in a sequence.")
-    batch_sequences: Size = Field(description="Sequences in one step, over all chips.")
-    gated_mlp: bool = Field(False, description="The MLP has three matrices, not two.")
-    recompute: bool = Field(
-        True, description="Keep only each layer's input, and recompute the rest."
+def load_workload(path: Path, sequence_length: int | None, batch_sequences: int | None) -> Workload:
+    """The two sizes, where they are given, take the place of a transformer's own."""
+    text = read_text(path)
+    if is_config(text):
+        workload = read_config(JsonFile(path, text))
+        sizes = {"--sequence-length N": sequence_length, "--batch-sequences N": batch_sequences}
+        if missing := [flag for flag, size in sizes.items() if size is None]:
+            cause = "a Hugging Face config does not say how the model is trained"
+            raise refusal("usage", f"{cause}; add {' and '.join(missing)}")
+    else:
+        workload = read_workload(open_document(path, "workload", text))
+    if not isinstance(model := workload.model, Transformer):
+        return workload
+    model = replace(
+        model,
+        sequence_length=sequence_length or model.sequence_length,
+        batch_sequences=batch_sequences or model.batch_sequences,
     )
-
-
-class RecommenderSpec(Spec):
-    """Embedding tables sharded over all chips, and a dense model on each, in fp32."""
-
-    embedding_parameters: Positive = Field(description="Weights in all the tables.")
-    dense_parameters: Positive = Field(description="Weights in the dense model.")
-    features: Size = Field(description="The pooled vectors that one example looks up.")
-    embedding_width: Size = Field(description="The mean length of such a vector.")
-    batch_examples: Size = Field(description="Examples in one step, over all chips.")
-
-
-class WorkloadSpec(Spec):
-    """A tpuplan workload. Give exactly one of transformer and recommender."""
-
-    format: Text = format_field("workload")
-    name: Text | None = Field(None, description="A name for the output.")
-    transformer: TransformerSpec | None = Field(None, description="A transformer's sizes.")
-    recommender: RecommenderSpec | None = Field(None, description="A recommender's sizes.")
-    compute_efficiency: Share = Field(
-        0.5, description="The share of peak FLOPS that a chip reaches."
-    )
-    slices: int = Field(
-        1, ge=1, le=limits.GANG, description="A gang of so many slices, for a transformer."
-    )
-    dcn_gb_per_s_per_chip: Positive | None = Field(
-        None, description="One-way data-centre network rate of a chip. Needed for a gang."
-    )
+    return replace(workload, model=model)
 
 
 def read_workload(document: Document) -> Workload:
@@ -71,11 +55,53 @@ def read_workload(document: Document) -> Workload:
         document.report(("dcn_gb_per_s_per_chip",), "missing-key", message)
     if not spec.compute_efficiency:
         document.report(("compute_efficiency",), "bad-value", "this must be above 0; try 0.5")
+    if spec.transformer and not document.has_fault_in(("transformer",)):
+        _check_sizes(document, spec.transformer)
     document.raise_errors()
     if spec.transformer:
-        model = Transformer(**spec.transformer.model_dump())
+        model = _transformer(spec.transformer)
     elif spec.recommender:
         model = Recommender(**spec.recommender.model_dump())
     assert model is not None
     name = spec.name or "the workload"
-    return Workload(name, model, spec.compute_efficiency, spec.slices, spec.dcn_gb_per_s_per_chip)
+    return Workload(
+        name,
+        model,
+        spec.compute_efficiency,
+        spec.slices,
+        spec.dcn_gb_per_s_per_chip,
+        spec.hop_latency_us,
+    )
+
+
+def _transformer(spec: TransformerSpec) -> Transformer:
+    sizes = spec.model_dump()
+    if spec.experts:
+        sizes["experts"] = Experts(**sizes["experts"] | {"d_ff": spec.experts.d_ff or spec.d_ff})
+    if spec.latent_attention:
+        sizes["latent_attention"] = LatentAttention(**sizes["latent_attention"])
+    if spec.local_attention:
+        sizes["local_attention"] = LocalAttention(**sizes["local_attention"])
+    return Transformer(**sizes)
+
+
+def _check_sizes(document: Document, spec: TransformerSpec) -> None:
+    def conflict(message: str, *path: str) -> None:
+        document.report(("transformer", *path), "conflict", message)
+
+    if spec.kv_heads and spec.heads % spec.kv_heads:
+        conflict(f"this must divide the {spec.heads:,} heads", "kv_heads")
+    if experts := spec.experts:
+        if experts.per_token > experts.count:
+            conflict(f"there are only {experts.count:,} experts; lower it", "experts", "per_token")
+        if experts.dense_layers >= spec.layers:
+            message = f"this leaves none of the {spec.layers:,} layers with experts; lower it"
+            conflict(message, "experts", "dense_layers")
+    if spec.local_attention and spec.local_attention.layers > spec.layers:
+        conflict(f"there are only {spec.layers:,} layers; lower it", "local_attention", "layers")
+    if latent := spec.latent_attention:
+        if (spec.head_dim or 0) <= latent.rope_dim:
+            message = "this is a part of `head_dim`; give a `head_dim` that is larger"
+            conflict(message, "latent_attention", "rope_dim")
+        if spec.kv_heads not in (None, spec.heads):
+            conflict("with latent attention each head has its own keys; drop this", "kv_heads")

@@ -16,14 +16,16 @@ class Generation:
     hbm_gib: float
     ports: int
     twist_offered: bool | None  # None where nothing public says
+    devices_per_chip: int = 1  # as JAX sees them
+    most_cubes_offered: int | None = None  # in one slice, where that is less than a pod
 
 
 GENERATIONS = {
     generation.name: generation
     for generation in (
         Generation("v4", 64, 50, 275, 32, 136, True),
-        Generation("v5p", 140, 100, 459, 95, 148, True),
-        Generation("tpu7x", 144, 100, 2307, 192, 152, None),
+        Generation("v5p", 140, 100, 459, 95, 148, True, most_cubes_offered=96),
+        Generation("tpu7x", 144, 100, 2307, 192, 152, None, devices_per_chip=2),
     )
 }
 WITHOUT_OCS = ("v5e", "v5litepod", "v6e")

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from tpuplan.capacity.workloads import recommender, transformer
+from tpuplan.capacity.workloads import recommender
+from tpuplan.capacity.workloads.offers import offer_of
+from tpuplan.capacity.workloads.split_search import SplitSearch, too_large
 from tpuplan.model.generation import Generation
 from tpuplan.model.progress import Progress
-from tpuplan.model.workload import Transformer, Workload
+from tpuplan.model.split import Split
+from tpuplan.model.workload import Recommender, Transformer, Workload
 from tpuplan.network.analysis import network_of
 from tpuplan.network.topology_search import topology_of
 from tpuplan.results.network import Network
@@ -22,20 +25,39 @@ def rank(
     progress: Progress,
     *,
     synthesized: bool = False,
+    own_split: Split | None = None,
 ) -> Ranking:
+    model = workload.model if workload else None
+    search = None
+    if workload and isinstance(model, Transformer):
+        search = SplitSearch(workload, model, chip, chips)
+
+    def assess(network: Network) -> Candidate:
+        offer = offer_of(network.topology, chip)
+        if search:
+            own = search.score(network, own_split) if own_split else (None, None)
+            return Candidate(network, offer, *search.best(network), *own)
+        if workload and isinstance(model, Recommender):
+            step = recommender.step(workload, model, network, chip)
+            if step.hbm_gib > chip.hbm_gib:
+                return Candidate(network, offer, refusal=too_large(step.hbm_gib, chip))
+            return Candidate(network, offer, step)
+        return Candidate(network, offer)
+
     shapes = shapes_of(chips)
-    candidates = []
+    candidates: list[Candidate] = []
     for done, shape in enumerate(shapes):
         progress(done / len(shapes))
-        for network in _networks(shape, chip):
-            candidates.append(
-                _with_step(network, chip, workload) if workload else Candidate(network)
-            )
+        candidates += map(assess, _networks(shape, chip))
     if synthesized:
         wiring = settle_wiring(shapes[0], Wiring.SYNTHESIZED)
-        network = network_of(wiring, standard_topology(shapes[0], wiring), chip.link_gb_per_s)
-        candidates.append(_with_step(network, chip, workload) if workload else Candidate(network))
-    return Ranking(chips, chip.name, workload, tuple(sorted(candidates, key=_order)))
+        topology = standard_topology(shapes[0], wiring)
+        candidates.append(assess(network_of(wiring, topology, chip.link_gb_per_s)))
+    at_peak = None
+    if workload:
+        at_peak = workload.model.step_flops / (chips * workload.slices * chip.bf16_tflops * 1e12)
+    ranked = tuple(sorted(candidates, key=_order))
+    return Ranking(chips, chip.name, workload, ranked, own_split, at_peak)
 
 
 def _networks(shape: Shape, chip: Generation) -> Iterator[Network]:
@@ -44,25 +66,6 @@ def _networks(shape: Shape, chip: Generation) -> Iterator[Network]:
         if (topology := topology_of(shape, wiring)) not in seen:
             seen.add(topology)
             yield network_of(wiring, topology, chip.link_gb_per_s)
-
-
-def _with_step(network: Network, chip: Generation, workload: Workload) -> Candidate:
-    if isinstance(workload.model, Transformer):
-        if not network.topology.has_axes:
-            return Candidate(network, refusal="it has no axes to lay the model's parallelism along")
-        steps = list(transformer.steps(workload, workload.model, network, chip))
-    else:
-        steps = [recommender.step(workload, workload.model, network, chip)]
-    if fitting := [step for step in steps if step.hbm_gib <= chip.hbm_gib]:
-        return Candidate(network, min(fitting, key=lambda step: step.total))
-    if not steps:
-        return Candidate(
-            network, refusal="no split of whole axes divides the heads, layers and batch"
-        )
-    least = min(step.hbm_gib for step in steps)
-    return Candidate(
-        network, refusal=f"needs {least:,.1f} GiB of HBM a chip, and has {chip.hbm_gib:g}"
-    )
 
 
 def _order(candidate: Candidate) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""An analytic, uncalibrated step time for a recommender. docs/network.md has the formulas."""
+"""An analytic, uncalibrated step time for a recommender. docs/shapes.md has the formulas."""
 
 from tpuplan.model.generation import Generation
 from tpuplan.model.workload import Recommender, Workload
@@ -11,7 +11,7 @@ _FP32 = 4
 def step(workload: Workload, model: Recommender, network: Network, chip: Generation) -> Step:
     chips = network.shape.chips
     examples = model.batch_examples / chips
-    flops = 6 * model.dense_parameters * examples
+    flops = model.step_flops / chips
     seconds = {"compute": flops / (chip.bf16_tflops * 1e12 * workload.compute_efficiency)}
     # Vectors travel out and their gradients back; a chip's own share stays where it is.
     vectors = 2 * examples * model.features * model.embedding_width * _FP32 * (chips - 1) / chips
@@ -21,6 +21,8 @@ def step(workload: Workload, model: Recommender, network: Network, chip: Generat
         ("all_reduce", model.dense_parameters * _FP32, all_reduce),
     ):
         seconds[name] = size / (rate * 1e9) if chips > 1 else 0
+    # Two all-to-alls, a reduce-scatter and a gather each wait for the farthest chip.
+    seconds["latency"] = 4 * network.diameter * workload.hop_latency_us * 1e-6
     # Tables are sharded, with one optimiser value a weight; the dense model is on every chip.
     memory = 2 * _FP32 * model.embedding_parameters / chips + 4 * _FP32 * model.dense_parameters
-    return Step(seconds, memory / 2**30, {})
+    return Step(seconds, memory / 2**30)

@@ -1,122 +1,105 @@
-"""An analytic, uncalibrated step time for a transformer. docs/network.md has the formulas."""
+"""An analytic, uncalibrated step time for a transformer. docs/shapes.md has the formulas."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import product
 from math import prod
 
+from tpuplan.capacity.workloads.collectives import Group, group_of
+from tpuplan.capacity.workloads.device_mesh import CORE, Layout
+from tpuplan.capacity.workloads.maxtext import flags_of
+from tpuplan.capacity.workloads.schedule import BF16, Schedule, activation_bytes, kv_bytes
 from tpuplan.model.generation import Generation
+from tpuplan.model.split import Split
 from tpuplan.model.workload import Transformer, Workload
 from tpuplan.results.network import Network
 from tpuplan.results.ranking import Step
 
-ROLES = ("data", "fsdp", "tensor", "pipeline")
-_BF16 = 2
-_STATE_BYTES = 16  # a parameter: bf16 weight and gradient, fp32 copy and two Adam moments
-_KEPT_TENSORS = 17  # of a layer's input size, when activations are not recomputed
 
+class StepModel:
+    """One split, laid out on one network."""
 
-@dataclass(frozen=True)
-class _Split:
-    """A role for each axis of the torus, and one for the slices of a gang."""
+    def __init__(
+        self,
+        workload: Workload,
+        model: Transformer,
+        chip: Generation,
+        network: Network,
+        split: Split,
+        layout: Layout,
+    ) -> None:
+        self.workload, self.model, self.chip = workload, model, chip
+        self.network, self.split, self.layout = network, split, layout
+        self.tensor = self._group("tensor")
+        self.context = self._group("context")
+        self.expert = self._group("expert")
+        self.data = self._group("data")
+        self.pipeline = self._group("pipeline")
+        # MaxText shards weights over all three, but an expert's own stay with its devices.
+        self.dense_shards = self._group("fsdp", "context", "expert")
+        self.expert_shards = self._group("fsdp", "context")
+        self.layers = model.layers / split.stages
+        self.expert_layers = model.expert_layers / split.stages
+        self.passes = 2 + model.recompute  # through the layers: forward, backward, forward again
 
-    network: Network
-    axes: tuple[str, ...]
-    across: str
-    slices: int
-
-    def within(self, role: str) -> int:
-        return prod(
-            n for n, used in zip(self.network.shape, self.axes, strict=True) if used == role
+    def step(self, schedule: Schedule) -> Step:
+        devices = prod(self.split)
+        return Step(
+            self.seconds(schedule.microbatches),
+            schedule.hbm_gib,
+            flags_of(self.model, self.split, self.layout, schedule, devices),
+            tuple(map(self.layout.users_of, range(3))) if self.network.topology.has_axes else (),
+            self.layout.users_of(CORE) if self.chip.devices_per_chip > 1 else None,
+            self.split,
         )
 
-    def between(self, role: str) -> int:
-        return self.slices if role == self.across else 1
+    def seconds(self, microbatches: int) -> dict[str, float]:
+        model, split = self.model, self.split
+        activation = activation_bytes(model, split)
+        routed = activation / split.tensor * (model.experts.per_token if model.experts else 0)
+        busy = {
+            "compute": self._compute(),
+            # Two all-reduces a layer in each pass, and each is a reduce-scatter and a gather.
+            "tensor": 4 * self.passes * self.layers * self.tensor.gather_seconds(activation),
+            "fsdp": 3 * microbatches * self._gather_weights(),
+            "context": self.passes
+            * self.layers
+            * self.context.gather_seconds(kv_bytes(model, split)),
+            # Tokens go out to their experts, and come back.
+            "expert": 2 * self.passes * self.expert_layers * self.expert.all_to_all_seconds(routed),
+            "latency": microbatches * self._hops() * self.workload.hop_latency_us * 1e-6,
+        }
+        gradients = model.parameters * BF16 / (split.weight_shards * split.tensor * split.stages)
+        handed_on = 2 * activation / split.tensor
+        return busy | {
+            "latency": busy["latency"]
+            + 2 * self.data.hops * self.layers * self.workload.hop_latency_us * 1e-6,
+            "data": 2 * self.data.gather_seconds(gradients),
+            "pipeline": self.pipeline.hand_on_seconds(handed_on),
+            "bubble": sum(busy.values()) * (split.stages - 1) / microbatches,
+            "dcn": self._between_slices(gradients, handed_on),
+        }
 
-    def ways(self, role: str) -> int:
-        return self.within(role) * self.between(role)
+    def _group(self, *roles: str) -> Group:
+        return group_of(self.network, *self.layout.reach(roles), self.chip.devices_per_chip)
 
-    def gather_seconds(self, role: str, size: float) -> float:
-        """An all-gather or reduce-scatter of `size` bytes over a role's axes."""
-        if (chips := self.within(role)) == 1:
-            return 0
-        x, y, z = (used == role for used in self.axes)
-        closes = self.network.topology.closed_axes((x, y, z))
-        links = sum(
-            1 + closed
-            for ours, closed, length in zip((x, y, z), closes, self.network.shape, strict=True)
-            if ours and length > 1
-        )
-        return size * (chips - 1) / chips / (links * self.network.link_gb_per_s * 1e9)
+    def _compute(self) -> float:
+        model, chips = self.model, self.network.shape.chips * self.workload.slices
+        again = model.recompute * model.layer_flops * model.batch_sequences * model.sequence_length
+        rate = chips * self.chip.bf16_tflops * 1e12 * self.workload.compute_efficiency
+        return (model.step_flops + again) / rate
 
+    def _gather_weights(self) -> float:
+        scale, routed = BF16 / (self.split.tensor * self.split.stages), self.model.routed_parameters
+        dense = self.dense_shards.gather_seconds((self.model.parameters - routed) * scale)
+        return dense + self.expert_shards.gather_seconds(routed * scale / self.split.expert)
 
-def steps(
-    workload: Workload, model: Transformer, network: Network, chip: Generation
-) -> Iterator[Step]:
-    """The step for each split that divides the model evenly, whether or not it fits in HBM."""
-    for axes in product(ROLES, repeat=3):
-        for across in ("data", "pipeline")[: 1 + (workload.slices > 1)]:
-            split = _Split(network, axes, across, workload.slices)
-            replicas, stages = split.ways("data") * split.ways("fsdp"), split.ways("pipeline")
-            if (
-                model.heads % split.ways("tensor")
-                or model.layers % stages
-                or model.batch_sequences % replicas
-            ):
-                continue
-            counts = [stages << power for power in range(12)] if stages > 1 else [1]
-            for microbatches in counts:
-                if model.batch_sequences // replicas % microbatches == 0:
-                    yield _step(workload, model, chip, split, microbatches)
+    def _hops(self) -> float:
+        """Of one microbatch. Each collective of each layer waits for its farthest chip."""
+        a_layer = self.passes * (4 * self.tensor.hops + self.context.hops)
+        a_layer += 3 * self.dense_shards.hops
+        an_expert_layer = 2 * self.passes * self.expert.hops + 3 * self.expert_shards.hops
+        return self.layers * a_layer + self.expert_layers * an_expert_layer
 
-
-def _step(
-    workload: Workload, model: Transformer, chip: Generation, split: _Split, microbatches: int
-) -> Step:
-    chips = split.network.shape.chips * split.slices
-    data, fsdp, tensor, stages = map(split.ways, ROLES)
-    tokens = model.batch_sequences * model.sequence_length
-    passes = 3 + model.recompute  # forward, and twice that backward
-    forward = 2 * model.parameters + 4 * model.layers * model.sequence_length * model.d_model
-    activation = tokens / (data * fsdp) * model.d_model * _BF16
-    weights = model.parameters * _BF16 / (tensor * stages)
-    layers = model.layers / stages
-    busy = {
-        "compute": passes
-        * forward
-        * tokens
-        / (chips * chip.bf16_tflops * 1e12 * workload.compute_efficiency),
-        # Two all-reduces a layer in each forward and each backward pass.
-        "tensor": layers * 2 * (passes - 1) * 2 * split.gather_seconds("tensor", activation),
-        "fsdp": 3 * microbatches * split.gather_seconds("fsdp", weights),
-    }
-    handed_on = 2 * activation / tensor
-    if split.between("pipeline") > 1:
-        over_dcn = handed_on
-    else:
-        over_dcn = 2 * weights / (fsdp * split.within("data")) * (split.slices - 1) / split.slices
-    seconds = busy | {
-        "data": 2 * split.gather_seconds("data", weights / fsdp),
-        "pipeline": (split.within("pipeline") > 1)
-        * handed_on
-        / (split.network.link_gb_per_s * 1e9),
-        "bubble": sum(busy.values()) * (stages - 1) / microbatches,
-        "dcn": over_dcn / (workload.dcn_gb_per_s_per_chip * 1e9)
-        if workload.dcn_gb_per_s_per_chip
-        else 0,
-    }
-    kept = layers * activation / tensor * (1 if model.recompute else _KEPT_TENSORS)
-    memory = model.parameters * _STATE_BYTES / (fsdp * tensor * stages) + kept
-    return Step(
-        seconds,
-        memory / 2**30,
-        _flags(split, model.batch_sequences / chips, microbatches),
-        split.axes,
-    )
-
-
-def _flags(split: _Split, batch_a_chip: float, microbatches: int) -> dict[str, float]:
-    flags: dict[str, float] = {f"ici_{role}_parallelism": split.within(role) for role in ROLES}
-    flags |= {f"dcn_{role}_parallelism": split.between(role) for role in ("data", "pipeline")}
-    flags["per_device_batch_size"] = batch_a_chip
-    return flags | ({"num_pipeline_microbatches": microbatches} if microbatches > 1 else {})
+    def _between_slices(self, gradients: float, handed_on: float) -> float:
+        split, rate = self.split, self.workload.dcn_gb_per_s_per_chip
+        size = 2 * gradients / split.data * (split.dcn_data - 1) / split.dcn_data
+        size += handed_on if split.dcn_pipeline > 1 else 0
+        return size * self.chip.devices_per_chip / (rate * 1e9) if rate else 0

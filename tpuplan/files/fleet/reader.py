@@ -64,7 +64,7 @@ class _Reader:
         overrides = {
             field.name: getattr(spec, field.name)
             for field in fields(Generation)
-            if field.name != "name" and getattr(spec, field.name) is not None
+            if field.name != "name" and getattr(spec, field.name, None) is not None
         }
         generation = replace(spec.generation or _UNKNOWN, **overrides)
         pod = Pod(
