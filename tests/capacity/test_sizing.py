@@ -1,10 +1,11 @@
+import random
 from itertools import product
 from math import prod
 
 import pytest
 from scipy import stats
 
-from tests.support import ask, pod, run_json, write_fleet, write_requests
+from tests.support import ask, pod, run, run_json, write, write_fleet, write_requests
 
 UP = 0.995**16
 
@@ -83,3 +84,68 @@ def test_the_fleet_gives_the_generation_and_the_size_of_a_pod():
 def test_many_small_pods_when_switches_fail_often():
     write_requests(ask("a", "8x8x8", count=4))
     assert run_json("size requests.yaml --switch-availability 99%")["rows"][0]["ocs"]["cubes"] <= 54
+
+
+def write_trace(*jobs):
+    write("jobs.csv", "arrival,duration,shape\n" + "".join(f"{job}\n" for job in jobs))
+
+
+@pytest.mark.parametrize(
+    ("flags", "cubes", "wait"),
+    [
+        ("--max-wait 0 --percentile 100", 8 + 3 + 2, 0),
+        ("--max-wait 2h --percentile 100", 8 + 3, 2 * 3600),  # the last follows the second
+        ("--max-wait 9h --percentile 100", 8, 9 * 3600),
+        ("--max-wait 0 --percentile 60%", 8 + 2, 0),  # the last passes the second
+        ("--max-wait 1d --percentile p1", 8, 0),  # every job must fit, however few must be served
+    ],
+)
+def test_the_least_fleet_for_a_trace_by_hand(flags, cubes, wait):
+    write_trace("0s,10h,8x8x8", "1h,3h,4x4x12", "2h,1h,4x4x8")
+    found = run_json("size --jobs jobs.csv --no-faults", flags)["rows"][0]["ocs"]
+    assert (found["cubes_per_pod"], found["wait_s"]) == ([cubes], wait)
+
+
+def test_simulate_confirms_the_fleet_for_a_trace():
+    chance = random.Random(2)
+    shapes = ["2x2x1", "4x4x4", "4x4x8", "4x8x8", "4x4x12"]
+    write_trace(*(f"{n}h,{chance.randint(1, 20)}h,{chance.choice(shapes)}" for n in range(60)))
+    faults = "--host-mtbf 200d --host-mttr 1d"
+    found = run_json("size --jobs jobs.csv --max-wait 3h --write-fleet fleet.yaml", faults)
+    bought = found["rows"][0]["ocs"]
+    assert bought["basis"] == "sampled" and bought["interval"][0] >= 0.95
+
+    def p95():
+        flags = "--jobs jobs.csv --queue easy --days 5 --workers 1"
+        return run_json("simulate fleet.yaml", flags, faults)["ocs"]["wait"]["p95_seconds"]
+
+    assert p95() == bought["wait_s"] <= 3 * 3600
+    write_fleet(pod(cubes=bought["cubes"] * 2 // 3))
+    assert p95() > 3 * 3600
+
+
+def test_a_sweep_has_the_rows_of_single_runs():
+    write_requests(ask("a", "4x4x4", count=30))
+    swept = run_json("size requests.yaml --sweep host-mttr=12h,7d --sweep confidence=90%,99.9%")
+    alone = run_json("size requests.yaml --host-mttr 7d --confidence 90%")
+    assert swept["rows"][2]["result"] == alone
+    assert [row["ocs_cubes"] for row in swept["rows"]] == [
+        next(n for n in range(30, 64) if stats.binom.sf(29, n, (1250 / (1250 + days)) ** 16) >= c)
+        for days, c in product((0.5, 7), (0.9, 0.999))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ("", "one kind of demand"),
+        ("--jobs jobs.csv", "needs --max-wait"),
+        ("requests.yaml --max-wait 1h", "goes with --jobs"),
+        ("--jobs jobs.csv --max-wait 1h --growth 2", "goes with a REQUESTS"),
+        ("--jobs jobs.csv --max-wait 1h --percentile 950", "up to 100"),
+        ("requests.yaml --sweep pue=1,2 --write-fleet f.yaml", "one answer"),
+    ],
+)
+def test_options_that_do_not_go_together(flags, said):
+    write_trace("0s,1h,4x4x4")
+    assert said in run("size", flags).stderr

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tpuplan.capacity.simulation.faults import cubes_in_service
 from tpuplan.capacity.simulation.study import Study, checked, full_queue, job_waits, simulate
+from tpuplan.capacity.sizing.for_trace import Service, size_for_trace
 from tpuplan.files.traces.faults import read_fault_trace
 from tpuplan.files.traces.jobs import read_job_trace
 from tpuplan.model.address import resolve
@@ -15,7 +16,17 @@ from tpuplan.model.scenario import FaultTrace, JobTrace
 from tpuplan.text.bad_value import BadValue
 from tpuplan.topology.cube import CUBE_HOSTS, HOST_CHIPS
 
-__all__ = ["Study", "checked", "full_queue", "job_waits", "load_faults", "load_jobs", "simulate"]
+__all__ = [
+    "Service",
+    "Study",
+    "checked",
+    "full_queue",
+    "job_waits",
+    "load_faults",
+    "load_jobs",
+    "simulate",
+    "size_for_trace",
+]
 
 PUBLIC_TRACE_SERVERS = 400
 

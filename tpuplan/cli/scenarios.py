@@ -1,18 +1,14 @@
 """From the options of `simulate` to what is simulated."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 import click
 
-from tpuplan.api.simulate import full_queue, load_faults, load_jobs
-from tpuplan.cli import options, output
+from tpuplan.api.simulate import full_queue, load_faults
+from tpuplan.cli import options, traces
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal
 from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
 from tpuplan.model.scenario import FaultPattern, FullQueue, JobTrace, Mix, Policy, Queue, Scenario
 from tpuplan.text.units import DAY, HOUR
-from tpuplan.text.words import quoted
 
 _PATTERN = "weibull_lives", "weibull_repairs", "repeat_offenders", "offender_factor"
 _FAULT_SOURCES = (
@@ -22,35 +18,11 @@ _FAULT_SOURCES = (
 )
 _WEIBULL_SHAPES = 0.2, 20
 
-column_option = click.option(
-    "--column",
-    multiple=True,
-    metavar="FIELD=HEADING",
-    help="The column of the jobs that gives arrival, duration, shape, priority or count.",
-)
-
-
-def headings(columns: Sequence[str]) -> dict[str, str]:
-    """The heading that each `--column` gives a field."""
-    found: dict[str, str] = {}
-    for text in columns:
-        field, _, heading = (part.strip() for part in text.partition("="))
-        if not field or not heading:
-            raise refusal(
-                "usage", f"--column {quoted(text)} is not FIELD=HEADING; try count=slices"
-            )
-        if field.lower() in found:
-            raise refusal("usage", f"--column names {quoted(field)} twice; keep one")
-        found[field.lower()] = heading
-    return found
-
 
 class Scenarios:
-    """The rows of a sweep share their job traces, which are read once."""
-
     def __init__(self, fleet: Fleet) -> None:
         self.fleet = fleet
-        self._traces: dict[tuple[Path, tuple[str, ...]], JobTrace] = {}
+        self._traces = traces.Reader()
 
     def scenario(self, given: options.Given) -> Scenario:
         lives, trace = lifetimes(given), given["fault_trace"]
@@ -80,9 +52,7 @@ class Scenarios:
                 self.fleet, given["slice_chips"], resilient=not given["not_resilient"]
             )
         if given["jobs"]:
-            if (key := (given["jobs"], given["column"])) not in self._traces:
-                self._traces[key] = load_jobs(key[0], headings(key[1]), output.warn)
-            return self._traces[key]
+            return self._traces.read(given)
         text = given["load"] or "70%"  # not a share: a fleet can be asked for more than it has
         load = options.number(text.removesuffix("%"), "load") / (100 if text.endswith("%") else 1)
         if not 0 < load <= 10:

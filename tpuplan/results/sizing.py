@@ -78,6 +78,7 @@ class Purchase:
     energy_kwh: Amount | None
     co2e_kg: Amount | None
     cost: Amount | None
+    wait_s: float | None = None  # for a trace, at the percentile
 
 
 @dataclass(frozen=True)
@@ -96,3 +97,4 @@ class Sizing:
     confidence: float
     rows: tuple[SizingRow, ...]
     assumptions: tuple[str, ...]
+    max_wait: float | None = None  # for a trace, in which `confidence` is a share of its jobs

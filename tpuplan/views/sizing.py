@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Group
 
 from tpuplan.results.sizing import Amount, Basis, Layout, Purchase, Sizing, SizingRow
-from tpuplan.text.units import chance_text
+from tpuplan.text.units import chance_text, duration_text
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
 
@@ -20,7 +20,12 @@ def sizing_data(result: Sizing) -> dict[str, Any]:
         | {wiring: _purchase_data(getattr(row, wiring)) for wiring in ("ocs", "static")}
         for row in result.rows
     ]
-    return {"confidence": result.confidence, "rows": rows, "assumptions": list(result.assumptions)}
+    return {
+        "confidence": result.confidence,
+        "max_wait_s": result.max_wait,
+        "rows": rows,
+        "assumptions": list(result.assumptions),
+    }
 
 
 def sizing_records(result: Sizing) -> list[dict[str, Any]]:
@@ -47,6 +52,14 @@ def pods_text(cubes_per_pod: Sequence[int]) -> str:
     return " + ".join(f"{pods:,} of {cubes}" if pods > 1 else str(cubes) for cubes, pods in counts)
 
 
+def _outcome(bought: Purchase) -> list[str]:
+    layout = bought.layout
+    if bought.wait_s is None:
+        return [_chance(layout)]
+    share = _chance(layout) if layout.ends[0] < layout.ends[1] else f"{layout.probability:.2%}"
+    return [share, duration_text(bought.wait_s)]
+
+
 def _chance(layout: Layout) -> str:
     if layout.interval:
         error = max(abs(end - layout.probability) for end in layout.interval)
@@ -68,7 +81,7 @@ def sizing_view(result: Sizing) -> Group:
             hardware.append([*label, *_hardware(row, bought, wiring == "OCS")])
             if bought:
                 layout = bought.layout
-                layouts.append([*label, _chance(layout), pods_text(layout.cubes_per_pod)])
+                layouts.append([*label, *_outcome(bought), pods_text(layout.cubes_per_pod)])
             if bought and bought.power_kw is not None:
                 amounts = bought.energy_kwh, bought.co2e_kg, bought.cost
                 totals = [
@@ -87,11 +100,15 @@ def sizing_view(result: Sizing) -> Group:
                     ]
                 )
     first = ["year", "", "wiring"]
+    outcome = ["all slices run"]
+    if result.max_wait is not None:
+        within = f"jobs within {duration_text(result.max_wait)}"
+        outcome = [within, f"p{100 * result.confidence:g} wait"]
     to_buy = ["cubes\nto buy", "pods\nto buy"] * any(
         p and p.cubes_to_buy is not None for r in result.rows for p in (r.ocs, r.static)
     )
     per_hour = [f"{what}\n{per}" for per in ("/chip", "/PFLOP") for what in ("kWh", "kg", "cost")]
-    unmet = ["A dash: no fleet within the limits reaches the confidence."] * any(
+    unmet = ["A dash: no fleet within the limits will do."] * any(
         not (r.ocs and r.static) for r in result.rows
     )
     return page(
@@ -103,9 +120,7 @@ def sizing_view(result: Sizing) -> Group:
                 right=range(3, 10),
             ),
         ),
-        section("Pods", table([*first, "all slices run", "cubes in each"], layouts))
-        if layouts
-        else None,
+        section("Pods", table([*first, *outcome, "cubes in each"], layouts)) if layouts else None,
         section(
             "Each year", table([*first, "kW", "MWh", "t CO2e", "cost"], yearly, right=range(3, 7))
         )

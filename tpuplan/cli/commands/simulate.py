@@ -7,7 +7,7 @@ import click
 from tpuplan.api.load import load_fleet
 from tpuplan.api.simulate import Study, checked, simulate
 from tpuplan.api.workers import worker_pool
-from tpuplan.cli import estimates, options, output, scenarios, sweeps
+from tpuplan.cli import estimates, options, output, scenarios, sweeps, traces
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.problem import refusal
 from tpuplan.model.scenario import Queue
@@ -27,7 +27,7 @@ from tpuplan.views.sweep import setting_text
 @click.option(
     "--jobs", type=PATH, metavar="FILE", help="Demand: a CSV of arrival, duration, shape, priority."
 )
-@scenarios.column_option
+@traces.trace_options
 @click.option(
     "--load", metavar="SHARE", help="Demand: the production mix at this load.  [default: 70%]"
 )

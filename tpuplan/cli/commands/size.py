@@ -1,25 +1,50 @@
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from tpuplan.api.load import load_fleet, load_requests
-from tpuplan.api.size import default_generation, size, write_fleet
-from tpuplan.cli import estimates, options, output
+from tpuplan.api.size import default_generation, size, size_on_cluster, write_fleet
+from tpuplan.cli import estimates, options, output, prices, sweeps, traces
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.model.economics import Economics
-from tpuplan.model.generation import parse_generation
+from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal
-from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY, Availability
-from tpuplan.text.units import YEAR
+from tpuplan.model.progress import Progress
+from tpuplan.model.reliability import (
+    DEFAULT_HOST_AVAILABILITY,
+    PUBLISHED_MTBF,
+    Availability,
+    Lifetime,
+)
+from tpuplan.model.request import Request
+from tpuplan.results.sizing import Sizing
 from tpuplan.views.sizing import sizing_data, sizing_records, sizing_view
+from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
 
-_BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
+_FOR_A_TRACE = ("max_wait", "percentile", "runs", *traces.OPTIONS)
+_FOR_REQUESTS = ("confidence", "growth", "years")
 
 
 @click.command("size")
-@click.argument("requests", type=PATH)
+@click.argument("requests", type=PATH, required=False)
+@click.option("--jobs", type=PATH, metavar="TRACE", help="Size for these jobs, by simulation.")
+@click.option("--max-wait", metavar="T", help="The longest that a job of the trace may wait.")
+@click.option(
+    "--percentile", default="95", show_default=True, metavar="P", help="Of the jobs' waits."
+)
+@traces.trace_options
+@click.option(
+    "--runs",
+    type=click.IntRange(2, 10_000),
+    default=4,
+    show_default=True,
+    metavar="N",
+    help="Runs of the trace on each fleet that is tried.",
+)
 @click.option("--fleet", type=PATH, metavar="FILE", help="Also say how much is still to buy.")
 @click.option(
     "--generation", metavar="G", help="For requests that name none.  [default: the fleet's, or v4]"
@@ -38,113 +63,145 @@ _BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
 )
 @options.optics_options
 @options.lifetime_options
+@click.option("--no-faults", is_flag=True, help="Nothing fails.")
+@prices.price_options
 @click.option(
-    "--chip-watts", multiple=True, metavar="[G=]W", help="A chip at work. Public only for v4."
-)
-@click.option("--idle-watts", multiple=True, metavar="[G=]W", help="A spare chip.")
-@click.option(
-    "--pue",
-    default=str(Economics.pue),
-    show_default=True,
-    metavar="X",
-    help="Power usage effectiveness.",
-)
-@click.option(
-    "--grid-intensity",
-    default=str(Economics.grid_kg_per_kwh),
-    show_default=True,
-    metavar="KG",
-    help="kg of CO2e a kWh.",
-)
-@click.option(
-    "--chip-price",
-    multiple=True,
-    metavar="[G=]PRICE",
-    help="A chip, with its share of host and rack.",
-)
-@click.option("--pod-price", multiple=True, metavar="[G=]PRICE", help="One pod's 48 switches.")
-@click.option("--kwh-price", metavar="PRICE", help="Electricity.")
-@click.option(
-    "--lifetime",
-    default=f"{Economics.lifetime_years}y",
-    show_default=True,
-    metavar="T",
-    help="The time over which a price is spread.",
-)
-@click.option(
-    "--upkeep", default="0", metavar="SHARE", help="Yearly running costs, as a share of the price."
-)
-@click.option(
-    "--write-fleet",
-    "proposal",
-    type=PATH,
-    metavar="FILE",
-    help="Write the answer, for the last year, as a fleet file.",
+    "--write-fleet", type=PATH, metavar="FILE", help="Write the last year's answer as a fleet."
 )
 @estimates.seed_option
+@sweeps.dask_option
+@sweeps.sweep_option
+@estimates.plot_option
 @framed("csv")
-def command(requests: Path, fleet: Path | None, form: str, **given: Any) -> None:
-    """Give the fewest cubes and pods found to serve REQUESTS, with their costs.
+def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> None:
+    """Give the fewest cubes and pods found to serve REQUESTS, or a trace, with their costs.
 
     \b
-    Example:
+    Examples:
       tpuplan size requests.yaml --growth 1.5 --years 4 --fleet fleet.yaml
+      tpuplan size requests.yaml --sweep host-mttr=12h,2d,7d
+      tpuplan size --jobs jobs.csv --max-wait 2h --write-fleet proposed.yaml
     """
+    points = sweeps.grid(given, fixed=("fleet", "write-fleet"))
+    _check_usage(points[0])
     inventory = load_fleet(fleet, warn=output.warn) if fleet else None
-    generation = default_generation(given["generation"], inventory)
-    growth = options.number(given["growth"], "growth", 0.01)
-    host = (options.availabilities(given, "host") or [DEFAULT_HOST_AVAILABILITY])[0]
     with output.progress("Sizing") as progress:
-        result = size(
-            load_requests(requests),
-            default=generation,
-            parts=Availability(host, *options.optics(given)),
-            confidence=options.share(given["confidence"], "confidence"),
-            growth=growth,
-            years=given["years"] or (1 if growth == 1 else 5),
-            economics=_economics(given, generation),
-            fleet=inventory,
-            seed=given["seed"],
-            progress=progress,
-        )
-    result = replace(
-        result, assumptions=(*result.assumptions, *options.published_rates_used(given))
+        sized = _for_traces if points[0].given["jobs"] else _for_requests
+        results = [
+            replace(one, assumptions=(*one.assumptions, *options.published_rates_used(point.given)))
+            for point, one in zip(points, sized(points, inventory, progress), strict=True)
+        ]
+    if given["sweep"]:
+        sweeps.show(sizing_sweep([point.values for point in points], results), form, plot)
+    else:
+        _show(results[0], form, plot, given["write_fleet"])
+
+
+def _check_usage(first: sweeps.Point) -> None:
+    given, source = first.given, click.get_current_context().get_parameter_source
+    if bool(given["requests"]) == bool(given["jobs"]):
+        raise click.UsageError("Give one kind of demand: a REQUESTS file, or --jobs.")
+    for name in _FOR_REQUESTS if given["jobs"] else _FOR_A_TRACE:
+        flag = options.flag(name)
+        if source(name) is ParameterSource.COMMANDLINE or flag[2:] in first.values:
+            needs = "a REQUESTS file" if given["jobs"] else "--jobs"
+            raise click.UsageError(f"{flag} goes with {needs}; drop it.")
+    if given["jobs"] and given["max_wait"] is None:
+        raise click.UsageError("--jobs needs --max-wait, such as 2h.")
+    if given["sweep"] and given["write_fleet"]:
+        raise click.UsageError("--write-fleet takes one answer; run it without --sweep.")
+    kinds = "availability", "mtbf", "mttr"
+    faults = [f"{part}_{kind}" for part in options.PARTS for kind in kinds]
+    if given["no_faults"] and (other := next(filter(given.get, faults), None)):
+        raise click.UsageError(f"Give --no-faults or {options.flag(other)}, not both.")
+
+
+def _parts(given: options.Given) -> Availability:
+    usual = 1 if given["no_faults"] else DEFAULT_HOST_AVAILABILITY
+    host = (options.availabilities(given, "host") or [usual])[0]
+    return Availability(host, *options.optics(given))
+
+
+def _for_requests(
+    points: list[sweeps.Point], fleet: Fleet | None, progress: Progress
+) -> list[Sizing]:
+    requests = load_requests(points[0].given["requests"])
+    sizings = sweeps.each(points, partial(_sizing, requests, fleet))
+    if (address := points[0].given["dask"]) is not None:
+        return size_on_cluster(sizings, address)
+    waiting = iter(sizings)
+    return sweeps.each(points, lambda _: next(waiting)(progress=progress))
+
+
+def _sizing(
+    requests: list[Request], fleet: Fleet | None, given: options.Given
+) -> Callable[..., Sizing]:
+    generation = default_generation(given["generation"], fleet)
+    growth = options.number(given["growth"], "growth", 0.01)
+    return partial(
+        size,
+        requests,
+        default=generation,
+        parts=_parts(given),
+        confidence=options.share(given["confidence"], "confidence"),
+        growth=growth,
+        years=given["years"] or (1 if growth == 1 else 5),
+        economics=prices.economics(given, generation),
+        fleet=fleet,
+        seed=given["seed"],
     )
-    if path := given["proposal"]:
-        write_fleet(result, path)
+
+
+def _for_traces(
+    points: list[sweeps.Point], fleet: Fleet | None, progress: Progress
+) -> list[Sizing]:
+    from tpuplan.api.simulate import Service, size_for_trace
+    from tpuplan.api.workers import worker_pool
+
+    reader = traces.Reader()
+
+    def sizing(given: options.Given) -> Callable[..., Sizing]:
+        generation = default_generation(given["generation"], fleet)
+        wait, share = options.duration(given, "max_wait") or 0, _percentile(given["percentile"])
+        lives, economics = _lifetimes(given), prices.economics(given, generation)
+        service = Service(reader.read(given), wait, share, lives, given["runs"], given["seed"])
+        return partial(size_for_trace, service, generation, economics, fleet)
+
+    waiting = iter(sweeps.each(points, sizing))
+    with worker_pool(None, points[0].given["dask"]) as workers:
+        return sweeps.each(points, lambda _: next(waiting)(workers, progress))
+
+
+def _percentile(text: str) -> float:
+    digits = text.strip().lower().removeprefix("p")
+    value = options.number(digits.removesuffix("%"), "percentile")
+    if not 0 < value <= 100:
+        raise refusal("bad-value", f"--percentile {text} is out of range; give above 0, up to 100")
+    return value if value < 1 and not digits.endswith("%") else round(value / 100, 12)
+
+
+def _lifetimes(given: options.Given) -> dict[str, Lifetime]:
+    """An availability alone goes with the published failure rate."""
+    parts, lives = _parts(given), {}
+    for part in options.PARTS:
+        if not (up := getattr(parts, part)):
+            raise refusal("bad-value", f"a {part} that is never up serves no job; give above 0")
+        if up < 1:
+            mtbf = PUBLISHED_MTBF[part]
+            lives[part] = options.lifetime(given, part) or Lifetime(mtbf, mtbf * (1 - up) / up)
+    return lives
+
+
+def _show(result: Sizing, form: str, plot: Path | None, proposal: Path | None) -> None:
+    if proposal:
+        write_fleet(result, proposal)
         output.wrote()
-        output.tell(f"Wrote {path}")
-    if form == "json":
-        output.show_json(sizing_data(result))
-    elif form == "csv":
+        output.tell(f"Wrote {proposal}")
+    if plot:
+        from tpuplan.views.sweep_plot import sweep_plot
+
+        estimates.save_plot(plot, sweep_plot(years_sweep(result), estimates.plot_kind(plot)))
+    if form == "csv":
         estimates.show_sheet(sizing_records(result), result.assumptions)
     else:
-        output.show(sizing_view(result))
-
-
-def _economics(given: options.Given, generation: str) -> Economics:
-    def by_generation(name: str) -> dict[str, float]:
-        entries = (text.rpartition("=") for text in given[name])
-        return {
-            parse_generation(chip or generation).name: options.number(text, name)
-            for chip, _, text in entries
-        }
-
-    if not (lifetime := options.duration(given, "lifetime")):
-        raise refusal("bad-value", "--lifetime must be more than 0; write one like 5y")
-    if (grid := options.number(given["grid_intensity"], "grid_intensity")) > 3:
-        raise refusal(
-            "bad-value", f"--grid-intensity is in kg a kWh; did you mean {grid / 1000:g}?"
-        )
-    chip_watts, idle_watts, chip_price, pod_price = map(by_generation, _BY_GENERATION)
-    return Economics(
-        options.number(given["pue"], "pue", 1),
-        grid,
-        chip_watts,
-        idle_watts,
-        chip_price,
-        pod_price,
-        None if given["kwh_price"] is None else options.number(given["kwh_price"], "kwh_price"),
-        lifetime / YEAR,
-        options.share(given["upkeep"], "upkeep"),
-    )
+        output.result(form, lambda: sizing_data(result), lambda: sizing_view(result))

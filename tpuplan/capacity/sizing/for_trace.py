@@ -1,0 +1,164 @@
+"""The least fleet found on which a trace's jobs wait no longer than they may, by simulation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
+from math import ceil, fsum, inf
+
+from tpuplan.capacity.availability.distribution import fewest
+from tpuplan.capacity.simulation.runs import Series, run_all
+from tpuplan.capacity.simulation.study import Study, checked
+from tpuplan.capacity.simulation.summary import estimate, percentile
+from tpuplan.capacity.sizing.assumptions import cost_assumptions
+from tpuplan.capacity.sizing.footprint import purchase
+from tpuplan.capacity.sizing.layouts import full_pods
+from tpuplan.capacity.sizing.proposal import fleet_of
+from tpuplan.capacity.sizing.years import chip_of, owned_in
+from tpuplan.model import limits
+from tpuplan.model.economics import Economics
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.generation import Generation
+from tpuplan.model.problem import refusal, refusing
+from tpuplan.model.progress import Progress, silent
+from tpuplan.model.reliability import Lifetime
+from tpuplan.model.scenario import JobTrace, Policy, Queue, Scenario
+from tpuplan.model.shape_names import check_fits_a_pod
+from tpuplan.results.sizing import Basis, Layout, Purchase, Sizing, SizingRow
+from tpuplan.text.units import duration_text, given_share_text
+from tpuplan.text.words import counted, listed
+from tpuplan.topology.cube import CUBE_CHIPS
+
+_GIVE_UP_AT = 16  # times the cubes that the trace would use at its peak, if nothing waited
+_SMALLER_TRIED = 3  # a smaller fleet may do where the next larger one does not
+
+
+@dataclass(frozen=True)
+class Service:
+    """What a fleet must do for a trace."""
+
+    trace: JobTrace
+    max_wait: float
+    share: float  # of the jobs, that may wait no longer
+    lifetimes: dict[str, Lifetime]
+    runs: int
+    seed: int
+
+
+def size_for_trace(
+    service: Service,
+    default: str,
+    economics: Economics,
+    fleet: Fleet | None,
+    workers: int,
+    progress: Progress,
+) -> Sizing:
+    orders = service.trace.orders
+    chip = chip_of(_generation(service.trace, default), fleet)
+    widest = max(orders, key=lambda order: order.request.shape.chips)
+    with refusing(f"job {widest.row:,}"):
+        check_fits_a_pod(widest.request.shape.chips, chip.max_cubes)
+    end = max(order.arrival + order.duration for order in orders)
+    asked = fsum(order.request.chips * order.duration for order in orders)
+    chips = max(1, ceil(asked / max(1, end - orders[0].arrival)))
+    least = max(-(-order.request.chips // CUBE_CHIPS) for order in orders)
+    most = min(limits.CUBES, _GIVE_UP_AT * max(least, _peak_cubes(service.trace)))
+    search = _Search(service, chip, end + service.max_wait + 1, workers)
+
+    def bought(switched: bool) -> Purchase | None:
+        progress(0 if switched else 0.5)
+        if not (found := search.least(switched, least, chips // CUBE_CHIPS, most)):
+            return None
+        busy, owned = min(chips, found[0].cubes * CUBE_CHIPS), owned_in(fleet, chip.name)
+        priced = purchase(found[0], busy, chip, economics, owned, has_switches=switched)
+        return replace(priced, wait_s=found[1])
+
+    row = SizingRow(1, chip, len(orders), chips, least, bought(True), bought(False))
+    assumptions = *_assumptions(service, most), *cost_assumptions([chip.name], economics, fleet)
+    return Sizing(service.share, (row,), assumptions, service.max_wait)
+
+
+def _generation(trace: JobTrace, default: str) -> str:
+    named = sorted({name for order in trace.orders if (name := order.request.generation)})
+    if len(named) > 1:
+        raise refusal("conflict", f"the jobs ask for {listed(named)}; size each one's jobs apart")
+    return named[0] if named else default
+
+
+def _peak_cubes(trace: JobTrace) -> int:
+    starts = ((order.arrival, order.request.chips) for order in trace.orders)
+    ends = ((order.arrival + order.duration, -order.request.chips) for order in trace.orders)
+    peak = chips = 0
+    for _, change in sorted(chain(starts, ends)):
+        chips += change
+        peak = max(peak, chips)
+    return -(-peak // CUBE_CHIPS)
+
+
+@dataclass(frozen=True)
+class _Search:
+    service: Service
+    chip: Generation
+    horizon: float
+    workers: int
+
+    def least(
+        self, switched: bool, least: int, guess: int, most: int
+    ) -> tuple[Layout, float] | None:
+        """The layout, and the wait at the percentile."""
+        served = cache(lambda cubes: self._served(cubes, switched))
+        # Fleets far below the mean load are slow to simulate, and seldom do.
+        start = least if guess <= least or served(guess) else guess
+        cubes = fewest(lambda n: bool(served(n)), start, most)
+        if cubes is None:
+            return None
+        while below := [n for n in range(max(least, cubes - _SMALLER_TRIED), cubes) if served(n)]:
+            cubes = below[0]
+        return served(cubes)
+
+    def _served(self, cubes: int, switched: bool) -> tuple[Layout, float] | None:
+        service, layout = self.service, Layout(full_pods(cubes, self.chip.max_cubes), 1)
+        fleet = fleet_of([(self.chip, layout)])
+        scenario = Scenario(fleet, service.trace, self.horizon, service.lifetimes)
+        policy = checked(Study(scenario, Policy(switched, Queue.EASY))).policy
+        series = Series(scenario, policy, service.runs, service.seed, log_jobs=True)
+        ledgers = next(run_all([series], self.workers, silent))
+        waits = [ledger.log.waits for ledger in ledgers if ledger.log]
+        share = estimate([sum(wait <= service.max_wait for wait in w) / len(w) for w in waits])
+        error = share.margin or 0
+        wait = percentile(sorted(chain(*waits[: series.distinct_runs])), service.share)
+        is_served = round(share.mean - error, 12) >= service.share and wait < inf
+        if not is_served or any(ledger.counts["jobs_turned_away"] for ledger in ledgers):
+            return None
+        layout = replace(layout, probability=share.mean)
+        if scenario.is_random:
+            interval = share.mean - error, min(1, share.mean + error)
+            layout = replace(layout, basis=Basis.SAMPLED, interval=interval, samples=service.runs)
+        return layout, wait
+
+
+def _assumptions(service: Service, most: int) -> Iterator[str]:
+    yield (
+        f"Of {counted(len(service.trace.orders), 'job')}, {given_share_text(service.share)} or "
+        f"more wait at most {duration_text(service.max_wait)} in all, and every one fits the fleet."
+    )
+    yield (
+        "The queue is EASY backfill, with no preemption and no reserved spares. Checkpoints and "
+        "restarts cost nothing. `simulate` shows what other choices change."
+    )
+    for kind, life in service.lifetimes.items():
+        yield (
+            f"Each {kind} works for {duration_text(life.mtbf)} and is mended in "
+            f"{duration_text(life.mttr)}, on average and independently."
+        )
+    if service.lifetimes:
+        yield (
+            f"The share is sampled in {counted(service.runs, 'run')}, with seed {service.seed}. "
+            "The cubes are bought on the lower end of its 95% interval."
+        )
+    else:
+        yield "Nothing fails."
+    yield (
+        f"Full pods with a remainder are tried, up to {counted(most, 'cube')}. `at least` is the "
+        "largest job, and `chips asked` is the trace's mean."
+    )
