@@ -64,12 +64,24 @@ def test_a_gang_reduces_each_chips_shard_over_the_data_centre_network():
 
 
 def test_context_parallelism_gathers_the_grouped_keys_and_shards_the_weights():
-    model = replace(MODEL, kv_heads=2)
+    model = replace(MODEL, kv_heads=2, sequence_length=2048)
     found = step(Split(fsdp=16, context=4), model=model)
-    keys_and_values = 16_000 * 2 * (2 * 64) * 2
+    keys_and_values = 16 * 2048 * 2 * (2 * 64) * 2
     assert found.seconds["context"] == pytest.approx(8 * 2 * keys_and_values * 0.75 / 100e9)
     assert found.seconds["fsdp"] == step(Split(fsdp=64), model=model).seconds["fsdp"]
     assert "2 key-value heads" in step(Split(fsdp=16, tensor=4), model=model)
+
+
+def test_the_ring_is_used_only_where_it_is_needed_and_maxtext_has_it():
+    split, model = Split(context=64), replace(MODEL, batch_sequences=1, recompute=True)
+    assert (
+        "context_parallel_strategy"
+        not in step(split, model=replace(model, sequence_length=2**20)).flags
+    )
+    model = replace(model, sequence_length=2**22)  # 16 GiB of keys and values, and their gradients
+    assert step(split, model=model).flags["context_parallel_strategy"] == "ring"
+    assert "GiB" in step(split, model=replace(model, local_attention=LocalAttention(4, 128)))
+    assert "block of 512" in step(split, model=replace(model, sequence_length=2**14))
 
 
 def test_experts_stay_where_they_are_and_tokens_cross_the_all_to_all():

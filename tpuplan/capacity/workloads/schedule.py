@@ -11,6 +11,7 @@ from tpuplan.model.workload import Transformer
 BF16 = 2
 _STATE_BYTES = 16  # a parameter: bf16 weight and gradient, fp32 copy and two Adam moments
 _LAYER_TENSORS = 17  # of a layer's input size, that its backward pass needs
+_ATTENTION_BLOCK = 512  # tokens, by MaxText's default; a device takes only whole blocks
 
 
 class Schedule(NamedTuple):
@@ -24,26 +25,17 @@ def misfit(model: Transformer, split: Split) -> str | None:
     experts = model.experts
     if split.expert > 1 and not experts:
         return "the model has no experts"
+    blocks = _ATTENTION_BLOCK * split.context if split.context > 1 else 1
+    batch_ways = split.batch_shards * split.stages
     for ways, name, size, noun in (
         (split.tensor, "tensor", model.heads, "heads"),
         (split.tensor, "tensor", model.kv_heads or 0, "key-value heads"),
         (split.expert, "expert", experts.count if experts else 0, "experts"),
         (split.stages, "pipeline", model.layers, "layers"),
         (split.stages, "pipeline", model.expert_layers, "layers with experts"),
-        # Each device takes an early and a late piece, so that causal attention loads them alike.
-        (
-            2 * split.context if split.context > 1 else 1,
-            "2 x context",
-            model.sequence_length,
-            "tokens of a sequence",
-        ),
+        (blocks, f"context x a block of {_ATTENTION_BLOCK}", model.sequence_length, "tokens"),
         (split.weight_shards, "fsdp x context x expert", model.d_model, "columns of d_model"),
-        (
-            split.batch_shards * split.stages,
-            "data x fsdp x expert x pipeline",
-            model.batch_sequences,
-            "sequences of a batch",
-        ),
+        (batch_ways, "data x fsdp x expert x pipeline", model.batch_sequences, "sequences"),
     ):
         if size % ways:
             return f"{name} is {ways:,}, which does not divide the {size:,} {noun}"
@@ -62,8 +54,14 @@ def fitting_schedules(model: Transformer, split: Split, chip: Generation) -> lis
 
 
 def schedules(model: Transformer, split: Split, chip: Generation) -> Iterator[Schedule]:
+    # MaxText's ring takes no windows, and cuts each device's tokens once more for every device.
+    can_ring = (
+        split.context > 1
+        and not model.local_attention
+        and model.sequence_length % split.context**2 == 0
+    )
     for rounds in divisors(model.batch_sequences // (split.batch_shards * split.stages)):
-        for ring in (False, True)[: 1 + (split.context > 1)]:
+        for ring in (False, True)[: 1 + can_ring]:
             size = _device_bytes(model, split, rounds * split.stages, ring=ring)
             yield Schedule(rounds * split.stages, ring, size * chip.devices_per_chip / 2**30)
 

@@ -120,7 +120,7 @@ class SplitSearch:
             return self._too_large(self._even_splits)
         devices = self.devices * self.workload.slices
         return (
-            f"no split of {devices:,} devices divides the heads, layers, width and batch; "
+            f"no split of {devices:,} devices divides the model, its sequences and its batch; "
             f"try a batch of {-(-self.model.batch_sequences // devices) * devices:,} sequences"
         )
 

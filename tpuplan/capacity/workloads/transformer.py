@@ -54,6 +54,7 @@ class StepModel:
         model, split = self.model, self.split
         activation = activation_bytes(model, split)
         routed = activation / split.tensor * (model.experts.per_token if model.experts else 0)
+        hop = self.workload.hop_latency_us * 1e-6
         busy = {
             "compute": self._compute(),
             # Two all-reduces a layer in each pass, and each is a reduce-scatter and a gather.
@@ -64,13 +65,12 @@ class StepModel:
             * self.context.gather_seconds(kv_bytes(model, split)),
             # Tokens go out to their experts, and come back.
             "expert": 2 * self.passes * self.expert_layers * self.expert.all_to_all_seconds(routed),
-            "latency": microbatches * self._hops() * self.workload.hop_latency_us * 1e-6,
+            "latency": microbatches * self._hops() * hop,
         }
         gradients = model.parameters * BF16 / (split.weight_shards * split.tensor * split.stages)
         handed_on = 2 * activation / split.tensor
         return busy | {
-            "latency": busy["latency"]
-            + 2 * self.data.hops * self.layers * self.workload.hop_latency_us * 1e-6,
+            "latency": busy["latency"] + 2 * self.layers * self.data.hops * hop,
             "data": 2 * self.data.gather_seconds(gradients),
             "pipeline": self.pipeline.hand_on_seconds(handed_on),
             "bubble": sum(busy.values()) * (split.stages - 1) / microbatches,

@@ -19,7 +19,7 @@ _OUR_FORMAT = re.compile(r'"format"\s*:\s*"tpuplan')
 
 def is_config(text: str) -> bool:
     return (
-        text.lstrip().startswith("{")
+        text.lstrip().startswith(("{", "//"))
         and bool(_ITS_KEY.search(text))
         and not _OUR_FORMAT.search(text)
     )

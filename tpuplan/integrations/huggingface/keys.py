@@ -36,7 +36,7 @@ class Keys:
             return int(value)
         found = quoted(json.dumps(value))
         self.report(
-            name, "bad-value", f"`{name}` is {found}; give one whole number, {least} or more"
+            name, "bad-value", f"`{name}` is {found}; write a plain whole number, {least} or more"
         )
         return 1
 
