@@ -131,7 +131,7 @@ def test_no_sequence_is_lost_to_rounding():
 @pytest.mark.parametrize(
     ("shape", "twist", "split"),
     [
-        ((4, 4, 8), (0, 0, 0), Split(fsdp=4, expert=32)),
+        ((12, 4, 8), (0, 0, 4), Split(fsdp=12, expert=32)),
         ((4, 4, 8), (0, 4, 4), Split(fsdp=4, expert=32)),
         ((4, 4, 8), (0, 4, 4), Split(fsdp=8, expert=16)),
         ((4, 8, 8), (4, 4, 0), Split(fsdp=8, expert=32)),
