@@ -7,12 +7,13 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from tpuplan.results.goodput import Goodput
 from tpuplan.results.simulation import FATES, Simulation
 from tpuplan.text.units import given_share_text
 from tpuplan.text.words import counted
+from tpuplan.views.simulation import fate_label, heading
 
 # Told apart by most kinds of colour vision.
 COLOURS = ("#0072B2", "#009E73", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9", "#777777", "#F0E442")
@@ -71,32 +72,30 @@ def goodput_plot(result: Goodput, kind: str) -> bytes:
 
 def simulation_plot(simulation: Simulation, kind: str) -> bytes:
     with rc_context(STYLE):
-        figure = titled_figure(
-            f"{counted(simulation.chips, 'chip')} over {simulation.days:g}d, "
-            f"mean of {counted(simulation.runs, 'run')}"
-        )
+        figure = titled_figure(heading(simulation))
         over_time, shares = figure.subplots(1, 2, sharey=True, width_ratios=(5, 3))
         results = simulation.results
-        for result, colour in zip(results, ("#000000", *COLOURS[2:]), strict=False):
+        for index, (result, colour) in enumerate(zip(results, cycle(("#000000", *COLOURS[2:])))):
             spans = len(result.timeline)
             days = [(span + 0.5) * simulation.days / spans for span in range(spans)]
-            over_time.plot(days, result.timeline, color=colour, label=result.name, linewidth=1.8)
+            width = (3, 1.8, 1)[min(index, 2)]  # lines often coincide
+            over_time.plot(
+                days, result.timeline, color=colour, label=result.name, lw=width, clip_on=False
+            )
         over_time.set(title="Chips in running jobs", xlabel="Day", xlim=(0, simulation.days))
-        over_time.legend(loc="best")
+        over_time.set_ylabel("Share of the fleet")
+        over_time.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+        over_time.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=3)
         _as_shares(over_time)
         below = [0.0] * len(results)
         for fate, colour in zip(FATES, COLOURS, strict=True):
             heights = [result.fates[fate].mean for result in results]
-            shares.bar(
-                [r.name for r in results],
-                heights,
-                bottom=below,
-                color=colour,
-                label=fate.replace("_", " "),
-            )
+            names = [result.name for result in results]
+            shares.bar(names, heights, bottom=below, color=colour, label=fate_label(fate))
             below = [base + height for base, height in zip(below, heights, strict=True)]
         shares.set_title("Where the chip-hours went")
-        shares.tick_params(axis="x", rotation=45 if len(results) > 2 else 0)
+        if len(results) > 2:
+            shares.set_xticks(range(len(names)), names, rotation=45, ha="right")
         shares.legend(loc="center left", bbox_to_anchor=(1, 0.5), reverse=True)
         return saved(figure, kind)
 

@@ -48,7 +48,7 @@ def _figures(simulation: Simulation) -> dict[str, object]:
 
 def _wiring_figures(result: PolicyResult) -> dict[str, float | None]:
     goodput, wait = result.fates["useful"], result.wait
-    low, high = interval(goodput, 1) or (None, None)
+    low, high = (None if is_too_wide(goodput) else interval(goodput, 1)) or (None, None)
     counts = "faults", "interruptions", "jobs_completed", "jobs_turned_away", "jobs_unfinished"
     return {
         "goodput": goodput.mean,

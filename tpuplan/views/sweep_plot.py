@@ -48,13 +48,15 @@ def sweep_plot(sweep: Sweep, kind: str) -> bytes:
             for label, colour in zip(shown, COLOURS, strict=False)
             if label
         ]
+        if any(row.number(f"{c.key}_low") is not None for row in sweep.rows for c in sweep.columns):
+            keys.append(Line2D([], [], color="black", lw=5, alpha=0.3, label="95% interval"))
         if keys:
             widest = max(len(str(key.get_label())) for key in keys)
             cut = f"The first {len(shown)} of {len(lines)} lines" if len(lines) > len(shown) else ""
             figure.legend(
                 handles=keys,
                 loc="outside lower center",
-                ncols=min(5, 100 // (widest + 6)),
+                ncols=min(6, 110 // (widest + 6)),
                 title=cut,
             )
         return saved(figure, kind)
@@ -74,17 +76,21 @@ def _draw(
     def heights(rows: list[Row], key: str) -> list[float]:
         return [nan if (value := row.number(key)) is None else value / scale for row in rows]
 
-    for rows, colour in zip(lines, COLOURS if len(lines) > 1 else ["black"], strict=False):
+    for index, rows in enumerate(lines):
+        colour = COLOURS[index] if len(lines) > 1 else "black"
+        # Side by side, so that no line hides another.
+        places = [place + 0.04 * (index - (len(lines) - 1) / 2) for place in range(len(rows))]
         for column in columns:
             dashes, marker = styles[column.series]
-            panel.plot(heights(rows, column.key), color=colour, linestyle=dashes, marker=marker)
+            values = heights(rows, column.key)
+            panel.plot(places, values, color=colour, ls=dashes, marker=marker, clip_on=False)
             low, high = (heights(rows, f"{column.key}_{end}") for end in ("low", "high"))
-            panel.vlines(range(len(rows)), low, high, color=colour, linewidth=6, alpha=0.25)
+            panel.vlines(places, low, high, color=colour, linewidth=5, alpha=0.3)
     panel.set_ylabel(label)
     panel.grid(axis="y", color="#dddddd")
     if columns[0].unit == "share":
         bottom, top = panel.get_ylim()
-        panel.set_ylim(max(0, bottom), min(1.005, top))
+        panel.set_ylim(max(0, bottom), min(1, top))
         panel.yaxis.set_major_formatter(PercentFormatter(1))
     else:
         panel.set_ylim(0, max(1, panel.get_ylim()[1]))

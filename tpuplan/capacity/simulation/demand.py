@@ -45,6 +45,7 @@ def _random_orders(scenario: Scenario, demand: Mix, random: Random) -> Iterator[
         for priority in range(PRIORITIES)
     }
     now, rate = 0.0, arrival_rate(scenario.fleet, demand)
+    ending = 1 / demand.mean_duration
     for number, request in enumerate(draw(mix, random), 1):
         now += random.expovariate(rate)
-        yield JobOrder(now, random.expovariate(1 / demand.mean_duration), request, number)
+        yield JobOrder(now, random.expovariate(ending), request, number)

@@ -6,7 +6,7 @@ from typing import Any
 
 from tpuplan.capacity.simulation.job import Job
 
-FANOUT = 128
+FANOUT = 256
 
 
 class _Node:
@@ -41,8 +41,22 @@ class _Node:
             child.remove(job)
         if self.is_leaf or not child.children:
             del self.children[at], self.ranks[at], self.times[at]
-        elif job.needed == self.times[at]:
+            return
+        if job.needed == self.times[at]:
             self.times[at] = min(child.times)
+        if len(child.children) < FANOUT // 4 and at + 1 < len(self.children):
+            self.merge(at)
+
+    def merge(self, at: int) -> None:
+        """Join a thin child to the next, so that the front of the line is in few pieces."""
+        left, right = self.children[at], self.children.pop(at + 1)
+        left.children += right.children
+        left.ranks += right.ranks
+        left.times += right.times
+        del self.ranks[at + 1]
+        self.times[at] = min(self.times[at], self.times.pop(at + 1))
+        if len(left.children) > FANOUT:
+            self.split(at)
 
     def insert(self, at: int, child: "Job | _Node", rank: int, time: float) -> None:
         self.children.insert(at, child)
@@ -50,7 +64,8 @@ class _Node:
         self.times.insert(at, time)
 
     def split(self, at: int) -> None:
-        left, half = self.children[at], FANOUT // 2
+        left = self.children[at]
+        half = len(left.children) // 2
         right = _Node(is_leaf=left.is_leaf)
         right.children, left.children = left.children[half:], left.children[:half]
         right.ranks, left.ranks = left.ranks[half:], left.ranks[:half]

@@ -71,10 +71,10 @@ class Scheduler:
 
     def _backfill_short(self, head: Job, now: float) -> None:
         """Start any of the next few jobs that will be done before the first could start."""
-        window, no_room = self._reserved(head).time - now, self.machine.no_room
-        for job in self.queue.leading(BACKFILL_DEPTH):
-            is_hopeful = job.needed <= window and job.kind not in no_room
-            if is_hopeful and (places := self.machine.find(job.kind)):
+        window, free = self._reserved(head).time - now, self.machine.free
+        leading = self.queue.leading(BACKFILL_DEPTH)
+        for job in [job for job in leading if job.needed <= window and job.kind.chips <= free]:
+            if places := self.machine.find(job.kind):
                 self._admit(job, places)
 
     def _backfill_easy(self, head: Job, now: float) -> None:
