@@ -60,7 +60,7 @@ class _Run:
             if endless:
                 self._keep_full(endless)
             until = events[0][0] if events and events[0][0] < horizon else horizon
-            ledger.advance(until, self.machine, has_queue=bool(endless or queue.length))
+            ledger.advance(until, self.machine, queue.length > 0 or endless is not None)
         self._close_books()
         return ledger
 

@@ -25,21 +25,22 @@ class Ledger:
     # By a job's chips: each job's whole time in the queue, and the longest single stay.
     waits: "defaultdict[int, array[float]]" = field(default_factory=lambda: defaultdict(_no_waits))
     longest: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
-    running: list[float] = field(default_factory=lambda: [0.0] * SPANS)
+    running: list[float] = field(default_factory=list)  # the share of chips, in each span
 
-    def advance(self, until: float, machine: Machine, *, has_queue: bool) -> None:
+    def __post_init__(self) -> None:
+        self._span_end, self._in_span = self.horizon / SPANS, 0.0
+
+    def advance(self, until: float, machine: Machine, has_queue: bool) -> None:
         """Book the chips that run no job. Each job books its own when it ends."""
         elapsed, booked = until - self.now, self.chip_seconds
-        used, failed, stranded = machine.used, machine.failed, machine.stranded
+        free, failed, stranded = machine.free, machine.failed, machine.stranded
         booked["failed"] += failed * elapsed
         booked["stranded"] += stranded * elapsed
-        free = self.chips - used - failed - stranded
-        booked["fragmented" if has_queue else "idle"] += free * elapsed
-        start, end = self.now / self.horizon * SPANS, until / self.horizon * SPANS
-        span, share = int(start), used / self.chips
-        while span + 1 < end:
-            self.running[span] += share * (span + 1 - start)
-            start = span = span + 1
-        if span < SPANS:
-            self.running[span] += share * (end - start)
+        booked["fragmented" if has_queue else "idle"] += (free - failed - stranded) * elapsed
+        while until >= self._span_end:
+            self._in_span += (self.chips - free) * (self._span_end - self.now)
+            self.running.append(self._in_span * SPANS / (self.chips * self.horizon))
+            self.now, self._in_span = self._span_end, 0.0
+            self._span_end = self.horizon * ((len(self.running) + 1) / SPANS)
+        self._in_span += (self.chips - free) * (until - self.now)
         self.now = until

@@ -30,7 +30,7 @@ class Machine:
             space.reserve = reserve
         self.faults: Counter[Component] = Counter()  # they can overlap
         self.tenants: dict[str, dict[Job, None]] = {pod: {} for pod in self.spaces}
-        self.chips = self.used = self.failed = self.stranded = self.circuits_changed = 0
+        self.chips = self.failed = self.stranded = self.circuits_changed = 0
         self.releases = 0  # counts the changes after which more may fit
         self.no_room: set[JobKind] = set()  # since the last of those
         self._idle_in_broken: dict[str, dict[str, int]] = {pod: {} for pod in self.spaces}
@@ -39,16 +39,12 @@ class Machine:
             self.chips += CUBE_CHIPS * len(in_service)
             self.failed += sum(space.dead[cube].bit_count() for cube in in_service)
             self._count_stranded(pod, in_service)
-
-    @property
-    def free(self) -> int:
-        """At least the chips that a job could have now."""
-        return self.chips - self.used
+        self.free = self.chips  # those in no job, whether they work or not
 
     def find(self, kind: JobKind) -> Places:
         if kind in self.no_room:
             return ()
-        places = self.find_in(kind, self.spaces) if kind.chips <= self.chips - self.used else ()
+        places = self.find_in(kind, self.spaces) if kind.chips <= self.free else ()
         if not places:
             self.no_room.add(kind)
         return places
@@ -123,7 +119,7 @@ class Machine:
 
     def _occupy(self, job: Job, places: Places) -> None:
         job.places = places
-        self.used += job.kind.chips
+        self.free -= job.kind.chips
         for pod, cubes, _, mask in places:
             self.spaces[pod].take(cubes, mask)
             self.tenants[pod][job] = None
@@ -131,7 +127,7 @@ class Machine:
                 self._count_stranded(pod, cubes)
 
     def _vacate(self, job: Job) -> None:
-        self.used -= job.kind.chips
+        self.free += job.kind.chips
         for pod, cubes, _, mask in job.places:
             self.spaces[pod].give_back(cubes, mask)
             self.tenants[pod].pop(job, None)

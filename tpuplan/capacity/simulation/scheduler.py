@@ -29,18 +29,25 @@ class Scheduler:
         self._by_kind: dict[JobKind, Line] = {}  # so that EASY need not walk the whole queue
         self._reservation: Reservation | None = None
         self._evicted_in_vain: tuple[Job, int] | None = None
+        self._settled_at = -1  # the machine's releases, when last nobody could start
 
     def enqueue(self, job: Job) -> None:
         self.queue.add(job)
+        may_start = job.kind.chips <= self.machine.free and job.kind not in self.machine.no_room
+        if may_start or job is self.queue.head or self.queue.length == 2:
+            self._settled_at = -1  # in the last two cases, there is a new reservation to make
         if self._is_easy:
             if job.kind not in self._by_kind:
                 self._by_kind[job.kind] = Line()
             self._by_kind[job.kind].add(job)
 
     def forget_reservation(self) -> None:
-        self._reservation = None
+        self._reservation, self._settled_at = None, -1
 
     def schedule(self, now: float) -> None:
+        if self._settled_at == self.machine.releases:
+            return
+        self._settled_at = self.machine.releases
         while head := self.queue.head:
             places = self.machine.find(head.kind)
             if not places and self.policy.preempt:
@@ -76,6 +83,7 @@ class Scheduler:
         for job in [job for job in leading if job.needed <= window and job.kind.chips <= free]:
             if places := self.machine.find(job.kind):
                 self._admit(job, places)
+                self._settled_at = -1  # others have come within the depth
 
     def _backfill_easy(self, head: Job, now: float) -> None:
         """Start, in order, every job that does not delay the first."""

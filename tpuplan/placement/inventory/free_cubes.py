@@ -1,7 +1,6 @@
 """The free cubes and blocks of one pod, as slices and failures come and go."""
 
 from collections.abc import Collection, Iterable, Sequence
-from copy import copy
 from itertools import chain
 
 from tpuplan.model.fleet import Cube, Pod, State
@@ -27,6 +26,8 @@ class FreeCubes:
         self.closed = set(self.order)  # cubes that take nothing new
         self.dead = {cube.name: pod.dead_chips(cube.name) for cube in pod.cubes}
         self.bad_links = {cube.name: pod.bad_links(cube) for cube in pod.cubes}
+        # The cubes with a dead chip or a bad link.
+        self._harmed = frozenset(c for c in self.order if self.dead[c] or self.bad_links[c])
         self.taken = dict.fromkeys(self.order, 0)
         self.held: dict[str, int] = {}  # chips that a manager's slice has, and no slice of the plan
         self._holds: dict[str, list[tuple[str, int]]] = {}
@@ -57,9 +58,11 @@ class FreeCubes:
                 self._classify(cube)
 
     def copy(self) -> "FreeCubes":
-        twin = copy(self)
-        for name in ("dead", "bad_links", "taken", "healthy", "degraded", "partial"):
-            setattr(twin, name, getattr(self, name).copy())
+        twin = object.__new__(FreeCubes)  # `copy.copy` would take as long as all the rest
+        twin.__dict__ = vars(self).copy()
+        twin.dead, twin.bad_links = self.dead.copy(), self.bad_links.copy()
+        twin.healthy, twin.degraded = self.healthy.copy(), self.degraded.copy()
+        twin.taken, twin.partial = self.taken.copy(), self.partial.copy()
         return twin
 
     def room(self, *, spares: bool = False) -> FreeCounts:
@@ -77,7 +80,8 @@ class FreeCubes:
         wanted = need.cubes or 1
         if usable + len(self.degraded) * need.resilient < wanted:
             return None
-        healthy, degraded = self.in_order(self.healthy)[:usable], self.in_order(self.degraded)
+        healthy = self.in_order(self.healthy)[:usable]
+        degraded = self.in_order(self.degraded) if self.degraded else []
         if not need.cubes:
             return tuple((degraded or healthy)[:1]), (0, 0, 0)
         return tuple((healthy + degraded)[:wanted]), None
@@ -111,30 +115,35 @@ class FreeCubes:
         *_, first, cube = min(blocks)
         return (cube,), chip_point(first)
 
-    def take(self, cubes: Iterable[str], mask: int) -> None:
+    def take(self, cubes: Collection[str], mask: int) -> None:
+        if mask == WHOLE_CUBE and self.healthy.issuperset(cubes):  # by far the commonest case
+            self.healthy.difference_update(cubes)
+            self.taken.update(dict.fromkeys(cubes, mask))
+            return
         for cube in cubes:
             self.taken[cube] |= mask
-            if mask == WHOLE_CUBE and cube in self.healthy:  # by far the commonest case
-                self.healthy.remove(cube)
-            else:
-                self._classify(cube)
+            self._classify(cube)
 
-    def give_back(self, cubes: Iterable[str], mask: int) -> None:
+    def give_back(self, cubes: Collection[str], mask: int) -> None:
+        if mask == WHOLE_CUBE and self._are_sound(cubes):
+            self.healthy.update(cubes)
+            self.taken.update(dict.fromkeys(cubes, 0))
+            return
         for cube in cubes:
             self.taken[cube] &= ~mask
-            is_sound = not (self.dead[cube] or self.bad_links[cube] or cube in self.closed)
-            if (
-                mask == WHOLE_CUBE
-                and is_sound
-                and cube not in self.partial
-                and cube not in self.held
-            ):
-                self.healthy.add(cube)
-            else:
-                self._classify(cube)
+            self._classify(cube)
+
+    def _are_sound(self, cubes: Collection[str]) -> bool:
+        return (
+            self._harmed.isdisjoint(cubes)
+            and (not self.closed or self.closed.isdisjoint(cubes))
+            and (not self.held or self.held.keys().isdisjoint(cubes))
+            and self.partial.keys().isdisjoint(cubes)
+        )
 
     def set_health(self, cube: str, dead: int, bad_links: int) -> None:
         self.dead[cube], self.bad_links[cube] = dead, bad_links
+        self._harmed = self._harmed | {cube} if dead or bad_links else self._harmed - {cube}
         self._classify(cube)
 
     def free_chips(self, cube: str) -> int:
