@@ -8,7 +8,7 @@ import pytest
 from tests.support import codes, pod, run, run_json, write, write_fleet
 from tpuplan.capacity.stragglers.policies import decoded_at
 
-NO_FAULTS = "--host-mtbf 1000000y --host-mttr 1s"
+NO_FAULTS = "--no-faults"
 
 
 def simulate(*flags, runs=1, code=0):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+FEWEST_FOR_P99 = 1000  # trials, of which ten then lie beyond it
+
 
 @dataclass(frozen=True)
 class StragglerPolicy:
@@ -21,3 +23,4 @@ class StragglerAdvice:
     for_linear_work: StragglerPolicy
     for_other_work: StragglerPolicy
     assumptions: tuple[str, ...]
+    trials: int

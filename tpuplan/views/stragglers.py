@@ -2,14 +2,15 @@
 
 from rich.console import Group
 
-from tpuplan.results.stragglers import StragglerAdvice, StragglerPolicy
+from tpuplan.results.stragglers import FEWEST_FOR_P99, StragglerAdvice, StragglerPolicy
 from tpuplan.text.words import counted
 from tpuplan.views.layout import bullets, page, pairs, table
 
 
 def advice_view(advice: StragglerAdvice) -> Group:
+    has_p99 = advice.trials >= FEWEST_FOR_P99
     rows = [
-        [_label(p), f"{p.mean:.2f}", f"{p.p99:.2f}", f"{p.extra_capacity:.1%}"]
+        [_label(p), f"{p.mean:.2f}", f"{p.p99:.2f}" if has_p99 else "-", f"{p.extra_capacity:.1%}"]
         for p in advice.policies
     ]
     return page(

@@ -1,12 +1,15 @@
 """Streams of jobs in order of arrival. A seed gives the same stream whatever the policy."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate, count
+from math import log
 from random import Random
 
 from tpuplan.capacity.simulation.faults import cubes_in_service
-from tpuplan.capacity.workloads.production_mix import draw, mix_requests
+from tpuplan.capacity.workloads.production_mix import mix_requests
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import JobOrder, JobTrace, Mix, Scenario
@@ -45,7 +48,9 @@ def _random_orders(scenario: Scenario, demand: Mix, random: Random) -> Iterator[
         for priority in range(PRIORITIES)
     }
     now, rate = 0.0, arrival_rate(scenario.fleet, demand)
-    ending = 1 / demand.mean_duration
-    for number, request in enumerate(draw(mix, random), 1):
-        now += random.expovariate(rate)
-        yield JobOrder(now, random.expovariate(ending), request, number)
+    requests, totals = list(mix), list(accumulate(mix.values()))
+    ending, uniform, last = 1 / demand.mean_duration, random.random, len(requests) - 1
+    for number in count(1):  # `choices` and `expovariate`, without their cost in calls
+        request = requests[bisect(totals, uniform() * totals[-1], 0, last)]
+        now -= log(1 - uniform()) / rate
+        yield JobOrder(now, -log(1 - uniform()) / ending, request, number)

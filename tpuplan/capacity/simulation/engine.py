@@ -111,8 +111,8 @@ class _Run:
 
     def _arrive(self, order: JobOrder) -> None:
         self.ledger.counts["jobs_arrived"] += 1
-        number, kind = self._enrol(order), self._kind(order.request)
-        if kind and self.scheduler.queue.length < self.queue_limit:
+        number = self._enrol(order)
+        if self.scheduler.queue.length < self.queue_limit and (kind := self._kind(order.request)):
             job = Job(number, kind, order.request.priority, order.duration, self.ledger.now)
             self.scheduler.enqueue(job)
         else:

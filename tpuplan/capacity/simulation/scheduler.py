@@ -1,6 +1,7 @@
 """Which waiting job starts: by priority, then in order of arrival."""
 
 from collections.abc import Callable
+from math import inf
 
 from tpuplan.capacity.simulation.job import Job, JobKind, Places
 from tpuplan.capacity.simulation.line import Line
@@ -30,16 +31,19 @@ class Scheduler:
         self._reservation: Reservation | None = None
         self._evicted_in_vain: tuple[Job, int] | None = None
         self._settled_at = -1  # the machine's releases, when last nobody could start
+        self._beyond_depth = inf  # the rank from which jobs were then too far back to pass
 
     def enqueue(self, job: Job) -> None:
         self.queue.add(job)
-        may_start = job.kind.chips <= self.machine.free and job.kind not in self.machine.no_room
-        if may_start or job is self.queue.head or self.queue.length == 2:
-            self._settled_at = -1  # in the last two cases, there is a new reservation to make
+        if job is self.queue.head or self.queue.length == 2 or self._might_pass(job):
+            self._settled_at = -1  # in the first two cases, there is a new reservation to make
         if self._is_easy:
             if job.kind not in self._by_kind:
                 self._by_kind[job.kind] = Line()
             self._by_kind[job.kind].add(job)
+
+    def _might_pass(self, job: Job) -> bool:
+        return job.rank < self._beyond_depth and job.kind.chips <= self.machine.free
 
     def forget_reservation(self) -> None:
         self._reservation, self._settled_at = None, -1
@@ -78,10 +82,12 @@ class Scheduler:
 
     def _backfill_short(self, head: Job, now: float) -> None:
         """Start any of the next few jobs that will be done before the first could start."""
-        window, free = self._reserved(head).time - now, self.machine.free
+        machine, window = self.machine, self._reserved(head).time - now
         leading = self.queue.leading(BACKFILL_DEPTH)
-        for job in [job for job in leading if job.needed <= window and job.kind.chips <= free]:
-            if places := self.machine.find(job.kind):
+        self._beyond_depth = leading[-1].rank if len(leading) == BACKFILL_DEPTH else inf
+        for job in leading:
+            is_hopeful = job.needed <= window and job.kind not in machine.no_room
+            if is_hopeful and (places := machine.find(job.kind)):
                 self._admit(job, places)
                 self._settled_at = -1  # others have come within the depth
 

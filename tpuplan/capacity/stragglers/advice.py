@@ -1,9 +1,9 @@
 """Advice on slow workers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tpuplan.capacity.stragglers import policies
-from tpuplan.results.stragglers import StragglerAdvice
+from tpuplan.results.stragglers import FEWEST_FOR_P99, StragglerAdvice
 from tpuplan.text.units import given_share_text
 from tpuplan.text.words import counted
 
@@ -45,5 +45,21 @@ def advise(
             f"{given_share_text(speculate_at)} are done.",
             f"Estimates from {trials:,} trials, seed {seed}. "
             f"The advice needs at most {given_share_text(most_extra)} more capacity.",
+            *_caveats(workers, times, trials),
         ),
+        trials,
     )
+
+
+def _caveats(
+    workers: int, times: list[float] | tuple[float, float, float], trials: int
+) -> Iterator[str]:
+    if trials < FEWEST_FOR_P99:
+        yield f"A p99 would rest on under ten trials; raise --trials to {FEWEST_FOR_P99:,}."
+    # The slowest of so many workers is the slowest of a hundred times as many, once in a hundred.
+    if isinstance(times, list) and len(times) < 100 * workers:
+        unseen = "the mean and the p99" if len(times) < workers else "the p99"
+        yield (
+            f"No worker is drawn slower than the slowest measured, so {unseen} may be far too low: "
+            f"a p99 for {counted(workers, 'worker')} takes about {100 * workers:,} measured times."
+        )

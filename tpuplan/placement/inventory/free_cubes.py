@@ -107,7 +107,7 @@ class FreeCubes:
         blocks = [
             (size, cube in self.awaited, not self.dead[cube], self.order[cube], first, cube)
             for cube in cubes
-            for size, first in free_blocks(self.free_chips(cube))
+            for size, first in free_blocks(self.partial.get(cube) or self.free_chips(cube))
             if size >= chips
         ]
         if not blocks:
@@ -122,24 +122,20 @@ class FreeCubes:
             return
         for cube in cubes:
             self.taken[cube] |= mask
-            self._classify(cube)
+            if mask == WHOLE_CUBE and cube in self.healthy:
+                self.healthy.remove(cube)
+            else:
+                self._classify(cube)
 
     def give_back(self, cubes: Collection[str], mask: int) -> None:
-        if mask == WHOLE_CUBE and self._are_sound(cubes):
-            self.healthy.update(cubes)
+        if mask == WHOLE_CUBE:  # most of them simply become healthy
             self.taken.update(dict.fromkeys(cubes, 0))
-            return
+            odd = self._harmed.union(self.closed, self.held, self.partial).intersection(cubes)
+            self.healthy.update(set(cubes) - odd if odd else cubes)
+            cubes = [cube for cube in cubes if cube in odd] if len(odd) > 1 else odd
         for cube in cubes:
             self.taken[cube] &= ~mask
             self._classify(cube)
-
-    def _are_sound(self, cubes: Collection[str]) -> bool:
-        return (
-            self._harmed.isdisjoint(cubes)
-            and (not self.closed or self.closed.isdisjoint(cubes))
-            and (not self.held or self.held.keys().isdisjoint(cubes))
-            and self.partial.keys().isdisjoint(cubes)
-        )
 
     def set_health(self, cube: str, dead: int, bad_links: int) -> None:
         self.dead[cube], self.bad_links[cube] = dead, bad_links
