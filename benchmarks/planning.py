@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Bench, Row, Run
-from benchmarks.inputs import busy_fleet, named_fleet
+from benchmarks.inputs import EVERY_SIZE, busy_fleet, large_slices, named_fleet, ranked_queue
 
 
 def rows(bench: Bench) -> Iterator[Row]:
@@ -35,6 +35,32 @@ def rows(bench: Bench) -> Iterator[Row]:
     for pods in (1, 10, 100, 256):
         run = bench.run("validate", named_fleet(bench.folder / "named.yaml", pods), repeats=3)
         yield bench.row(f"`validate`, every host named, pods: {pods}", run)
+    yield from _hard_for_the_solver(bench)
+
+
+def _hard_for_the_solver(bench: Bench) -> Iterator[Row]:
+    large = partial(large_slices, bench.folder / "hard")
+    queue = partial(ranked_queue, bench.folder / "hard", requests=10_000)
+    cases = {
+        "`allocate`, large slices, 25 v4 pods": partial(large, 25),
+        "the same, 256 v4 pods": partial(large, 256),
+        "the same, lopsided, every size": partial(large, 256, lopsided=True, shapes=EVERY_SIZE),
+        "the same, lopsided, with rules": partial(large, 256, lopsided=True, rules=True),
+        "the same, 256 tpu7x pods": partial(large, 256, generation="tpu7x"),
+        "the same, 256 lopsided v5p pods, with rules": partial(
+            large, 256, generation="v5p", lopsided=True, rules=True
+        ),
+        "`allocate`, 10,000 priorities, one pod": partial(queue, 1),
+        "the same, 25 pods": partial(queue, 25),
+        "the same, 256 pods": partial(queue, 256),
+    }
+    for case, write in cases.items():
+        inputs = write()
+        run = _first_plan(bench, inputs, 3)
+        plan = (inputs[0].with_name("plan") / "plan.yaml").read_text()
+        status = re.findall(r"status: (optimal|feasible)", plan)[0]
+        measured = f"{bench.row(case, run).measured}; {status}"
+        yield Row(case, measured, "15 F, optimal", run.units <= 15 and status == "optimal")
 
 
 def _set_aside(folder: Path) -> None:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 from random import Random
 
 import tpuplan
 from benchmarks.harness import Bench, Row
-from benchmarks.inputs import busy_fleet
+from benchmarks.inputs import CUBES, EVERY_SIZE, USUAL_SHAPES, busy_fleet, large_slices
 from tpuplan.topology.cube import free_blocks
 
 TIGHT_CASES = 30
@@ -32,6 +33,28 @@ def rows(bench: Bench) -> Iterator[Row]:
             f"chips placed, busy pods: {pods}", measured, target, not worse and max(gaps) <= allowed
         )
     yield _tight(bench)
+    for pods, seeds in ((25, 3), (64, 2), (256, 1)):
+        yield _large_slices(bench, pods, seeds)
+
+
+def _large_slices(bench: Bench, pods: int, seeds: int) -> Row:
+    """Each generation and set of sizes: on equal pods, lopsided ones, and those with rules too."""
+    gaps = []
+    kinds = product(range(seeds), CUBES, (USUAL_SHAPES, EVERY_SIZE), range(3))
+    for seed, generation, shapes, level in kinds:
+        paths = large_slices(
+            bench.folder,
+            pods,
+            seed,
+            generation=generation,
+            shapes=shapes,
+            lopsided=level > 0,
+            rules=level > 1,
+        )
+        fleet, requests = tpuplan.load_fleet(paths[0]), tpuplan.load_requests(paths[1])
+        gaps.append(tpuplan.allocate(fleet, requests).plan.solver.gap or 0)
+    measured = f"{gaps.count(0)} of {len(gaps)} proved; worst gap {max(gaps):.2%}"
+    return Row(f"chips placed, large slices, pods: {pods}", measured, "proved", not max(gaps))
 
 
 def _tight(bench: Bench) -> Row:

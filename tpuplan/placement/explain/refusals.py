@@ -1,5 +1,6 @@
 """Why a request is unplaced, in words and counts that an operator can act on."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -63,24 +64,42 @@ class Explainer:
         self.may_advise_preempt = not options.preempt
         tori = (placed for placed in occupancy.slices.values() if placed.shape.is_whole_cubes)
         self.mender = PartsToMend({(placed.pod, cube) for placed in tori for cube in placed.held})
-        self._known: dict[Request, str] = {}
+        self._known: dict[tuple[Request, int, int], str] = {}
+        self._rivals: dict[Request, list[int]] = {}
 
     def reason(self, request: Request) -> str:
-        alike = replace(
-            request.demand, priority=request.priority, count=request.least, min_count=None
+        demand, priority = (
+            replace(request.demand, count=request.least, min_count=None),
+            request.priority,
         )
-        if alike not in self._known:
-            self._known[alike] = never_fits(self.occupancy.fleet, request) or self._shortage(alike)
-        return self._known[alike]
+        if demand not in self._rivals:
+            self._rivals[demand] = self._priorities_in_the_way(demand)
+        # There may be thousands of priorities, but only its place among these changes the words.
+        rivals = self._rivals[demand]
+        key = demand, bisect_left(rivals, priority), bisect_right(rivals, priority)
+        if key not in self._known:
+            alike = replace(demand, priority=priority)
+            self._known[key] = never_fits(self.occupancy.fleet, request) or self._shortage(alike)
+        return self._known[key]
+
+    def _priorities_in_the_way(self, request: Request) -> list[int]:
+        group = max(self._groups(request), key=lambda g: self._fits(request, g), default=[])
+        if not (spaces := [s for s in group if not exclusion(request, s.pod, s.switches_down)]):
+            return []
+        slices, pod = self.occupancy.slices, _nearest_pod(request, spaces)[0]
+        used = (cube.slices for cube in self.usage[pod].cubes if cube.slices)
+        return sorted(max(slices[name].request.priority for name in names) for names in used)
+
+    def _groups(self, request: Request) -> list[list[FreeCubes]]:
+        groups = defaultdict(list)
+        for space in self.occupancy.spaces.values():
+            if not standing_exclusion(request, space.pod):
+                groups[space.pod.gang_domain if request.count > 1 else None].append(space)
+        return list(groups.values())
 
     def _shortage(self, request: Request) -> str:
-        spaces = [
-            s for s in self.occupancy.spaces.values() if not standing_exclusion(request, s.pod)
-        ]
-        groups = defaultdict(list)
-        for space in spaces:
-            groups[space.pod.gang_domain if request.count > 1 else None].append(space)
-        group = max(groups.values(), key=lambda group: self._fits(request, group))
+        groups = self._groups(request)
+        group = max(groups, key=lambda group: self._fits(request, group))
         clauses = [_needs(request)]
         if request.count > 1:
             clauses.append(f"there is room for {self._fits(request, group)}")
@@ -93,7 +112,7 @@ class Explainer:
             clauses.append(
                 f"{counted(len(down), 'switch', 'switches')} down ({listed(down, 4)}), and {rule}"
             )
-        return "; ".join([*clauses, self._repairs(request, list(groups.values()))])
+        return "; ".join([*clauses, self._repairs(request, groups)])
 
     def _fits(self, request: Request, spaces: Sequence[FreeCubes]) -> int:
         need = need_of(request)
@@ -105,16 +124,8 @@ class Explainer:
 
     def _nearest(self, request: Request, spaces: Sequence[FreeCubes]) -> list[str]:
         need = need_of(request)
-        if need.cubes:
-            has = {s.pod.name: s.room().capacity(need._replace(chips=CUBE_CHIPS)) for s in spaces}
-            size, unit = need.cubes, "cube"
-        else:
-            has = {s.pod.name: s.room().chips for s in spaces}
-            size, unit = need.chips, "chip"
-        large_enough = [s.pod.name for s in spaces if _usable(s.pod) >= need.cubes]
-        pod = max(
-            large_enough or has, key=lambda pod: has[pod] % size if request.count > 1 else has[pod]
-        )
+        size, unit = (need.cubes, "cube") if need.cubes else (need.chips, "chip")
+        pod, has = _nearest_pod(request, spaces)
         tally = Counter(self._obstacle(request, cube) for cube in self.usage[pod].cubes)
         in_the_way = ", ".join(f"{count} {what}" for what, count in tally.most_common() if what)
         total = counted(len(self.usage[pod].cubes), "cube")
@@ -156,6 +167,18 @@ class Explainer:
             return "it would fit if it were asked for again"
         vacate = f", once the small slices in {listed(best.vacate, 4)} move" if best.vacate else ""
         return f"mending {listed(best.parts, 12)} would let it in{vacate}"
+
+
+def _nearest_pod(request: Request, spaces: Sequence[FreeCubes]) -> tuple[str, dict[str, int]]:
+    """The pod that is closest to room for one more slice, and the cubes or chips free in each."""
+    need = need_of(request)
+    if need.cubes:
+        has = {s.pod.name: s.room().capacity(need._replace(chips=CUBE_CHIPS)) for s in spaces}
+    else:
+        has = {s.pod.name: s.room().chips for s in spaces}
+    size = need.cubes or need.chips
+    large_enough = [s.pod.name for s in spaces if _usable(s.pod) >= need.cubes] or list(has)
+    return max(large_enough, key=lambda p: has[p] % size if request.count > 1 else has[p]), has
 
 
 def _needs(request: Request) -> str:

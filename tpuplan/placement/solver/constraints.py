@@ -1,13 +1,13 @@
-"""The CP-SAT model: a count for each slot in each pod, and a few capacity rows a pod."""
+"""The CP-SAT model by pods: a count for each slot in each pod, and a few capacity rows a pod."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
-from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
+from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
 from tpuplan.placement.inventory.free_counts import FreeCounts
+from tpuplan.placement.solver.demand import Demand
 from tpuplan.placement.solver.gang_pods import GangPods
-from tpuplan.placement.solver.instance import RequestClass, Slot
+from tpuplan.placement.solver.instance import Slot
 from tpuplan.placement.solver.packing import Packing
 from tpuplan.placement.solver.preemption import Amount, Preemption, Supply
 from tpuplan.topology.cube import CUBE_CHIPS, LEVELS
@@ -23,59 +23,36 @@ class PodTerms:
     degraded_left: Amount = 0
 
 
-class Constraints:
+class Constraints(Demand):
     """The constraints for the classes of some priority and above, starting from a known packing."""
 
     def __init__(self, start: Packing, priority: int, *, may_displace: bool) -> None:
-        self.start = start
-        self.instance = start.instance
-        self.model = CpModel()
-        self.classes = [alike for alike in self.instance.classes if alike.priority >= priority]
+        super().__init__(start, priority)
         self.preemption = Preemption(self.model, start, priority if may_displace else None)
         self.pods = {
             pod: PodTerms(self.preemption.supply(pod), self.instance.rooms[pod])
             for pod in start.rooms
         }
-        self.admitted: dict[tuple[RequestClass, Slot], IntVar] = {}
-        self.extras: dict[tuple[RequestClass, Slot], IntVar] = {}
         self.gang_pods: GangPods | None = None
-        self._admit_no_more_than_was_asked()
-        self._grow_only_admitted_gangs()
+        self._hint_at_the_start()
         self._give_each_admitted_slice_a_pod()
         for terms in self.pods.values():
             self._share_out_whole_cubes(terms)
 
-    def _admit_no_more_than_was_asked(self) -> None:
-        for alike in self.classes:
-            for slot in alike.slots:
-                self.admitted[alike, slot] = self._count(len(alike.requests))
-                self.model.add_hint(self.admitted[alike, slot], self.start.admitted[alike, slot])
-            self.model.add(sum(self.admitted[alike, s] for s in alike.slots) <= len(alike.requests))
-
-    def _grow_only_admitted_gangs(self) -> None:
-        for (alike, slot), admitted in self.admitted.items():
-            if alike.extra:
-                extras = self.extras[alike, slot] = self._count(alike.extra * len(alike.requests))
-                self.model.add_hint(extras, self.start.extras[alike, slot])
-                self.model.add(extras <= alike.extra * admitted)
-
-    def members(self, alike: RequestClass, slot: Slot) -> Amount:
-        return alike.count * self.admitted[alike, slot] + self.extras.get((alike, slot), 0)
+    def _hint_at_the_start(self) -> None:
+        for key, admitted in self.admitted.items():
+            self.model.add_hint(admitted, self.start.admitted[key])
+        for key, extras in self.extras.items():
+            self.model.add_hint(extras, self.start.extras[key])
 
     def _give_each_admitted_slice_a_pod(self) -> None:
-        wanted: defaultdict[Slot, list[Amount]] = defaultdict(list)
-        most: defaultdict[Slot, int] = defaultdict(int)
-        for alike, slot in self.admitted:
-            wanted[slot].append(self.members(alike, slot))
-            most[slot] += (alike.count + alike.extra) * len(alike.requests)
         for name, moved in self.preemption.moved.items():
-            wanted[self.instance.move_slots[name]].append(moved)
-            most[self.instance.move_slots[name]] += 1
-        for slot, terms in wanted.items():
+            self.want(self.instance.move_slots[name], moved, 1)
+        for slot, terms in self.wanted.items():
             counts = []
             for pod in slot.pods:
                 if fit := self.pods[pod].supply.widest.capacity(slot.need):
-                    count = self.pods[pod].given[slot] = self._count(min(fit, most[slot]))
+                    count = self.pods[pod].given[slot] = self._count(min(fit, self.most[slot]))
                     self.model.add_hint(count, self.start.given[slot, pod])
                     counts.append(count)
             self.model.add(LinearExpr.sum(counts) == LinearExpr.sum(terms))
@@ -116,15 +93,6 @@ class Constraints:
                 room = terms.supply.blocks[level] + CUBE_CHIPS * opened
                 self.model.add(LinearExpr.weighted_sum(counts, chips) <= room)
 
-    def chips(self, priority: int) -> Amount:
-        return LinearExpr.sum(
-            [
-                slot.need.chips * self.members(alike, slot)
-                for alike, slot in self.admitted
-                if alike.priority == priority
-            ]
-        )
-
     def total(self, measure: str) -> Amount:
         return LinearExpr.sum([getattr(terms, measure) for terms in self.pods.values()])
 
@@ -156,15 +124,10 @@ class Constraints:
 
     def solution(self, solver: CpSolver) -> Packing:
         packing = Packing(self.instance, *self.preemption.solution(solver))
-        for (alike, slot), admitted in self.admitted.items():
-            extras = solver.value(self.extras.get((alike, slot), 0))
-            packing.admit(alike, slot, solver.value(admitted), extras)
+        self._admit_into(packing, solver)
         if self.gang_pods:
             packing.gangs = self.gang_pods.solution(solver)
         for pod, terms in self.pods.items():
             for slot, count in terms.given.items():
                 packing.give(slot, pod, solver.value(count))
         return packing
-
-    def _count(self, most: int) -> IntVar:
-        return self.model.new_int_var(0, most, "")

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from math import gcd
 
 from tpuplan.model.plan import Slice, by_pod
 from tpuplan.model.request import Request
@@ -11,6 +13,7 @@ from tpuplan.placement.inventory.free_counts import FreeCounts, Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.text.names import natural
+from tpuplan.topology.cube import CUBE_CHIPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +22,7 @@ class Slot:
 
     need: Need
     pods: tuple[str, ...]
+    eligible: frozenset[str]  # those pods, and the ones that lack only the room
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +48,12 @@ class RequestClass:
         return self.need.chips * self.count
 
     @property
+    def most_slices(self) -> int:
+        return (self.count + self.extra) * len(self.requests)
+
+    @property
     def asked_chips(self) -> int:
-        return self.need.chips * (self.count + self.extra) * len(self.requests)
+        return self.need.chips * self.most_slices
 
     @property
     def is_gang(self) -> bool:
@@ -76,7 +84,7 @@ class Instance:
         self.spares = spares
         self.displaceable = {placed.name: placed for placed in (*budget.evictable, *budget.movable)}
         self.rooms = {name: space.room(spares=spares) for name, space in occupancy.spaces.items()}
-        self.widest = self.rooms_without(self.displaceable)
+        self.widest = self.most_room_without(self.displaceable)
         self._slots: dict[tuple[Need, tuple[str, ...]], Slot] = {}
         self._options: dict[object, tuple[Slot, ...]] = {}
         # A gang that runs asks only for the members that it lacks.
@@ -90,8 +98,17 @@ class Instance:
         }
 
     @cached_property
+    def by_priority(self) -> dict[int, list[RequestClass]]:
+        """The highest first."""
+        return {p: list(alike) for p, alike in groupby(self.classes, lambda k: k.priority)}
+
+    @cached_property
     def priorities(self) -> list[int]:
-        return sorted({alike.priority for alike in self.classes}, reverse=True)
+        return list(self.by_priority)
+
+    def chips_step(self, priority: int) -> int:
+        """The chips placed at a priority are always a multiple of this."""
+        return gcd(*(k.need.chips if k.extra else k.chips for k in self.by_priority[priority]))
 
     def rooms_without(self, names: Collection[str]) -> dict[str, FreeCounts]:
         rooms = dict(self.rooms)
@@ -100,6 +117,19 @@ class Instance:
             for placed in slices:
                 space.give_back(placed.held, placed.mask)
             rooms[pod] = space.room(spares=self.spares)
+        return rooms
+
+    def most_room_without(self, names: Collection[str]) -> dict[str, FreeCounts]:
+        """No less than the room left by any of these slices going, or by none.
+
+        In a pod that is short of spares an emptied cube becomes one, and its blocks are lost.
+        """
+        rooms = self.rooms_without(names)
+        for pod, slices in by_pod(self.displaceable[name] for name in names).items():
+            split = {cube for s in slices if not s.shape.is_whole_cubes for cube in s.held}
+            lacking = 0 if self.spares else self.occupancy.spaces[pod].spares_lacking
+            lost = CUBE_CHIPS * min(lacking, len(split))
+            rooms[pod] = rooms[pod]._replace(blocks=tuple(n + lost for n in rooms[pod].blocks))
         return rooms
 
     def _classes(
@@ -126,13 +156,13 @@ class Instance:
         if key not in self._options:
             groups = defaultdict(list)
             for space in eligible(request):
-                if self.widest[space.pod.name].capacity(need):
-                    groups[space.pod.gang_domain if request.count > 1 else None].append(
-                        space.pod.name
-                    )
-            self._options[key] = tuple(
-                self._slots.setdefault((need, tuple(pods)), Slot(need, tuple(pods)))
-                for pods in groups.values()
-                if sum(self.widest[pod].capacity(need) for pod in pods) >= request.least
-            )
+                groups[space.pod.gang_domain if request.count > 1 else None].append(space.pod.name)
+            slots = []
+            for group in groups.values():
+                fits = {pod: fit for pod in group if (fit := self.widest[pod].capacity(need))}
+                if sum(fits.values()) >= request.least:
+                    slot = Slot(need, tuple(fits), frozenset(group))
+                    slots.append(self._slots.setdefault((need, slot.pods), slot))
+            order = list(self.rooms).index
+            self._options[key] = tuple(sorted(slots, key=lambda slot: order(slot.pods[0])))
         return self._options[key]

@@ -23,11 +23,11 @@ class Objective:
     ceiling: Callable[[Packing], int] = lambda _: 0
 
 
-def most_chips(priority: int) -> Objective:
+def most_chips(priority: int, ceiling: int = 0) -> Objective:
     return Objective(
         lambda packing: packing.chips[priority],
         lambda constraints: constraints.chips(priority),
-        lambda packing: _chips_ceiling(packing, priority),
+        lambda _: ceiling,
     )
 
 
@@ -84,22 +84,6 @@ def _least(fate: str, cost: dict[str, int]) -> Objective:
     return Objective(
         lambda packing: -sum(cost.get(name, 0) for name in getattr(packing, fate)), expression
     )
-
-
-def _chips_ceiling(packing: Packing, priority: int) -> int:
-    rooms = packing.instance.widest.values()
-    free = sum(room.chips for room in rooms)
-    whole = sum(room.healthy + room.degraded for room in rooms) * CUBE_CHIPS
-    asked: dict[int, list[int]] = {}
-    for alike in packing.instance.classes:
-        if alike.priority >= priority:
-            totals = asked.setdefault(alike.priority, [0, 0])
-            totals[bool(alike.need.cubes)] += alike.asked_chips
-    meshes, tori = asked.pop(priority)
-    for higher, (higher_meshes, _) in asked.items():
-        free -= packing.chips[higher]
-        whole -= max(0, packing.chips[higher] - higher_meshes)
-    return min(free, meshes + min(tori, whole // CUBE_CHIPS * CUBE_CHIPS))
 
 
 def _whole_cubes_ceiling(packing: Packing) -> int:
@@ -160,6 +144,6 @@ AFTER_CHIPS = (*TIDINESS, FEWEST_PODS_A_GANG)
 
 def rank(packing: Packing) -> tuple[int, ...]:
     """Higher is better, of packings that stop the same slices. The last term breaks ties."""
-    objectives = (*map(most_chips, packing.instance.priorities), *AFTER_CHIPS)
+    chips = (packing.chips[priority] for priority in packing.instance.priorities)
     gathered = sum(load.healthy_left**2 for load in packing.loads.values())
-    return *(objective.value(packing) for objective in objectives), gathered
+    return *chips, *(objective.value(packing) for objective in AFTER_CHIPS), gathered

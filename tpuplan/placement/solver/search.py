@@ -1,9 +1,9 @@
 """One objective after another, each solved only if the packing in hand is short of its bound."""
 
 from collections.abc import Sequence
-from math import floor
 
 from tpuplan.model.plan import SolverReport
+from tpuplan.placement.solver.chip_bounds import ChipBounds
 from tpuplan.placement.solver.gangs import gangs_of
 from tpuplan.placement.solver.heuristics import best_heuristic, fill, repacked, spared
 from tpuplan.placement.solver.instance import Instance
@@ -19,29 +19,27 @@ from tpuplan.placement.solver.packing import Packing
 # Shares of the effort. Nothing is promised of tidiness, and on large fleets it is never proved.
 _TIDY_SHARE = 0.02
 _MOST_GANG_CHOICES = 2000  # gangs times pods; past this, the largest gangs simply choose first
-# Building a model is work that the solver's own clock does not count.
-_COST_OF_A_VARIABLE = 1e-5
+# With less effort than this for each count, the model by pods finds nothing as tight as a flow.
+_COST_TO_REPACK_A_COUNT = 1e-4
+_FEWEST_PODS_FOR_A_FLOW = 5  # the model by pods proves smaller fleets, and is quicker to build
 
 
 def best_packing(instance: Instance, effort: float) -> tuple[Packing, SolverReport]:
-    search = _Search(best_heuristic(instance))
-    held: list[Objective] = []
+    search, simple = _Search(best_heuristic(instance)), ChipBounds(instance)
     bounds = {}
     effort_left = effort
     for priority in instance.priorities:
-        objective = most_chips(priority)
         # Half is kept back, so that one hard priority cannot starve all those below it.
         limit = effort_left if priority == instance.priorities[-1] else effort_left / 2
         displaced_before = search.best.evicted, search.best.moved
-        bounds[priority], spent = search.improve(
-            objective, held, priority, limit, may_displace=True
-        )
+        bounds[priority], spent = search.place_most(priority, simple.ceiling(priority), limit)
         effort_left -= spent
-        held.append(objective)
+        chips = search.best.chips[priority]
+        simple.settle(priority, chips, is_proved=chips >= bounds[priority])
         if (search.best.evicted, search.best.moved) != displaced_before:
-            search.disturb_least(held, priority, effort)
+            search.disturb_least(priority, effort)
     if instance.priorities:
-        search.tidy(held, instance.priorities[-1], effort * _TIDY_SHARE)
+        search.tidy(instance.priorities[-1], effort * _TIDY_SHARE)
     return search.best, _report(search.best, bounds)
 
 
@@ -49,13 +47,11 @@ def admits_all(instance: Instance, requests: int, effort: float = 0.2) -> bool:
     """Whether all of so many requests of priority 0 are found to fit."""
     if sum(len(alike.requests) for alike in instance.classes) < requests:
         return False
-    wanted, objective = (
-        sum(alike.asked_chips for alike in instance.classes),
-        most_chips(0),
-    )
+    if not (wanted := sum(alike.asked_chips for alike in instance.classes)):
+        return True
     search = _Search(fill(Packing(instance)))
-    if objective.ceiling(search.best) >= wanted:
-        search.improve(objective, [], 0, effort, may_displace=False)
+    if ChipBounds(instance).ceiling(0) >= wanted:
+        search.place_most(0, wanted, effort)
     return search.best.chips[0] == wanted
 
 
@@ -70,15 +66,44 @@ def _report(packing: Packing, bounds: dict[int, int]) -> SolverReport:
 class _Search:
     def __init__(self, start: Packing) -> None:
         self.best = start
+        self.is_packed_by_flow = False
 
-    def disturb_least(self, held: Sequence[Objective], priority: int, effort: float) -> None:
-        held = list(held)
+    def place_most(self, priority: int, ceiling: int, limit: float) -> tuple[int, float]:
+        """Seek more chips at a priority. Returns a proved bound on them, and the effort spent."""
+        spent = 0.0
+        is_large = len(self.best.rooms) >= _FEWEST_PODS_FOR_A_FLOW
+        if is_large and self.best.chips[priority] < ceiling and limit > 0:
+            ceiling, spent = self._by_flow(priority, ceiling, limit)
+        objective = most_chips(priority, ceiling)
+        bound, more = self.improve(objective, [], priority, limit - spent, may_displace=True)
+        return bound, spent + more
+
+    def _by_flow(self, priority: int, ceiling: int, limit: float) -> tuple[int, float]:
+        from tpuplan.placement.solver.flow_search import bound_by_flow, most_chips_by_flow
+
+        may_displace = bool(self.best.instance.displaceable)
+        # The flow cannot choose what to displace, so the model by pods keeps most of the effort.
+        share = limit / 4 if may_displace else limit
+        found, bound, spent = most_chips_by_flow(self.best, priority, ceiling, share)
+        if found is not self.best:
+            self._take(found)
+            self.is_packed_by_flow = True
+        if not may_displace or self.best.chips[priority] >= ceiling:
+            return bound, spent
+        bound, more = bound_by_flow(self.best, priority, ceiling, share)
+        return bound, spent + more
+
+    def disturb_least(self, priority: int, effort: float) -> None:
+        held = [most_chips(priority)]
         for objective in least_disturbance(lambda: self.best):
             effort -= self.improve(objective, held, priority, effort / 2, may_displace=True)[1]
             held.append(objective)
 
-    def tidy(self, held: Sequence[Objective], priority: int, limit: float) -> None:
-        held = list(held)
+    def tidy(self, priority: int, limit: float) -> None:
+        counts = sum(len(slot.pods) for slot in self.best.slots_wanted())
+        if self.is_packed_by_flow and counts * _COST_TO_REPACK_A_COUNT > limit:
+            return
+        held = [most_chips(priority)]
         gang_choices = len(gangs_of(self.best)) * len(self.best.rooms)
         for objective in AFTER_CHIPS if gang_choices <= _MOST_GANG_CHOICES else TIDINESS:
             self.improve(objective, held, priority, limit, may_displace=False)
@@ -93,40 +118,28 @@ class _Search:
         *,
         may_displace: bool,
     ) -> tuple[int, float]:
-        """Seek a strictly better value. Returns a proved bound on it, and the effort spent."""
+        """Seek a strictly better value. Returns a proved bound on it, and the effort spent.
+
+        The held objectives keep their values, as do the chips of all higher priorities.
+        """
         value, ceiling = objective.value(self.best), objective.ceiling(self.best)
         if value >= ceiling or limit <= 0:
             return max(value, ceiling), 0
-        from ortools.sat.python import cp_model
-
         from tpuplan.placement.solver.constraints import Constraints
+        from tpuplan.placement.solver.cp_sat import beat
 
         constraints = Constraints(self.best, priority, may_displace=may_displace)
         for earlier in held:
             constraints.model.add(earlier.expression(constraints) >= earlier.value(self.best))
         expression = objective.expression(constraints)
-        constraints.model.add(expression >= value + 1)
-        constraints.model.add(expression <= ceiling)
-        constraints.model.maximize(expression)
-        solver = cp_model.CpSolver()
-        # One worker and a limit on work, not time: anything else gives other plans on other runs.
-        solver.parameters.num_workers = 1
-        solver.parameters.random_seed = 0
-        solver.parameters.max_deterministic_time = limit
-        solver.parameters.catch_sigint_signal = False
-        if not constraints.preemption.is_settled:  # the bound needs the Boolean constraints too
-            solver.parameters.linearization_level = 2
-        status = solver.solve(constraints.model)
-        spent = solver.deterministic_time + _COST_OF_A_VARIABLE * len(
-            constraints.model.proto.variables
+        # With evictions to choose, the bound needs the Boolean constraints too.
+        level = 1 if constraints.preemption.is_settled else 2
+        solver, bound, spent = beat(
+            constraints.model, expression, value, ceiling, limit, linearization_level=level
         )
-        if status == cp_model.MODEL_INVALID:
-            raise AssertionError(constraints.model.validate())
-        if status == cp_model.INFEASIBLE:
-            return value, spent
-        if status != cp_model.UNKNOWN:
-            found = constraints.solution(solver)
-            self.best = found if found.gangs else repacked(fill(spared(found), tidy=True))
-        # A solver that was stopped before its first bound reports one that is not above the value.
-        bound = floor(solver.best_objective_bound + 1e-6)
-        return (min(bound, ceiling) if bound > value else ceiling), spent
+        if solver:
+            self._take(constraints.solution(solver))
+        return bound, spent
+
+    def _take(self, found: Packing) -> None:
+        self.best = found if found.gangs else repacked(fill(spared(found), tidy=True))

@@ -1,0 +1,52 @@
+"""One run of CP-SAT, made to repeat itself."""
+
+from math import floor
+from typing import NamedTuple
+
+from ortools.sat.python import cp_model
+
+from tpuplan.placement.solver.preemption import Amount
+
+# Building a model is work that the solver's own clock does not count.
+_COST_OF_A_VARIABLE = 1e-5
+
+
+class Outcome(NamedTuple):
+    solver: cp_model.CpSolver | None  # if it holds a better solution
+    bound: int
+    spent: float
+
+
+def beat(
+    model: cp_model.CpModel,
+    expression: Amount,
+    value: int,
+    ceiling: int,
+    limit: float,
+    **parameters: int,
+) -> Outcome:
+    """Seek the highest value of an expression that is above the one in hand."""
+    model.add(expression >= value + 1)
+    model.add(expression <= ceiling)
+    model.maximize(expression)
+    solver = cp_model.CpSolver()
+    # One worker and a limit on work, not time: anything else gives other plans on other runs.
+    solver.parameters.num_workers = 1
+    solver.parameters.random_seed = 0
+    solver.parameters.max_deterministic_time = limit
+    solver.parameters.catch_sigint_signal = False
+    for name, setting in parameters.items():
+        setattr(solver.parameters, name, setting)
+    status = solver.solve(model)
+    spent = solver.deterministic_time + _COST_OF_A_VARIABLE * len(model.proto.variables)
+    if status == cp_model.MODEL_INVALID:
+        raise AssertionError(model.validate())
+    if status == cp_model.INFEASIBLE:
+        return Outcome(None, value, spent)
+    # A solver that was stopped before its first bound reports one that is not above the value.
+    bound = floor(solver.best_objective_bound + 1e-6)
+    return Outcome(
+        None if status == cp_model.UNKNOWN else solver,
+        min(bound, ceiling) if bound > value else ceiling,
+        spent,
+    )
