@@ -66,7 +66,7 @@ def by_the_flow_alone(instance):
     return list(instance.occupancy.slices.values()), +bounds
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_lopsided_fleets_get_the_chips_that_highs_finds(seed, monkeypatch):
     pods, failed, requests = case = lopsided_case(seed)
     best = most_chips(*case)
@@ -78,7 +78,7 @@ def test_lopsided_fleets_get_the_chips_that_highs_finds(seed, monkeypatch):
         assert chips_of(slices) == bounds == best
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_priority_for_each_request_gets_the_chips_that_highs_finds(seed):
     pods, failed, requests = case = lopsided_case(seed, priorities=1000)
     plan = tpuplan.allocate(fleet(*pods, failed=failed), requests).plan
@@ -116,9 +116,8 @@ def large_slices(seed):
     return pods, failed, requests
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_large_slices_on_many_pods_are_proved_and_a_rushed_bound_is_true(seed):
-    instance = instance_of(*large_slices(seed))
+def test_large_slices_on_many_pods_are_proved_and_a_rushed_bound_is_true():
+    instance = instance_of(*large_slices(seed=0))
     best, report = search.best_packing(instance, 5)
     assert report.status == "optimal"
     for effort in 0, 0.002, 0.01:

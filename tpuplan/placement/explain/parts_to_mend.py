@@ -91,11 +91,11 @@ def _whole_cubes(
     keeping_a_link = [step for step in steps if space.bad_links[step[1]] and tolerance.links]
     for series in (steps, keeping_a_link if len(space.healthy) < space.reserve else []):
         trial, total = space.copy(), Mending()
-        yield trial.room().capacity(need), total
+        yield trial.room_for_tori(need), total
         for mending, name in series:
             trial.set_health(name, 0, int(min(space.bad_links[name], tolerance.links)))
             trial.give_back([name], WHOLE_CUBE)
-            yield trial.room().capacity(need), (total := total + mending)
+            yield trial.room_for_tori(need), (total := total + mending)
 
 
 def _sub_cubes(

@@ -65,6 +65,8 @@ class Relaxation:
             self._goal.SetCoefficient(shortfall, -_PENALTY * place[0].need.chips)
         self._pods = {s: self._lp.Constraint(-inf, len(pods)) for s, pods in graph.sources.items()}
         self.paths: dict[Path, Variable] = {}
+        self.taken: Counter[Path] = Counter()
+        self._free = {source: len(pods) for source, pods in graph.sources.items()}
         self._add_the_paths_of_the_start(model)
 
     @property
@@ -75,22 +77,30 @@ class Relaxation:
         """A proved bound on the chips. It must be asked before any rounding."""
         while self._solve() and self.value < ceiling - TOLERANCE:
             prices = [row.constraint.dual_value() for row in self._rows]
-            paths_worth, has_grown = self._add_better_paths()
+            paths_worth, gain = self._add_better_paths()
             bound = paths_worth + self._worth_of_the_rest(prices)
             # The margin is far above the error of these sums, and far below one chip.
             ceiling = min(ceiling, int((bound + 1e-3) // self.step) * self.step)
-            if not has_grown:
+            if not gain:
                 break
         return ceiling
 
-    def reaches(self, target: float) -> bool:
-        """Solve within the bounds now set, and seek new paths only while the target is missed."""
+    def reaches(self, target: float, *, may_give_up: bool = False) -> bool:
+        """Solve with what is rounded, and seek new paths only while the target is missed."""
         while self._solve():
             if self.value >= target - TOLERANCE:
                 return True
-            if not self._add_better_paths()[1]:
+            gain = self._add_better_paths()[1]
+            if not gain or (may_give_up and self.value + gain < target - TOLERANCE):
                 break
         return False
+
+    def take(self, path: Path, pods: int) -> None:
+        """Hold so many more whole pods to a path, or so many fewer."""
+        self._add_path(path)
+        self.taken[path] += pods
+        self._free[path.source] -= pods
+        self.paths[path].SetLb(self.taken[path])
 
     def worth(self) -> dict[Place, float]:
         return {place: max(0, row.dual_value()) for place, row in self._supplies.items()}
@@ -105,17 +115,18 @@ class Relaxation:
         self.spent += _COST_OF_A_COLUMN * self._lp.NumVariables()
         return self.value > -inf
 
-    def _add_better_paths(self) -> tuple[float, bool]:
-        """Returns the most that all the pods are worth at today's prices, and if a path was new."""
+    def _add_better_paths(self) -> tuple[float, float]:
+        """Returns the most that the free pods are worth at today's prices, and may yet gain."""
         self.spent += _COST_OF_AN_ARC * len(self.graph.arcs)
-        worth = self.worth()
-        prices = {source: row.dual_value() for source, row in self._pods.items()}
-        total, known = 0.0, len(self.paths)
-        for source, (length, places) in self.graph.longest_paths(worth).items():
-            total += length * len(self.graph.sources[source])
-            if length > prices[source] + TOLERANCE:
-                self.add_path(Path(source, tuple(places)))
-        return total, len(self.paths) > known
+        total, better = 0.0, {}
+        for source, (length, places) in self.graph.longest_paths(self.worth()).items():
+            total += length * self._free[source]
+            gain = (length - self._pods[source].dual_value()) * self._free[source]
+            if gain > TOLERANCE and (path := Path(source, tuple(places))) not in self.paths:
+                better[path] = gain
+        for path in better:
+            self._add_path(path)
+        return total, sum(better.values())
 
     def _worth_of_the_rest(self, prices: list[float]) -> float:
         """With the pods' worth, a Lagrangian bound: it holds at any prices, right or wrong."""
@@ -136,7 +147,7 @@ class Relaxation:
         self._rows.append(_Row(row, terms))
         return row
 
-    def add_path(self, path: Path) -> None:
+    def _add_path(self, path: Path) -> None:
         if path not in self.paths:
             pods = self.paths[path] = self._lp.NumVar(0, inf, "")
             self._pods[path.source].SetCoefficient(pods, 1)
@@ -150,4 +161,4 @@ class Relaxation:
             pool = pool_of(pods[0], slots)
             for pod in pods:
                 places = [(s, pool) for s in tori for _ in range(model.start.given[s, pod])]
-                self.add_path(Path(source, tuple(places)))
+                self._add_path(Path(source, tuple(places)))

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import ceil, floor, sqrt
 
-from ortools.linear_solver.pywraplp import Variable
-
 from tpuplan.placement.solver.flow_graph import Place
 from tpuplan.placement.solver.flow_model import Layouts
 from tpuplan.placement.solver.flow_relaxation import TOLERANCE, Path, Relaxation
@@ -54,11 +52,14 @@ class _Dive:
     def round_paths(self) -> bool:
         """Take the whole pods of every path; or, if there are none, one more of some path."""
         paths = self.relaxation.paths
-        shares = {path: pods.solution_value() - pods.lb() for path, pods in paths.items()}
+        shares = {
+            path: pods.solution_value() - self.relaxation.taken[path]
+            for path, pods in paths.items()
+        }
         used = sorted((p for p in shares if shares[p] > TOLERANCE), key=lambda p: -shares[p])
         whole = [path for path in used for _ in range(floor(shares[path] + TOLERANCE))]
         for path in whole or self._best_of(self._candidates(used)):
-            _add(paths[path], 1)
+            self.relaxation.take(path, 1)
             self.taken.append(path)
         return bool(used)
 
@@ -82,11 +83,10 @@ class _Dive:
     def _best_of(self, paths: Iterable[Path]) -> list[Path]:
         reached = {}
         for path in paths:
-            self.relaxation.add_path(path)
-            _add(self.relaxation.paths[path], 1)
-            is_enough = self.relaxation.reaches(self.target)
+            self.relaxation.take(path, 1)
+            is_enough = self.relaxation.reaches(self.target, may_give_up=True)
             reached[path] = self.relaxation.value
-            _add(self.relaxation.paths[path], -1)
+            self.relaxation.take(path, -1)
             if is_enough:
                 break
         return sorted(reached, key=lambda path: -reached[path])[:1]
@@ -96,7 +96,3 @@ def _awkwardness(place: Place) -> float:
     """Small beside a price, which is in chips."""
     slot = place[0]
     return slot.need.cubes * (2 - slot.need.resilient) * sqrt(slot.need.cubes / len(slot.eligible))
-
-
-def _add(pods: Variable, count: int) -> None:
-    pods.SetLb(pods.lb() + count)
