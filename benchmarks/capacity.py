@@ -17,7 +17,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     common += "--checkpoint-time", "5m", "--restart-time", "10m", "--format", "json"
     year = bench.run(*common, repeats=1)
     jobs = json.loads(year.stdout)["ocs"]["counts"]["jobs_arrived"]["mean"]
-    yield bench.row(f"`simulate`, a pod-year of {jobs:,.0f} jobs, 4 runs of both wirings", year, 30)
+    yield bench.row(f"`simulate`, a pod-year of {jobs:,.0f} jobs, 4 runs of both wirings", year, 12)
     one, four = (
         bench.run(*common, "--runs", 1, "--workers", 1, "--days", days, repeats=1)
         for days in (365, 1460)

@@ -4,13 +4,17 @@ import csv
 import socket
 import sys
 from pathlib import Path
+from time import sleep
 
 import click
 import pytest
+from joblib import Parallel, delayed
 
 from tests.support import codes, pod, run, run_json, write_fleet
+from tpuplan.api.workers import worker_pool
 from tpuplan.cli.main import COMMANDS, cli
 from tpuplan.integrations.dask import cluster
+from tpuplan.model.problem import TpuplanError
 
 SIMULATE = "simulate fleet.yaml --host-mtbf 20d --days 2 --runs 2 --queue easy"
 GRID = "--sweep host-mttr=1h,2d --sweep spares=0,1,3"
@@ -92,8 +96,19 @@ def test_a_dask_cluster_gives_the_same_bytes(monkeypatch):
         local.scale(1)
         assert run(*line, dask).stdout == run(*line, "--workers 1").stdout
         assert local.scheduler.n_tasks > 0
-        monkeypatch.setattr("tpuplan.api.workers.__version__", "0.1")
-        assert "install 0.1 on its scheduler" in " ".join(run(*line, dask).stderr.split())
+        with monkeypatch.context() as patch:
+            patch.setattr("tpuplan.api.workers.__version__", "0.1")
+            assert "install 0.1 on its scheduler" in " ".join(run(*line, dask).stderr.split())
+        monkeypatch.setattr(cluster, "PATIENCE", 1)
+        with (
+            pytest.raises(TpuplanError, match="run again"),
+            worker_pool(None, local.scheduler_address) as workers,
+        ):
+            naps = Parallel(workers, return_as="generator")(delayed(sleep)(0.2) for _ in range(99))
+            next(naps)
+            for link in list(local.scheduler.client_comms.values()):
+                local.scheduler.loop.add_callback(link.abort)
+            list(naps)
 
 
 def test_a_missing_cluster_or_extra(monkeypatch):
@@ -103,5 +118,7 @@ def test_a_missing_cluster_or_extra(monkeypatch):
         closed.bind(("127.0.0.1", 0))
         line = SIMULATE, f"--host-mttr 1d --dask tcp://127.0.0.1:{closed.getsockname()[1]}"
         assert codes(run_json(*line, code=1)) == ["cluster-unreadable"]
+        assert codes(run_json(SIMULATE, "--host-mttr 1d --dask 127.0.0.1", code=2)) == ["usage"]
+        assert "certificates" in run(line[0], line[1].replace("tcp:", "tls:")).stderr
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert "tpuplan[dask]" in run_json(*line, code=1)["problems"][0]["message"]

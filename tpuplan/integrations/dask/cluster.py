@@ -1,9 +1,10 @@
 """Connecting to a Dask cluster, and saying plainly what is wrong with it."""
 
 import logging
+import re
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from tpuplan.model.problem import refusal
@@ -22,23 +23,34 @@ def on_cluster(address: str, version: str) -> Iterator[int]:
         raise refusal("unsupported", f"--dask needs the Dask extra; run {_INSTALL}") from None
     from joblib import parallel_config
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs what it also raises
-    with _connected(distributed, address) as client:
-        threads = _ready_threads(client, address, version)
+    from tpuplan.integrations.dask.backend import DaskBackend
+
+    for name in ("distributed", "distributed.client"):  # they log what they also raise
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    with _connected(distributed, address) as client, closing(DaskBackend(client)) as backend:
         try:
-            with parallel_config(backend="dask", client=client):
-                yield max(2, threads)  # with one, joblib would keep the work here
-        except (OSError, CancelledError, distributed.KilledWorker) as error:
-            raise _lost(address, f"was lost ({_cause(error)}); check it, and run again") from None
+            threads = _ready_threads(client, address, version)
+            with parallel_config(backend=backend):
+                yield threads
+        except Exception as error:
+            is_dasks = isinstance(error, OSError | CancelledError | distributed.KilledWorker)
+            if not is_dasks and client.status == "running":
+                raise
+            raise _lost(address, f"failed ({_cause(error)}); check it, and run again") from None
 
 
 def _connected(distributed: Any, address: str) -> Any:
-    mend = "check that `dask scheduler` runs there, and write its address like tcp://HOST:8786"
-    if not address.strip():  # Dask would start a cluster of its own
-        raise refusal("usage", f"--dask has no address; {mend}")
+    form = re.fullmatch(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})", address)
+    if not form or int(form[1]) >= 2**16:
+        mend = "write one like tcp://HOST:8786"
+        raise refusal("usage", f"--dask: {quoted(address)} is not a scheduler's address; {mend}")
     try:
+        is_tls = address.startswith("tls:")
+        if is_tls and not distributed.Security().get_connection_args("client")["ssl_context"]:
+            raise _lost(address, "needs certificates; set distributed.comm.tls in Dask's settings")
         return distributed.Client(address, timeout=PATIENCE, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError, OverflowError) as error:
+    except (OSError, RuntimeError) as error:  # the second, if Dask's settings demand TLS
+        mend = "check that `dask scheduler` runs there"
         raise _lost(address, f"cannot be reached ({_cause(error)}); {mend}") from None
 
 
