@@ -16,6 +16,10 @@ from tpuplan.placement.solver.flow_model import FlowModel
 TOLERANCE = 1e-5
 # What a chip costs that no pod supplies. It keeps the program feasible, whatever is rounded.
 _PENALTY = 100
+# Without presolve each solve starts from the last one's basis. An imprecise answer will do, as the
+# bound holds at any prices and CP-SAT checks the layouts.
+_WARM = "use_preprocessing: false change_status_to_imprecise: false"
+_COLD = "use_preprocessing: true change_status_to_imprecise: false"
 # Work, in units of effort: about what CP-SAT does in the same time.
 _COST_OF_AN_ARC = 2e-7
 _COST_OF_A_COLUMN = 1e-6
@@ -39,8 +43,7 @@ class Relaxation:
         self.graph, self.limit, self.spent = graph, limit, 0.0
         self.value, self.step = -inf, model.instance.chips_step(priority)
         self._lp = Solver.CreateSolver("GLOP")
-        # Without presolve each solve starts from the last one's basis.
-        self._lp.SetSolverSpecificParametersAsString("use_preprocessing: false")
+        self._lp.SetSolverSpecificParametersAsString(_WARM)
         self._goal = self._lp.Objective()
         self._goal.SetMaximization()
         self._most = [max(variable.domain) for variable in model.model.proto.variables]
@@ -109,7 +112,11 @@ class Relaxation:
         self.value = -inf
         if self.is_exhausted:
             return False
-        if self._lp.Solve() == Solver.OPTIMAL:
+        if (status := self._lp.Solve()) == Solver.ABNORMAL:  # the old basis has gone bad
+            self._lp.SetSolverSpecificParametersAsString(_COLD)
+            status = self._lp.Solve()
+            self._lp.SetSolverSpecificParametersAsString(_WARM)
+        if status == Solver.OPTIMAL:
             self.value = self._goal.Value()
             self.spent += _COST_OF_A_PIVOT * self._lp.iterations()
         self.spent += _COST_OF_A_COLUMN * self._lp.NumVariables()
