@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 TPUPLAN = str(Path(sys.executable).with_name("tpuplan"))
 UNIT = (sys.executable, "-c", "from ortools.sat.python import cp_model")
+_DONE = 0, 3, 4
 # A child's peak memory starts from its parent's, so a small process of its own starts each run.
 _STOPWATCH = """
 import os, sys, time
@@ -35,7 +36,7 @@ class Run(NamedTuple):
     units: float = 0  # the time in F
 
 
-def run_once(command: tuple[object, ...]) -> Run:
+def run_once(command: tuple[object, ...], codes: tuple[int, ...] = _DONE) -> Run:
     ran = subprocess.run(
         [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)],
         capture_output=True,
@@ -43,17 +44,22 @@ def run_once(command: tuple[object, ...]) -> Run:
         check=True,
     )
     seconds, kib, code = ran.stderr.splitlines()[-1].split()
-    if int(code) not in (0, 3, 4):
+    if int(code) not in codes:
         raise RuntimeError(f"{command} failed: {ran.stderr}{ran.stdout[:2000]}")
     return Run(float(seconds), int(kib) / 1024, ran.stdout)
 
 
-def median_run(command: tuple[object, ...], repeats: int, before: Callable[[], object]) -> Run:
+def median_run(
+    command: tuple[object, ...],
+    repeats: int,
+    before: Callable[[], object],
+    codes: tuple[int, ...] = _DONE,
+) -> Run:
     """F is timed before and after each run, because a shared machine's speed drifts."""
     runs, units = [], [run_once(UNIT).seconds]
     for _ in range(repeats):
         before()
-        runs.append(run_once(command))
+        runs.append(run_once(command, codes))
         units.append(run_once(UNIT).seconds)
     seconds = statistics.median(run.seconds for run in runs)
     return runs[-1]._replace(seconds=seconds, units=seconds / statistics.median(units))

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from tpuplan.files.reading.encoding import position
+from tpuplan.files.reading.oversize import over_the_limit, refuse_if_oversize
 from tpuplan.files.reading.source import Source
 from tpuplan.model import limits
 from tpuplan.model.problem import TpuplanError
@@ -71,6 +72,7 @@ def parse_tree(source: Source) -> Tree:
     if found := _UNPRINTABLE.search(source.text):
         message = f"the file holds the control character {quoted(found[0])}; remove it"
         raise source.fatal(*position(source.text, found.start()), "syntax", message)
+    refuse_if_oversize(source)
     text = source.text
     if text.lstrip().startswith("{"):  # JSON writes an emoji as two escapes, which YAML refuses
         text = _SURROGATE_PAIR.sub(_join_surrogates, text).replace("\t", " ")
@@ -163,9 +165,7 @@ class _Builder:
 
     def _check(self, count: int, limit: int, what: str, place: int) -> None:
         if count > limit:
-            raise self._fatal(
-                place, "limit", f"the file is over the limit of {limit:,} {what}; split it"
-            )
+            raise self._fatal(place, "limit", over_the_limit(limit, what))
 
     def _set(self, parent: _Open, key: str, value: Any, place: int) -> None:
         if key == "<<":
