@@ -17,6 +17,7 @@ GROUPS = (
     "network",
     "capacity",
     "imports",
+    "oversize",
     "history",
     "live",
     "cluster",

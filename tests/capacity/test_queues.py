@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from tests.support import allocate, ask, codes, fleet, pod, run, run_json, write, write_fleet
-from tpuplan.api.simulate import job_waits, load_jobs
+from tpuplan.api.simulate import load_jobs
 from tpuplan.capacity.simulation import line
 from tpuplan.capacity.simulation.engine import simulate_once
 from tpuplan.model.scenario import Policy, Queue, Scenario
@@ -21,6 +21,10 @@ def write_jobs(jobs):
     """Each is arrival, duration, shape, priority and count."""
     rows = "".join(",".join(map(str, job)) + "\n" for job in jobs)
     return write("jobs.csv", "arrival (s),duration (s),shape,priority,slices\n" + rows)
+
+
+def job_waits(case, policy):
+    return simulate_once(case, policy, "0 0", log_jobs=True).log.waits
 
 
 def scenario(jobs, *pods):

@@ -142,10 +142,22 @@ def test_a_sweep_has_the_rows_of_single_runs():
         ("--jobs jobs.csv", "needs --max-wait"),
         ("requests.yaml --max-wait 1h", "goes with --jobs"),
         ("--jobs jobs.csv --max-wait 1h --growth 2", "goes with a REQUESTS"),
-        ("--jobs jobs.csv --max-wait 1h --percentile 950", "up to 100"),
+        ("--jobs jobs.csv --max-wait 1h --percentile 950", "to 100"),
         ("requests.yaml --sweep pue=1,2 --write-fleet f.yaml", "one answer"),
     ],
 )
 def test_options_that_do_not_go_together(flags, said):
     write_trace("0s,1h,4x4x4")
     assert said in run("size", flags).stderr
+
+
+def test_one_job_is_not_bought_for_on_a_few_lucky_runs():
+    write_trace("0s,5d,4x4x32")
+    found = run_json("size --jobs jobs.csv --max-wait 1h")["rows"][0]["ocs"]
+    assert found["samples"] == 100 and found["cubes"] >= 10 and found["interval"][0] < 1
+
+
+def test_a_small_pod_in_front_keeps_a_large_one_whole():
+    write_trace("0s,5d,8x16x16", "1h,1d,12x16x16", "2h,6d,1x1x1")
+    found = run_json("size --jobs jobs.csv --max-wait 1h --no-faults")["rows"][0]
+    assert found["ocs"]["cubes_per_pod"] == [33, 48] and found["static"]["cubes"] <= 112

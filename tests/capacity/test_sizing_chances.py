@@ -184,3 +184,25 @@ def test_a_fleet_that_somebody_edited_is_not_overwritten():
     Path("fleet.yaml").write_text(edited)
     assert "no unedited proposal" in run("size requests.yaml --write-fleet fleet.yaml").stderr
     assert Path("fleet.yaml").read_text() == edited
+
+
+def test_strict_slices_get_a_few_small_pods_when_switches_fail():
+    write_requests(ask("a", "8x8x8", count=2, resilient=False), ask("b", "4x4x8", count=3))
+    assert sized("--switch-availability 99.9%")["ocs"]["cubes"] <= 26
+
+
+def test_the_bound_holds_when_generations_share_the_risk():
+    write_requests(ask("a", "4x4x4", count=33), ask("b", "v5p-128"))
+    assert stats.binom.sf(32, 35, 0.999**16) * stats.binom.sf(0, 2, 0.999**16) > 0.97
+    assert sized("")["cubes_lower_bound"] == 35
+
+
+def test_a_confidence_too_near_one_to_sample_is_bounded():
+    write_requests(
+        ask("a", "8x8x8", count=3), ask("b", "4x4x8", count=5), ask("c", "2x2x2", count=9)
+    )
+    found = sized("--confidence 0.9999999")
+    assert found["ocs"]["basis"] == "lower bound"
+    assert found["ocs"]["cubes"] == found["cubes_lower_bound"]
+    sure = sized("--no-faults")
+    assert (sure["ocs"]["cubes"], sure["static"]["basis"]) == (36, "exact")

@@ -12,6 +12,11 @@ from tpuplan.text.names import parse_keyword, parse_name
 from tpuplan.topology.wiring import Wiring
 
 
+def _check_range(name: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise BadValue("limit", f"the {name} is out of range; give {least:,} to {most:,}")
+
+
 def make_request(
     name: str,
     shape: str,
@@ -31,9 +36,8 @@ def make_request(
     """A checked request, from the same words as an entry of a requests file."""
     with refusing():
         written = parse_shape(shape)
-        if not 1 <= count <= limits.GANG or abs(priority) > limits.PRIORITY:
-            message = f"count runs from 1 to {limits.GANG:,}, and priority to {limits.PRIORITY:,}"
-            raise BadValue("limit", message)
+        _check_range("count", count, 1, limits.GANG)
+        _check_range("priority", priority, -limits.PRIORITY, limits.PRIORITY)
         check_min_count(count, min_count)
         return Request(
             parse_name(name),

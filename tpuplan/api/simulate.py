@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tpuplan.capacity.simulation.faults import cubes_in_service
-from tpuplan.capacity.simulation.study import Study, checked, full_queue, job_waits, simulate
+from tpuplan.capacity.simulation.study import Study, checked, full_queue, simulate
 from tpuplan.capacity.sizing.for_trace import Service, size_for_trace
 from tpuplan.files.traces.faults import read_fault_trace
 from tpuplan.files.traces.jobs import read_job_trace
@@ -21,7 +21,6 @@ __all__ = [
     "Study",
     "checked",
     "full_queue",
-    "job_waits",
     "load_faults",
     "load_jobs",
     "simulate",

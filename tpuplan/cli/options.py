@@ -1,7 +1,6 @@
 """Options that several commands share, and their values."""
 
 from collections.abc import Callable, Mapping
-from math import isfinite
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -83,7 +82,7 @@ def duration(given: Given, name: str) -> float | None:
         return None if given[name] is None else parse_duration(given[name])
 
 
-def number(text: str, name: str, least: float = 0) -> float:
+def number(text: str, name: str, least: float = 0, most: float = 1e15) -> float:
     with refusing(flag(name)):
         try:
             value = float(text.lower().removesuffix("x"))
@@ -91,8 +90,9 @@ def number(text: str, name: str, least: float = 0) -> float:
             raise BadValue(
                 "bad-value", f"{quoted(text)} is not a number; write one like 1.5"
             ) from None
-        if not isfinite(value) or not least <= value <= 1e15:
-            raise BadValue("bad-value", f"{text} is out of range; give a number from {least:g} up")
+        if not least <= value <= most:
+            span = f"{least:g} to {most:g}".replace("e+", "e")
+            raise BadValue("bad-value", f"{text} is out of range; give a number from {span}")
         return value
 
 

@@ -1,6 +1,7 @@
 """The options for power, carbon and cost."""
 
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
 import click
@@ -11,6 +12,7 @@ from tpuplan.model.generation import parse_generation
 from tpuplan.model.problem import refusal
 from tpuplan.text.units import YEAR
 
+_DIRTIEST_GRID = 3
 _BY_GENERATION = ("chip_watts", "idle_watts", "chip_price", "pod_price")
 _OPTIONS: list[Callable[[Any], Any]] = [
     click.option(
@@ -71,9 +73,12 @@ def economics(given: options.Given, generation: str) -> Economics:
 
     if not (lifetime := options.duration(given, "lifetime")):
         raise refusal("bad-value", "--lifetime must be more than 0; write one like 5y")
-    if (grid := options.number(given["grid_intensity"], "grid_intensity")) > 3:
+    grid = options.number(given["grid_intensity"], "grid_intensity", -inf, inf)
+    if not 0 <= grid <= _DIRTIEST_GRID:
+        meant = f". Did you mean {grid / 1000:g}?" if 0 < grid <= 1000 * _DIRTIEST_GRID else ""
+        span = f"0 to {_DIRTIEST_GRID} kg a kWh"
         raise refusal(
-            "bad-value", f"--grid-intensity is in kg a kWh; did you mean {grid / 1000:g}?"
+            "bad-value", f"--grid-intensity: {grid:g} is out of range; give {span}{meant}"
         )
     chip_watts, idle_watts, chip_price, pod_price = map(by_generation, _BY_GENERATION)
     return Economics(

@@ -1,5 +1,7 @@
 """From the options of `simulate` to what is simulated."""
 
+from math import inf
+
 import click
 
 from tpuplan.api.simulate import full_queue, load_faults
@@ -16,6 +18,7 @@ _FAULT_SOURCES = (
     "published_rates",
     "fault_trace",
 )
+_MOST_LOAD = 10
 _WEIBULL_SHAPES = 0.2, 20
 
 
@@ -53,13 +56,23 @@ class Scenarios:
             )
         if given["jobs"]:
             return self._traces.read(given)
-        text = given["load"] or "70%"  # not a share: a fleet can be asked for more than it has
-        load = options.number(text.removesuffix("%"), "load") / (100 if text.endswith("%") else 1)
-        if not 0 < load <= 10:
-            raise refusal(
-                "bad-value", f"--load {text} is out of range; did you mean {text if load else 70}%?"
-            )
-        return Mix(load, options.duration(given, "job_duration") or 4 * HOUR)
+        return Mix(
+            _load(given["load"] or "70%"), options.duration(given, "job_duration") or 4 * HOUR
+        )
+
+
+def _load(text: str) -> float:
+    """Not a share: a fleet can be asked for more than it has."""
+    digits = text.strip().removesuffix("%")
+    number = options.number(digits, "load", -inf, inf)
+    load = number if digits == text.strip() else number / 100
+    if not 0 < load <= _MOST_LOAD:
+        meant = (
+            f". Did you mean {digits}%?" if load == number and 0 < load <= 100 * _MOST_LOAD else ""
+        )
+        span = f"above 0%, up to {_MOST_LOAD:.0%}"
+        raise refusal("bad-value", f"--load: {text} is out of range; give {span}{meant}")
+    return load
 
 
 def lifetimes(given: options.Given) -> dict[str, Lifetime]:
@@ -110,10 +123,4 @@ def _pattern(given: options.Given, lives: dict[str, Lifetime]) -> FaultPattern:
 
 
 def _weibull_shape(given: options.Given, name: str) -> float:
-    least, most = _WEIBULL_SHAPES
-    shape = 1 if given[name] is None else options.number(given[name], name, least)
-    if shape > most:
-        raise refusal(
-            "bad-value", f"{options.flag(name)} is a shape, from {least} to {most}; try 0.7 or 1.5"
-        )
-    return shape
+    return 1 if given[name] is None else options.number(given[name], name, *_WEIBULL_SHAPES)

@@ -17,3 +17,11 @@ PRIORITY = 10**9
 JSON_VALUES = 4_000_000
 SHEET_ROWS = 500_000
 PROBLEMS_A_FILE = 10_000
+
+# On work, which is refused before it starts.
+STRAGGLER_DRAWS = 10**10
+TWIST_SEARCH = 10**9  # twists times chips
+DAMAGED_CHIPS = 16_384  # in a slice whose load is found without its symmetry
+SAMPLED_PODS = 5 * 10**6  # samples times pods, where each state goes through the solver
+EVENTS_A_RUN = 10**8
+EVENTS = 10**9  # in all the runs of one command

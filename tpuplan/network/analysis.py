@@ -6,6 +6,7 @@ from math import ceil
 
 import numpy as np
 
+from tpuplan.model import limits
 from tpuplan.model.progress import Progress, silent
 from tpuplan.network.cuts import best_cut
 from tpuplan.network.torus import loads
@@ -31,6 +32,12 @@ def network_of(
     progress: Progress = silent,
 ) -> Network:
     graph, chips = ChipGraph(topology, lost), topology.shape.chips
+    if lost and chips > limits.DAMAGED_CHIPS:
+        raise BadValue(
+            "limit",
+            f"with links down, {topology.shape} is over the limit of {limits.DAMAGED_CHIPS:,} "
+            "chips; take a smaller shape",
+        )
     links, side = best_cut(graph)
     crossing = (chips // 2) ** 2  # the units that cross any bisection each way
     if isinstance(topology, Mesh):

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from math import floor, log10
 
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import quoted
@@ -31,6 +32,8 @@ def parse_duration(text: str) -> float:
             f"the duration {written} has no unit; did you mean {written}m, "
             f"{written}h or {written}d?",
         )
+    if re.fullmatch(r"(-[0-9.]+|[0-9]{16,}|[0-9.]+e[-+]?[0-9]{3,}) ?[a-z]*", written):
+        raise _out_of_range(text)
     parts = re.findall(rf"({_NUMBER}) ?([a-z]+) ?", written[:100])
     spelt = "".join(number + unit for number, unit in parts)
     if not parts or spelt != written.replace(" ", "") or any(u not in UNITS for _, u in parts):
@@ -39,14 +42,19 @@ def parse_duration(text: str) -> float:
         )
     seconds = sum(float(number) * UNITS[unit] for number, unit in parts)
     if seconds > 1e9 * YEAR or 0 < seconds < 1e-6:
-        raise BadValue("limit", f"the duration {written} is beyond all use; check its unit")
+        raise BadValue(
+            "limit", f"the duration {written} is out of range; give 0, or 0.001ms to 1e9y"
+        )
     return seconds
 
 
 def parse_share(text: str) -> float:
     match = re.fullmatch(rf"({_NUMBER}) ?(%?)", text.strip().lower())
     if not match:
-        raise BadValue("bad-value", f"{quoted(text)} is not a share; write one like 0.995 or 99.5%")
+        raise BadValue(
+            "bad-value",
+            f"{quoted(text)} is not a share; write one from 0 to 1, like 0.995 or 99.5%",
+        )
     # In decimal, so that 99.9% and 0.999 are the very same number.
     share = Decimal(match[1]) / (100 if match[2] else 1)
     if share > 1:
@@ -72,6 +80,12 @@ def chance_text(chance: float) -> str:
         if round(100 * chance, digits) < 100:
             return f"{chance:.{digits}%}"
     return ">99.9999%"
+
+
+def sampled_texts(share: float, interval: tuple[float, float]) -> list[str]:
+    """A sampled share and the ends of its interval, with no more digits than that can bear."""
+    digits = min(6, max(0, 1 - floor(log10(100 * (interval[1] - interval[0]) or 1))))
+    return [f"{value:.{digits}%}" for value in (share, *interval)]
 
 
 def given_share_text(share: float) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 
 from tpuplan.results.goodput import Chance, Goodput, GoodputRow, JobTime, Yield
-from tpuplan.text.units import chance_text, duration_text, given_share_text
+from tpuplan.text.units import chance_text, duration_text, given_share_text, sampled_texts
 from tpuplan.text.words import counted
 from tpuplan.views.layout import Cell, bullets, more, page, section, table
 
@@ -167,15 +167,11 @@ def _jobs(rows: Sequence[GoodputRow]) -> RenderableType:
 
 def _requests(result: Goodput, everything: bool) -> RenderableType:
     def cells(chance: Chance) -> list[Cell]:
-        interval = (
-            " to ".join(chance_text(end) for end in chance.interval) if chance.interval else "exact"
-        )
-        return [
-            chance.name,
-            chance_text(chance.probability),
-            interval,
-            _or_dash(chance.spare_cubes),
-        ]
+        figure, interval = chance_text(chance.probability), "exact"
+        if chance.interval:
+            figure, *ends = sampled_texts(chance.probability, chance.interval)
+            interval = " to ".join(ends)
+        return [chance.name, figure, interval, _or_dash(chance.spare_cubes)]
 
     lines: list[list[Cell]] = []
     most = None if everything else MOST_REQUESTS

@@ -79,6 +79,8 @@ def _step_data(step: Step | None) -> dict[str, Any] | None:
 def ranking_view(ranking: Ranking, *, everything: bool) -> Group:
     shown = ranking.candidates[: None if everything else MOST_ROWS]
     shown += tuple(c for c in ranking.candidates[len(shown) :] if not c.network.topology.has_axes)
+    if not any(candidate.offer.on_offer for candidate in shown):
+        shown += tuple(c for c in ranking.candidates if c.offer.on_offer)[:1]
     rest = len(ranking.candidates) - len(shown)
     size = f"{counted(ranking.chips, 'chip')} of {ranking.generation}"
     if ranking.workload:

@@ -22,6 +22,8 @@ def simulation_sweep(
     columns += [
         Column(f"{key}_wait_p95_seconds", "p95 wait", name, "seconds")
         for key, name in _WIRINGS.items()
+        # In an always-full queue no job arrives, and a wait says nothing of service.
+        if any(simulation.results[0].counts["jobs_arrived"].mean for simulation in simulations)
     ]
     headings = set(map(heading, simulations))
     title = headings.pop() if len(headings) == 1 else "Simulations, with switches and without"

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from math import floor, log10
 from typing import Any
 
 from rich.console import Group
 
+from tpuplan.model import limits
 from tpuplan.results.sizing import Amount, Basis, Layout, Purchase, Sizing, SizingRow
-from tpuplan.text.units import chance_text, duration_text
+from tpuplan.text.units import chance_text, duration_text, given_share_text, sampled_texts
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
 
@@ -53,19 +53,17 @@ def pods_text(cubes_per_pod: Sequence[int]) -> str:
 
 
 def _outcome(bought: Purchase) -> list[str]:
-    layout = bought.layout
-    if bought.wait_s is None:
-        return [_chance(layout)]
-    share = _chance(layout) if layout.ends[0] < layout.ends[1] else f"{layout.probability:.2%}"
-    return [share, duration_text(bought.wait_s)]
+    wait = [] if bought.wait_s is None else [duration_text(bought.wait_s)]
+    return [_chance(bought.layout, is_share=bool(wait)), *wait]
 
 
-def _chance(layout: Layout) -> str:
+def _chance(layout: Layout, *, is_share: bool) -> str:
     if layout.interval:
-        error = max(abs(end - layout.probability) for end in layout.interval)
-        digits = max(2, -floor(log10(100 * error)))
-        return f"{layout.probability:.{digits}%} ±{100 * error:.{digits}f}"
-    return "≥" * (layout.basis is Basis.BOUND) + chance_text(layout.probability)
+        return "{} ({} to {})".format(*sampled_texts(layout.probability, layout.interval))
+    if is_share or (layout.probability == 1 and layout.basis is Basis.EXACT):
+        return given_share_text(round(layout.probability, 4))
+    text = chance_text(layout.probability)
+    return f"≥{text}" if layout.basis is Basis.BOUND and text[0] != ">" else text
 
 
 def sizing_view(result: Sizing) -> Group:
@@ -108,9 +106,9 @@ def sizing_view(result: Sizing) -> Group:
         p and p.cubes_to_buy is not None for r in result.rows for p in (r.ocs, r.static)
     )
     per_hour = [f"{what}\n{per}" for per in ("/chip", "/PFLOP") for what in ("kWh", "kg", "cost")]
-    unmet = ["A dash: no fleet within the limits will do."] * any(
-        not (r.ocs and r.static) for r in result.rows
-    )
+    unmet = [
+        f"A dash: no fleet was found that will do, within the limit of {limits.CUBES:,} cubes."
+    ] * any(not (r.ocs and r.static) for r in result.rows)
     return page(
         section(
             "Hardware",
@@ -136,7 +134,7 @@ def sizing_view(result: Sizing) -> Group:
 def _hardware(row: SizingRow, bought: Purchase | None, is_ocs: bool) -> list[Cell]:
     asked, bound = (row.chips, row.cubes_lower_bound) if is_ocs else ("", "")
     if bought is None:
-        return [asked, "-", bound, "-", "-"]
+        return [asked, "-", "-" if bound == limits.CUBES else bound, "-", "-"]
     to_buy = [count for count in (bought.cubes_to_buy, bought.pods_to_buy) if count is not None]
     return [asked, bought.layout.cubes, bound, bought.spare_cubes, bought.layout.pods, *to_buy]
 

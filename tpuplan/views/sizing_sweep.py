@@ -31,7 +31,11 @@ def _sweep(title: str, rows: Sequence[Row]) -> Sweep:
         for key, name in _WIRINGS.items()
         if figure != "cost" or any(row.number(f"{key}_cost") for row in rows)
     ]
-    return Sweep(title, columns, rows, ["Every row meets the same random faults."])
+    notes = [
+        "Each figure is of all the generations together. Every row meets the same random faults.",
+        "The CSV adds each row's chance and lower bound, and the JSON its whole answer.",
+    ]
+    return Sweep(title, columns, rows, notes)
 
 
 def _figures(result: Sizing, year: int) -> dict[str, object]:

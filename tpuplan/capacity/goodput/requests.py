@@ -13,7 +13,9 @@ from tpuplan.capacity.availability.fit_probability import (
 from tpuplan.capacity.availability.interval import wilson_interval
 from tpuplan.capacity.sizing.demand import demand_of
 from tpuplan.capacity.sizing.layouts import Sizer
+from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.problem import refusal
 from tpuplan.model.progress import Progress
 from tpuplan.model.reliability import Availability
 from tpuplan.model.request import Request
@@ -78,6 +80,12 @@ def _sampled(
     pods = interchangeable_pods(fleet, requests)
     if pods is None:
         samples = samples or max(100, 4000 // len(fleet.pods))
+        if samples * len(fleet.pods) > limits.SAMPLED_PODS:
+            raise refusal(
+                "limit",
+                f"that is over the limit of {limits.SAMPLED_PODS:,} samples times pods; "
+                f"give --samples {limits.SAMPLED_PODS // len(fleet.pods):,} or less",
+            )
         return sampled_successes(fleet, requests, parts, samples, seed, progress), samples
     from tpuplan.capacity.sizing.sampling.judging import tally
     from tpuplan.capacity.sizing.sampling.switched import switched_trial

@@ -1,15 +1,14 @@
 """The same fleet without switches: a slice needs cubes that are cabled together."""
 
 from functools import lru_cache
-from itertools import permutations, product
-from math import ceil, isqrt, prod
 
+from tpuplan.capacity.racks import boxes_in, rack_of
 from tpuplan.capacity.simulation.faults import Component
 from tpuplan.capacity.simulation.job import Job, JobKind, Place, Places
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.trial import Spaces, Trial
 from tpuplan.model.fleet import Fleet
-from tpuplan.topology.cube import WHOLE_CUBE, Point
+from tpuplan.topology.cube import WHOLE_CUBE
 
 
 class StaticMachine(Machine):
@@ -54,7 +53,7 @@ class StaticMachine(Machine):
             if self.fixed_blocks:
                 boxes = _runs(len(bits), kind.cubes)
             else:
-                boxes = _boxes(len(bits), kind.request.shape.grid)
+                boxes = boxes_in(rack_of(len(bits)), kind.request.shape.grid)
             busy = ~sum(map(bits.__getitem__, usable))
             for box in boxes:
                 if not box & busy:
@@ -84,30 +83,3 @@ class StaticMachine(Machine):
 @lru_cache(maxsize=256)
 def _runs(cubes: int, size: int) -> tuple[int, ...]:
     return tuple(((1 << size) - 1) << start for start in range(0, cubes - size + 1, size))
-
-
-@lru_cache(maxsize=1024)
-def _boxes(pod_cubes: int, grid: Point) -> tuple[int, ...]:
-    """Every place, as a mask, for a box of cubes in a pod that is racked as one near-cubic box.
-
-    A shape that is too long for the pod is folded into the least box that holds its cubes.
-    """
-    lengths = range(1, isqrt(pod_cubes) + 1)
-    racks = [sorted((a, b, ceil(pod_cubes / (a * b)))) for a in lengths for b in lengths]
-    pod = min(racks, key=lambda rack: (sum(rack), prod(rack)))
-    if any(side > length for side, length in zip(grid, pod, strict=True)):
-        large_enough = [
-            box for box in product(*(range(1, n + 1) for n in pod)) if prod(box) >= prod(grid)
-        ]
-        x, y, z = sorted(min(large_enough, key=lambda box: (prod(box), sum(box))))
-        grid = x, y, z
-    return tuple(
-        sum(
-            1 << (x * pod[1] + y) * pod[2] + z
-            for x, y, z in product(*(range(c, c + n) for c, n in zip(corner, sides, strict=True)))
-        )
-        for sides in sorted(set(permutations(grid)))
-        for corner in product(
-            *(range(length - n + 1) for n, length in zip(sides, pod, strict=True))
-        )
-    )

@@ -7,10 +7,10 @@ from tpuplan.capacity.planned_fleet import planned_fleet
 from tpuplan.capacity.simulation.assumptions import assumptions_of
 from tpuplan.capacity.simulation.cut_short import cut_short
 from tpuplan.capacity.simulation.demand import arrival_rate
-from tpuplan.capacity.simulation.engine import simulate_once
 from tpuplan.capacity.simulation.faults import cubes_in_service
 from tpuplan.capacity.simulation.runs import Series, run_all
 from tpuplan.capacity.simulation.summary import policy_result
+from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal, refusing
 from tpuplan.model.progress import Progress
@@ -22,8 +22,6 @@ from tpuplan.results.simulation import Simulation
 from tpuplan.text.units import DAY, duration_text
 from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS
 from tpuplan.topology.wiring import settle_wiring
-
-_MOST_EVENTS = 10**8
 
 
 def full_queue(fleet: Fleet, chips: int, *, resilient: bool) -> FullQueue:
@@ -48,7 +46,8 @@ class Study:
 
 def checked(study: Study) -> Study:
     """The study, unless it cannot be run."""
-    _prepared(study.scenario, study.repaired)
+    scenario = _prepared(study.scenario, study.repaired)
+    _check_total(list(_series(replace(study, scenario=scenario)).values()))
     return study
 
 
@@ -56,7 +55,9 @@ def simulate(studies: Sequence[Study], workers: int, progress: Progress) -> list
     """All are checked before any runs, and then share the workers."""
     studies = [replace(s, scenario=_prepared(s.scenario, s.repaired)) for s in studies]
     named = [_series(study) for study in studies]
-    ledgers = run_all([one for series in named for one in series.values()], workers, progress)
+    every = [one for series in named for one in series.values()]
+    _check_total(every)
+    ledgers = run_all(every, workers, progress)
     simulations = []
     for study, series in zip(studies, named, strict=True):
         scenario = study.scenario
@@ -74,17 +75,6 @@ def simulate(studies: Sequence[Study], workers: int, progress: Progress) -> list
             )
         )
     return simulations
-
-
-def job_waits(
-    scenario: Scenario, policy: Policy, *, run: int = 0, seed: int = 0, repaired: bool = False
-) -> Sequence[float]:
-    """Each job's whole time in the queue in one run, in order of arrival.
-
-    It is infinite for a job that never starts. The run is the one that `simulate` would make.
-    """
-    log = simulate_once(_prepared(scenario, repaired), policy, f"{seed} {run}", True).log
-    return log.waits if log else ()
 
 
 def _prepared(scenario: Scenario, repaired: bool) -> Scenario:
@@ -120,13 +110,27 @@ def _variants(policy: Policy, pods: int) -> dict[str, Policy]:
     }
 
 
-def _check_length(scenario: Scenario) -> None:
+def _events(scenario: Scenario) -> float:
+    """About how many faults and jobs one run meets."""
     cubes = len(cubes_in_service(scenario.fleet))
     rate = sum(cubes * PARTS_A_CUBE[kind] / life.mtbf for kind, life in scenario.lifetimes.items())
     if trace := scenario.trace:
         rate += len(trace.outages) / trace.length * cubes * CUBE_HOSTS / trace.servers
     if isinstance(scenario.demand, Mix):
         rate += arrival_rate(scenario.fleet, scenario.demand)
+    jobs = len(scenario.demand.orders) if isinstance(scenario.demand, JobTrace) else 0
+    return rate * scenario.horizon + jobs
+
+
+def _check_total(series: Sequence[Series]) -> None:
+    if sum(_events(one.scenario) * one.distinct_runs for one in series) > limits.EVENTS:
+        raise refusal(
+            "limit",
+            f"that is over the limit of {limits.EVENTS:,} events in all; lower --runs or --days",
+        )
+
+
+def _check_length(scenario: Scenario) -> None:
     if (
         isinstance(scenario.demand, JobTrace)
         and scenario.demand.orders[0].arrival >= scenario.horizon
@@ -137,9 +141,9 @@ def _check_length(scenario: Scenario) -> None:
             f"the first job arrives at {first}, after the run has ended; "
             "count arrivals from its start, or raise --days",
         )
-    if rate * scenario.horizon > _MOST_EVENTS:
+    if _events(scenario) > limits.EVENTS_A_RUN:
         raise refusal(
             "limit",
-            f"that is over the limit of {_MOST_EVENTS:,} events a run; check the units, "
+            f"that is over the limit of {limits.EVENTS_A_RUN:,} events a run; check the units, "
             "or lower --days",
         )

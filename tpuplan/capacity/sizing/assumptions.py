@@ -40,13 +40,16 @@ def assumptions_of(
     bases = {bought.layout.basis for row in rows for bought in (row.ocs, row.static) if bought}
     if Basis.SAMPLED in bases:
         yield (
-            f"A chance with ± is sampled, with seed {seed}. The cubes are bought on the lower end "
-            "of its 95% interval."
+            f"A chance with a range is sampled, with seed {seed}. The cubes are bought on the "
+            "lower end of its 95% interval."
         )
     if Basis.BOUND in bases:
-        yield "A chance with ≥ is that of slices which keep to their own pods or blocks."
-    if any(row.ocs and len(set(row.ocs.layout.sites)) > 1 for row in rows):
-        yield "Each zone and reservation has its own spares, and an equal share of the risk."
+        yield "A chance with ≥ is a lower bound."
+    sites = {(row.generation, site) for row in rows if row.ocs for site in row.ocs.layout.sites}
+    if len(sites) > 1:
+        yield "Each generation, zone and reservation has its own spares, and a share of the risk."
+    if any(request.least < request.count for request in requests):
+        yield "A gang with `min_count` is bought for whole; `goodput` counts it at that minimum."
     if pinned := [request.name for request in requests if request.pods or request.cubes]:
         yield f"`pods` and `cubes` name today's hardware, and are ignored: {listed(pinned)}."
     if growth != 1:
@@ -60,7 +63,7 @@ def cost_assumptions(
     if fleet:
         yield (
             "To buy: against all the fleet's cubes of that generation, mended and installed, "
-            "if they can be racked anew."
+            "if they can be racked anew, in any zone."
         )
     for name in generations:
         if watts := watts_of(name, economics):

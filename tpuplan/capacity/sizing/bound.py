@@ -1,15 +1,38 @@
-"""A number of cubes that no layout can go below."""
+"""Bounds from counting: the cubes that no layout can go below, and one pod's least chance."""
+
+from collections.abc import Iterator
+from math import prod
+from typing import NamedTuple
 
 from tpuplan.capacity.availability.distribution import binomial, fewest
-from tpuplan.capacity.availability.slice_counts import cube_chance
+from tpuplan.capacity.availability.slice_counts import cube_chance, new_pod, pod_chance
 from tpuplan.capacity.sizing.demand import Demand
 from tpuplan.model import limits
 from tpuplan.model.reliability import Availability
 from tpuplan.topology.cube import CUBE_CHIPS, HOST_CHIPS
 
 
+class _Condition(NamedTuple):
+    """So many cubes, or blocks of a cube, must be up. In one pod, all of these are also enough."""
+
+    wanted: int
+    per_cube: int
+    up: float
+
+
+def _conditions(demand: Demand, parts: Availability) -> Iterator[_Condition]:
+    strict = sum(alike.cubes * alike.slices for alike in demand.tori if alike.is_strict)
+    yield _Condition(demand.cubes_in_tori, 1, cube_chance((0, 0), parts, resilient=True))
+    yield _Condition(strict, 1, cube_chance((0, 0), parts, resilient=False))
+    for level, chips in enumerate(demand.meshes_from):
+        if demand.meshes[level]:
+            span = max(1 << level, HOST_CHIPS)
+            blocks = -(-(demand.cubes_in_tori * CUBE_CHIPS + chips) // span)
+            yield _Condition(blocks, CUBE_CHIPS // span, parts.host ** (span // HOST_CHIPS))
+
+
 def lower_bound(demand: Demand, parts: Availability, confidence: float) -> int:
-    """Each condition is one that any fleet must meet, even as one endless pod that never fails."""
+    """Any fleet must meet each condition, even as one endless pod whose switches never fail."""
 
     def cubes_for(wanted: int, per_cube: int, up: float) -> int:
         least = -(-wanted // per_cube)
@@ -18,14 +41,13 @@ def lower_bound(demand: Demand, parts: Availability, confidence: float) -> int:
         )
         return max(least, limits.CUBES) if found is None else found
 
-    strict = sum(alike.cubes * alike.slices for alike in demand.tori if alike.is_strict)
-    bounds = [
-        cubes_for(demand.cubes_in_tori, 1, cube_chance((0, 0), parts, resilient=True)),
-        cubes_for(strict, 1, cube_chance((0, 0), parts, resilient=False)),
-    ]
-    for level, chips in enumerate(demand.meshes_from):
-        if demand.meshes[level]:
-            span = max(1 << level, HOST_CHIPS)
-            blocks = -(-(demand.cubes_in_tori * CUBE_CHIPS + chips) // span)
-            bounds.append(cubes_for(blocks, CUBE_CHIPS // span, parts.host ** (span // HOST_CHIPS)))
-    return max(bounds)
+    return max(cubes_for(*condition) for condition in _conditions(demand, parts))
+
+
+def least_chance_in_one_pod(demand: Demand, parts: Availability, cubes: int) -> float:
+    """Parts that are up help every condition, so by Harris's inequality the product errs low."""
+    switches = pod_chance(new_pod(0, 0), parts, demand.is_resilient) if demand.tori else 1
+    return switches * prod(
+        binomial(cubes * per_cube, up).at_least(wanted)
+        for wanted, per_cube, up in _conditions(demand, parts)
+    )

@@ -1,18 +1,19 @@
 """The least fleet found on which a trace's jobs wait no longer than they may, by simulation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
-from math import ceil, fsum, inf
+from math import ceil, fsum
 
 from tpuplan.capacity.availability.distribution import fewest
+from tpuplan.capacity.availability.interval import wilson_interval
 from tpuplan.capacity.simulation.runs import Series, run_all
 from tpuplan.capacity.simulation.study import Study, checked
 from tpuplan.capacity.simulation.summary import estimate, percentile
 from tpuplan.capacity.sizing.assumptions import cost_assumptions
 from tpuplan.capacity.sizing.footprint import purchase
-from tpuplan.capacity.sizing.layouts import full_pods
+from tpuplan.capacity.sizing.layouts import Pods, full_pods
 from tpuplan.capacity.sizing.proposal import fleet_of
 from tpuplan.capacity.sizing.years import chip_of, owned_in
 from tpuplan.model import limits
@@ -30,6 +31,7 @@ from tpuplan.text.words import counted, listed
 from tpuplan.topology.cube import CUBE_CHIPS
 
 _GIVE_UP_AT = 16  # times the cubes that the trace would use at its peak, if nothing waited
+_LATE_JOBS_SEEN, _MOST_RUNS = 50, 100
 _SMALLER_TRIED = 3  # a smaller fleet may do where the next larger one does not
 
 
@@ -41,8 +43,14 @@ class Service:
     max_wait: float
     share: float  # of the jobs, that may wait no longer
     lifetimes: dict[str, Lifetime]
-    runs: int
+    stated_runs: int | None
     seed: int
+
+    @property
+    def runs(self) -> int:
+        """A short trace needs many, before enough of its jobs have met a fault."""
+        jobs = _LATE_JOBS_SEEN / max(1 - self.share, 0.001)
+        return self.stated_runs or min(max(4, ceil(jobs / len(self.trace.orders))), _MOST_RUNS)
 
 
 def size_for_trace(
@@ -63,17 +71,19 @@ def size_for_trace(
     chips = max(1, ceil(asked / max(1, end - orders[0].arrival)))
     least = max(-(-order.request.chips // CUBE_CHIPS) for order in orders)
     most = min(limits.CUBES, _GIVE_UP_AT * max(least, _peak_cubes(service.trace)))
-    search = _Search(service, chip, end + service.max_wait + 1, workers)
+    search = _Search(service, chip, end + service.max_wait + 1, workers, widest.request.shape.cubes)
 
-    def bought(switched: bool) -> Purchase | None:
+    def bought(switched: bool, hint: Purchase | None = None) -> Purchase | None:
         progress(0 if switched else 0.5)
-        if not (found := search.least(switched, least, chips // CUBE_CHIPS, most)):
+        bounds = least, chips // CUBE_CHIPS, most
+        if not (found := search.least(switched, *bounds, hint.layout if hint else None)):
             return None
         busy, owned = min(chips, found[0].cubes * CUBE_CHIPS), owned_in(fleet, chip.name)
         priced = purchase(found[0], busy, chip, economics, owned, has_switches=switched)
         return replace(priced, wait_s=found[1])
 
-    row = SizingRow(1, chip, len(orders), chips, least, bought(True), bought(False))
+    ocs = bought(True)
+    row = SizingRow(1, chip, len(orders), chips, least, ocs, bought(False, hint=ocs))
     assumptions = *_assumptions(service, most), *cost_assumptions([chip.name], economics, fleet)
     return Sizing(service.share, (row,), assumptions, service.max_wait)
 
@@ -101,40 +111,62 @@ class _Search:
     chip: Generation
     horizon: float
     workers: int
+    widest: int  # the cubes of the largest slice
 
     def least(
-        self, switched: bool, least: int, guess: int, most: int
+        self, switched: bool, least: int, guess: int, most: int, hint: Layout | None
     ) -> tuple[Layout, float] | None:
         """The layout, and the wait at the percentile."""
-        served = cache(lambda cubes: self._served(cubes, switched))
-        # Fleets far below the mean load are slow to simulate, and seldom do.
-        start = least if guess <= least or served(guess) else guess
-        cubes = fewest(lambda n: bool(served(n)), start, most)
-        if cubes is None:
-            return None
-        while below := [n for n in range(max(least, cubes - _SMALLER_TRIED), cubes) if served(n)]:
-            cubes = below[0]
-        return served(cubes)
+        outcome = cache(partial(self._served, switched))
+        best = outcome(hint.cubes_per_pod) if hint else None
+        for pods_of in self._arrangements():
+            served = partial(lambda pods_of, cubes: bool(outcome(pods_of(cubes))), pods_of)
+            if best and not (best[0].cubes > least and served(most := best[0].cubes - 1)):
+                continue
+            # Fleets far below the mean load are slow to simulate, and seldom do.
+            start = guess if least < guess < most and not served(guess) else least
+            if (cubes := fewest(served, start, most)) is None:
+                return best
+            while below := list(filter(served, range(max(least, cubes - _SMALLER_TRIED), cubes))):
+                cubes = below[0]
+            best = outcome(pods_of(cubes))
+        return best
 
-    def _served(self, cubes: int, switched: bool) -> tuple[Layout, float] | None:
-        service, layout = self.service, Layout(full_pods(cubes, self.chip.max_cubes), 1)
+    def _arrangements(self) -> Iterator[Callable[[int], Pods]]:
+        """A job takes the first pod with room, so a small pod in front keeps the others whole."""
+        full = self.chip.max_cubes
+        yield partial(full_pods, pod_cubes=full)
+        yield lambda cubes: full_pods(cubes, full)[::-1]
+        if full / 2 < self.widest < full:
+            yield lambda cubes: full_pods(cubes, self.widest)[::-1]
+
+    def _served(self, switched: bool, pods: Pods) -> tuple[Layout, float] | None:
+        service, layout = self.service, Layout(pods, 1)
         fleet = fleet_of([(self.chip, layout)])
         scenario = Scenario(fleet, service.trace, self.horizon, service.lifetimes)
-        policy = checked(Study(scenario, Policy(switched, Queue.EASY))).policy
+        policy = checked(Study(scenario, Policy(switched, Queue.EASY), service.runs)).policy
         series = Series(scenario, policy, service.runs, service.seed, log_jobs=True)
         ledgers = next(run_all([series], self.workers, silent))
         waits = [ledger.log.waits for ledger in ledgers if ledger.log]
-        share = estimate([sum(wait <= service.max_wait for wait in w) / len(w) for w in waits])
-        error = share.margin or 0
-        wait = percentile(sorted(chain(*waits[: series.distinct_runs])), service.share)
-        is_served = round(share.mean - error, 12) >= service.share and wait < inf
+        in_time = [sum(wait <= service.max_wait for wait in run) for run in waits]
+        jobs = len(service.trace.orders)
+        share = sum(in_time) / (jobs * service.runs)
+        layout = replace(layout, probability=share)
+        if scenario.is_random:
+            interval = _interval(in_time, jobs)
+            layout = replace(layout, basis=Basis.SAMPLED, interval=interval, samples=service.runs)
+        # Where the runs are too few ever to show the share, no job of them may be late.
+        is_served = layout.ends[0] >= service.share or share == 1
         if not is_served or any(ledger.counts["jobs_turned_away"] for ledger in ledgers):
             return None
-        layout = replace(layout, probability=share.mean)
-        if scenario.is_random:
-            interval = share.mean - error, min(1, share.mean + error)
-            layout = replace(layout, basis=Basis.SAMPLED, interval=interval, samples=service.runs)
-        return layout, wait
+        return layout, percentile(sorted(chain(*waits[: series.distinct_runs])), service.share)
+
+
+def _interval(in_time: list[int], jobs: int) -> tuple[float, float]:
+    """The wider of two: runs that happen to agree must not pass for certainty."""
+    mean, margin = estimate([count / jobs for count in in_time])
+    low, high = wilson_interval(sum(in_time), jobs * len(in_time))
+    return max(0, min(low, mean - (margin or 0))), min(1, max(high, mean + (margin or 0)))
 
 
 def _assumptions(service: Service, most: int) -> Iterator[str]:
@@ -154,11 +186,12 @@ def _assumptions(service: Service, most: int) -> Iterator[str]:
     if service.lifetimes:
         yield (
             f"The share is sampled in {counted(service.runs, 'run')}, with seed {service.seed}. "
-            "The cubes are bought on the lower end of its 95% interval."
+            "The cubes are bought on the lower end of its 95% interval, or else where no job "
+            "was late."
         )
     else:
         yield "Nothing fails."
     yield (
-        f"Full pods with a remainder are tried, up to {counted(most, 'cube')}. `at least` is the "
+        f"Equal pods with a remainder are tried, up to {counted(most, 'cube')}. `at least` is the "
         "largest job, and `chips asked` is the trace's mean."
     )

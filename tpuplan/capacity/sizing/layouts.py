@@ -10,17 +10,18 @@ from functools import cache, cached_property, partial
 
 from tpuplan.capacity.availability import slice_counts
 from tpuplan.capacity.racks import rack_of
-from tpuplan.capacity.sizing.bound import lower_bound
+from tpuplan.capacity.sizing.bound import least_chance_in_one_pod, lower_bound
 from tpuplan.capacity.sizing.dedicated import Dedicated
 from tpuplan.capacity.sizing.demand import Demand
 from tpuplan.model import limits
 from tpuplan.model.reliability import Availability
 from tpuplan.results.sizing import Basis, Layout
-from tpuplan.topology.cube import CUBE_CHIPS
+from tpuplan.topology.cube import CUBE_CHIPS, Point
 
 Pods = tuple[int, ...]  # the cubes in each
 _MORE_PODS_TRIED = 2
-_FEW_PODS = 30  # in more, the shape of the last one is lost in the error of the samples
+_MORE_IF_SWITCHES_FAIL = 6
+_FEW_PODS = 30  # in more, other racks and single cubes are lost in the error of the samples
 
 
 def full_pods(cubes: int, pod_cubes: int) -> Pods:
@@ -52,13 +53,18 @@ class Sizer:
         best = self._improved(best, partial(full_pods, pod_cubes=self.max_cubes), self._judge)
         if best and best.cubes > self.lower_bound:
             # Pods that are not full do better where their last cubes would be left over.
-            counts = {*range(best.pods, best.pods + _MORE_PODS_TRIED + 1)}
-            for pods in sorted(counts | {(dedicated or best).pods}):
+            for pods in self._numbers_of_pods(best, dedicated or best):
                 most = pods * self.max_cubes
                 best = self._improved(best, partial(even_pods, pods=pods), self._judge, most)
         if best and best.basis is not Basis.EXACT:
-            return self._judge(best.cubes_per_pod, final=True) or best
-        return best
+            best = self._judge(best.cubes_per_pod, final=True) or best
+        return self._certain(best)
+
+    def _numbers_of_pods(self, best: Layout, dedicated: Layout) -> list[int]:
+        least = -(-self.lower_bound // self.max_cubes)
+        more = _MORE_IF_SWITCHES_FAIL if self.parts.switch < 1 else 0
+        beyond = range(best.pods, best.pods + _MORE_PODS_TRIED + 1)
+        return sorted({*range(least, least + more + 1), *beyond, dedicated.pods})
 
     def static(self) -> Layout | None:
         if all(alike.cubes == 1 for alike in self.demand.tori):  # nothing joins two cubes
@@ -66,14 +72,29 @@ class Sizer:
         best = self._dedicated.static(self.demand.whole_slices(), self.confidence)
         if best and (any(self.demand.meshes) or not self.demand.is_resilient):
             best = replace(best, basis=Basis.BOUND)
-        for last_is_own_box in (False, True):
-            if last_is_own_box and (not best or best.pods > _FEW_PODS):
-                break
-            judge = partial(self._judge_static, last_is_own_box=last_is_own_box)
+        for rack_for in self._ways_to_rack():
+            judge = partial(self._judge_static, rack_for=rack_for)
             found = self._improved(best, partial(full_pods, pod_cubes=self.max_cubes), judge)
             if found and found is not best:
                 best = judge(found.cubes_per_pod, final=True) or found
-        return best
+            if not best or best.pods > _FEW_PODS:
+                break
+        return self._certain(best)
+
+    def _ways_to_rack(self) -> list[Callable[[int], Point]]:
+        """As a full pod, filled layer by layer; near-cubic; or as a stack of the largest slice."""
+        x, y, _ = self.demand.tori[0].grid
+
+        def stack(cubes: int) -> Point:
+            short, middle, long = sorted((x, y, -(-cubes // (x * y))))
+            return short, middle, long
+
+        return [lambda _: rack_of(self.max_cubes), rack_of, stack]
+
+    def _certain(self, layout: Layout | None) -> Layout | None:
+        """If nothing can fail, every sample was the same one."""
+        is_sure = self.parts == Availability(1)
+        return Layout(layout.cubes_per_pod, 1.0) if layout and is_sure else layout
 
     @property
     def _dedicated(self) -> Dedicated:
@@ -112,6 +133,10 @@ class Sizer:
     def _judge(self, pods: Pods, *, final: bool = False) -> Layout | None:
         if (exact := self._exact_chance(pods)) is not None:
             return Layout(pods, exact) if exact >= self.confidence else None
+        if len(pods) == 1 and not final:
+            least = least_chance_in_one_pod(self.demand, self.parts, pods[0])
+            if least >= self.confidence:
+                return Layout(pods, least, Basis.BOUND)
         from tpuplan.capacity.sizing.sampling.judging import judged
         from tpuplan.capacity.sizing.sampling.switched import switched_trial
 
@@ -119,13 +144,12 @@ class Sizer:
         return judged(trial, pods, self.confidence, self.seed, final=final)
 
     def _judge_static(
-        self, pods: Pods, *, last_is_own_box: bool, final: bool = False
+        self, pods: Pods, *, rack_for: Callable[[int], Point], final: bool = False
     ) -> Layout | None:
-        """The remainder is a full pod's rack, filled layer by layer, or else a smaller rack."""
         from tpuplan.capacity.sizing.sampling.judging import judged
         from tpuplan.capacity.sizing.sampling.static import static_trial
 
-        racks = [rack_of(cubes if last_is_own_box else self.max_cubes) for cubes in pods]
+        racks = list(map(rack_for, pods))
         trial = static_trial(self.demand, pods, racks, self.parts)
         return judged(trial, pods, self.confidence, self.seed, final=final)
 

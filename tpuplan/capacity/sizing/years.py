@@ -48,7 +48,7 @@ def size(
         for year in range(years)
         for name, slices in sorted(today.items())
     ]
-    buyer = _Buyer(parts, confidence ** (1 / len(today)), economics, fleet, seed)
+    buyer = _Buyer(parts, confidence, len(today), economics, fleet, seed)
     rows = []
     for done, demand in enumerate(demands):
         progress(done / len(demands))
@@ -114,13 +114,17 @@ def _grown(slices: Counter[Request], growth: float, years: int) -> dict[Request,
 class _Buyer:
     parts: Availability
     confidence: float
+    generations: int  # that share the risk
     economics: Economics
     fleet: Fleet | None
     seed: int
 
     def row(self, year: int, generation: str, slices: dict[Request, int]) -> SizingRow:
         chip, sites = chip_of(generation, self.fleet), by_site(slices)
-        optics_fail, each = self.parts.optics_fail, self.confidence ** (1 / len(sites))
+        optics_fail, each = (
+            self.parts.optics_fail,
+            self.confidence ** (1 / len(sites) / self.generations),
+        )
         sizers = {
             site: Sizer(
                 demand_of(here.items(), optics_fail=optics_fail),

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from tpuplan.capacity.stragglers import policies
+from tpuplan.model import limits
+from tpuplan.model.problem import refusal
 from tpuplan.results.stragglers import FEWEST_FOR_P99, StragglerAdvice
 from tpuplan.text.units import given_share_text
 from tpuplan.text.words import counted
@@ -31,6 +33,12 @@ def advise(
             f"and {given_share_text(times[0])} are {times[1]:g}x slower"
         )
     sides = sorted(set(sides)) or [side for side in GROUP_SIDES if side**2 <= max(workers, 4)]
+    if (draws := trials * policies.draws_a_trial(workers, sides)) > limits.STRAGGLER_DRAWS:
+        raise refusal(
+            "limit",
+            f"that takes {draws:,} random times, over the limit of {limits.STRAGGLER_DRAWS:,}; "
+            f"give --trials {trials * limits.STRAGGLER_DRAWS // draws:,} or less",
+        )
     found = tuple(policies.policies(workers, sample, speculate_at, sides, trials, seed))
     return StragglerAdvice(
         workers,

@@ -54,7 +54,9 @@ def policies(
     def timed(
         name: str, side: int | None, extra: int, finish: Callable[[np.random.Generator, int], Times]
     ) -> StragglerPolicy:
-        random, batch = np.random.default_rng(seed), max(1, _DRAWS_AT_ONCE // workers)
+        # A group that is far larger than the job takes memory for all its cells.
+        width = max(workers, _cells(workers, side) // 4 if side else 0)
+        random, batch = np.random.default_rng(seed), max(1, _DRAWS_AT_ONCE // width)
         ends = np.concatenate(
             [finish(random, min(batch, trials - done)) for done in range(0, trials, batch)]
         )
@@ -83,6 +85,14 @@ def policies(
     for side in sides:
         layout = _layout(workers, side)
         yield timed("code", side, int(layout.sum()) - workers, partial(code, layout))
+
+
+def draws_a_trial(workers: int, sides: Sequence[int]) -> int:
+    return 3 * workers + sum(_cells(workers, side) for side in sides)
+
+
+def _cells(workers: int, side: int) -> int:
+    return ceil(workers / side**2) * (side + 1) ** 2
 
 
 def _layout(workers: int, side: int) -> NDArray[np.bool_]:

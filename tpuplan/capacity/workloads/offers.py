@@ -11,9 +11,9 @@ _HOST_CHIPS = 4
 def offer_of(topology: Topology, chip: Generation) -> Offer:
     shape, most = topology.shape, chip.most_cubes_offered
     if most and shape.cubes > most:
-        return Offer(False, f"the largest {chip.name} slice has {most} cubes")
+        return Offer(False, f"it has over {most} cubes, the most for {chip.name}")
     if max(shape) > _LONGEST_AXIS:
-        return Offer(False, f"no axis is longer than {_LONGEST_AXIS} chips")
+        return Offer(False, f"an axis is longer than {_LONGEST_AXIS} chips")
     is_lone_tpu7x = shape.chips == 1 and chip.name == "tpu7x"
     if shape.chips < _HOST_CHIPS and not is_lone_tpu7x:
         return Offer(False, "it is only a part of a host")

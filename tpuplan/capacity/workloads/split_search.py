@@ -119,9 +119,10 @@ class SplitSearch:
         if self._even_splits:
             return self._too_large(self._even_splits)
         devices = self.devices * self.workload.slices
+        batch = max(1, round(self.model.batch_sequences / devices)) * devices
         return (
             f"no split of {devices:,} devices divides the model, its sequences and its batch; "
-            f"try a batch of {-(-self.model.batch_sequences // devices) * devices:,} sequences"
+            f"try a batch of {batch:,} sequences"
         )
 
     def _too_large(self, splits: Iterable[Split]) -> str:

@@ -12,7 +12,7 @@ from tpuplan.api.size import default_generation, size, size_on_cluster, write_fl
 from tpuplan.cli import estimates, options, output, prices, sweeps, traces
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import refusal
+from tpuplan.model.problem import Problem, refusal
 from tpuplan.model.progress import Progress
 from tpuplan.model.reliability import (
     DEFAULT_HOST_AVAILABILITY,
@@ -22,6 +22,7 @@ from tpuplan.model.reliability import (
 )
 from tpuplan.model.request import Request
 from tpuplan.results.sizing import Sizing
+from tpuplan.text.words import listed
 from tpuplan.views.sizing import sizing_data, sizing_records, sizing_view
 from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
 
@@ -40,10 +41,8 @@ _FOR_REQUESTS = ("confidence", "growth", "years")
 @click.option(
     "--runs",
     type=click.IntRange(2, 10_000),
-    default=4,
-    show_default=True,
     metavar="N",
-    help="Runs of the trace on each fleet that is tried.",
+    help="Runs of the trace on each fleet.  [default: 4 to 100, by its length]",
 )
 @click.option("--fleet", type=PATH, metavar="FILE", help="Also say how much is still to buy.")
 @click.option(
@@ -83,7 +82,7 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
       tpuplan size --jobs jobs.csv --max-wait 2h --write-fleet proposed.yaml
     """
     points = sweeps.grid(given, fixed=("fleet", "write-fleet"))
-    _check_usage(points[0])
+    _check_usage(points[0], plot)
     inventory = load_fleet(fleet, warn=output.warn) if fleet else None
     with output.progress("Sizing") as progress:
         sized = _for_traces if points[0].given["jobs"] else _for_requests
@@ -94,10 +93,10 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
     if given["sweep"]:
         sweeps.show(sizing_sweep([point.values for point in points], results), form, plot)
     else:
-        _show(results[0], form, plot, given["write_fleet"])
+        _show(results[0], form, plot, given["write_fleet"], given["requests"])
 
 
-def _check_usage(first: sweeps.Point) -> None:
+def _check_usage(first: sweeps.Point, plot: Path | None) -> None:
     given, source = first.given, click.get_current_context().get_parameter_source
     if bool(given["requests"]) == bool(given["jobs"]):
         raise click.UsageError("Give one kind of demand: a REQUESTS file, or --jobs.")
@@ -108,6 +107,8 @@ def _check_usage(first: sweeps.Point) -> None:
             raise click.UsageError(f"{flag} goes with {needs}; drop it.")
     if given["jobs"] and given["max_wait"] is None:
         raise click.UsageError("--jobs needs --max-wait, such as 2h.")
+    if plot and not given["sweep"] and given["growth"] == "1" and (given["years"] or 1) == 1:
+        raise click.UsageError("--plot draws a sweep or several years; add --sweep or --growth.")
     if given["sweep"] and given["write_fleet"]:
         raise click.UsageError("--write-fleet takes one answer; run it without --sweep.")
     kinds = "availability", "mtbf", "mttr"
@@ -174,9 +175,7 @@ def _for_traces(
 
 def _percentile(text: str) -> float:
     digits = text.strip().lower().removeprefix("p")
-    value = options.number(digits.removesuffix("%"), "percentile")
-    if not 0 < value <= 100:
-        raise refusal("bad-value", f"--percentile {text} is out of range; give above 0, up to 100")
+    value = options.number(digits.removesuffix("%"), "percentile", 0.01, 100)
     return value if value < 1 and not digits.endswith("%") else round(value / 100, 12)
 
 
@@ -192,11 +191,16 @@ def _lifetimes(given: options.Given) -> dict[str, Lifetime]:
     return lives
 
 
-def _show(result: Sizing, form: str, plot: Path | None, proposal: Path | None) -> None:
+def _show(
+    result: Sizing, form: str, plot: Path | None, proposal: Path | None, requests: Path | None
+) -> None:
     if proposal:
         write_fleet(result, proposal)
         output.wrote()
         output.tell(f"Wrote {proposal}")
+        if requests and (pinned := [r.name for r in load_requests(requests) if r.pods]):
+            message = f"its pods are new ones; to place {listed(pinned)} there, drop their `pods`"
+            output.warn(Problem("unknown-pod", message, str(proposal), severity="warning"))
     if plot:
         from tpuplan.views.sweep_plot import sweep_plot
 

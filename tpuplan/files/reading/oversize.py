@@ -17,7 +17,7 @@ _LISTS = {
     "requests": {"slices": limits.SLICES},
 }
 _FEWEST_MARKS = limits.SLICES  # a file with fewer is parsed quickly enough
-_FIRST_PIECE = 1 << 22
+_FIRST_PIECE = 6 << 20
 _BLOCK_TEXT = re.compile(
     r"(?m)^( *+)[^\n]*[:-] +[|>][-+0-9]* *(?:#.*)?\n(?:(?:\1 .*| *)(?:\n|\Z))*"
 )
@@ -26,6 +26,7 @@ _QUOTES_OR_COMMENT = re.compile(
     r""""(?<![^\s:,\[{]")(?:[^"\\]++|\\.?)*+"?|'(?<![^\s:,\[{]')[^']*+(?:''[^']*+)*+'?|#(?<!\S#).*"""
 )
 _PLAIN_TEXT = re.compile(r"\n[ -]*+(?:\w+: ++)?+[^\s\[{&!][^\n,\[{]*+[,\[{].*")
+_GANG = re.compile(r"count(?<!\wcount)\s*: *([0-9]{1,3})\b")  # a larger one may be a mistake
 _BLOCK_KEY = re.compile(r"\n[ -]*+\w++:\s")
 _BLOCK_ITEM = re.compile(r"\n *+-(?:( ++\w++:\s)| )")
 _BLOCK_LIST = re.compile(r":\s*\n( *)- ")
@@ -45,7 +46,8 @@ def refuse_if_oversize(source: Source) -> None:
     kind = re.search(r"tpuplan/(\w+)/", text)
     lists, end = _LISTS.get(kind[1], {}) if kind else {}, 0
     while end < len(text):
-        end = max(_FIRST_PIECE, 4 * end)
+        end = max(_FIRST_PIECE, 3 * end)
+        end = len(text) if 2 * end > len(text) else end
         for what, count, limit in _counts(_skeleton(text[:end], lists), lists):
             if count > limit:
                 key = re.search(rf"\b{what}\"?\s*:", text) if what in lists else None
@@ -56,12 +58,12 @@ def refuse_if_oversize(source: Source) -> None:
 def _skeleton(text: str, keys: dict[str, int]) -> str:
     if any(sign in text for sign in (": |", ": >", "- |", "- >")):
         text = _BLOCK_TEXT.sub("", text)
-    for key in keys:
+    for key in (*keys, "count"):
         text = text.replace(f'"{key}"', key)
     text = _QUOTES_OR_COMMENT.sub(" ", text)
     if text.lstrip().startswith(("{", "[")):
         return text.replace("\n", " ")
-    return _PLAIN_TEXT.sub("", text)
+    return _PLAIN_TEXT.sub("", text) if any(sign in text for sign in ",[{") else text
 
 
 def _counts(skeleton: str, lists: dict[str, int]) -> Iterator[tuple[str, int, int]]:
@@ -76,6 +78,9 @@ def _counts(skeleton: str, lists: dict[str, int]) -> Iterator[tuple[str, int, in
             totals[key] += items
             yield key, totals[key], lists[key]
         yield "items in one list", items, limits.ITEMS
+    if "slices" in lists:
+        counts = list(map(int, _GANG.findall(skeleton)))
+        yield "slices", sum(counts) + max(0, totals["slices"] - len(counts)), lists["slices"]
     starts = _BLOCK_ITEM.findall(skeleton)
     yield "mappings", mappings + len(starts) - starts.count(""), limits.MAPPINGS
     values = commas + opened + len(starts) + len(_BLOCK_KEY.findall(skeleton))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 
+from tpuplan.model import limits
+from tpuplan.model.problem import refusal
 from tpuplan.model.progress import Progress, silent
 from tpuplan.network.torus.loads import distances, link_load
 from tpuplan.topology.cube import EDGE
@@ -14,6 +16,13 @@ from tpuplan.topology.twist import NO_TWIST, Twist
 
 def best_twist(shape: Shape, progress: Progress = silent) -> Twist:
     """The lowest all-to-all link load; then the fewest mean hops; then the first in order."""
+    candidates = shape.grid[1] * shape.grid[2] ** 2
+    if candidates * shape.chips > limits.TWIST_SEARCH:
+        raise refusal(
+            "limit",
+            f"{shape} has {candidates:,} twists of {shape.chips:,} chips to try, over the limit of "
+            f"{limits.TWIST_SEARCH:,} twists times chips; take a shape that is nearer a cube",
+        )
     twists = list(_distinct_twists(shape))
     totals = []
     for done, twist in enumerate(twists):

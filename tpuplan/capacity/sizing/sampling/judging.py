@@ -12,6 +12,7 @@ from tpuplan.results.sizing import Basis, Layout
 Trial = Callable[[int, int, int], tuple[int, int]]
 
 _FIRST, _FEWEST, _ENOUGH, _MOST = 128, 1 << 13, 1 << 17, 1 << 21  # samples
+_AT_ANY_COST = 1024
 _MOST_STEPS = 4 * 10**8  # of work, not time, so that the answer is the same on any machine
 _LANES = 4
 _CLEAR = 3.5  # standard errors; wide, because the samples are looked at again and again
@@ -44,7 +45,7 @@ def _running_totals(
     trial: Trial, seed: int, most: int, most_steps: float
 ) -> Iterator[tuple[int, int]]:
     samples = successes = steps = 0
-    while samples < most and steps < most_steps:
+    while samples < most and (steps < most_steps or samples < _AT_ANY_COST):
         more = min(max(samples, _FIRST), most - samples)
         for fitted, work in in_lanes(partial(_lane, trial, seed, samples, more), _LANES):
             successes, steps = successes + fitted, steps + work
