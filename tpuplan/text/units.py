@@ -42,10 +42,14 @@ def parse_duration(text: str) -> float:
         )
     seconds = sum(float(number) * UNITS[unit] for number, unit in parts)
     if seconds > 1e9 * YEAR or 0 < seconds < 1e-6:
-        raise BadValue(
-            "limit", f"the duration {written} is out of range; give 0, or 0.001ms to 1e9y"
-        )
+        raise _out_of_range(text, "limit")
     return seconds
+
+
+def _out_of_range(text: str, code: str = "bad-value") -> BadValue:
+    return BadValue(
+        code, f"the duration {quoted(text)} is out of range; give 0, or 0.001ms to 1e9y"
+    )
 
 
 def parse_share(text: str) -> float:
