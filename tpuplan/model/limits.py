@@ -16,6 +16,8 @@ GANG = 4096
 PRIORITY = 10**9
 JSON_VALUES = 4_000_000
 SHEET_ROWS = 500_000
+TRACE_ROWS = 5_000_000
+TRACE_BYTES = 2**30
 PROBLEMS_A_FILE = 10_000
 
 # On work, which is refused before it starts.

@@ -2,6 +2,8 @@
 
 import codecs
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tpuplan.model import limits
@@ -16,19 +18,24 @@ _MARKS = (
 )
 
 
-def read_bytes(path: Path) -> bytes:
+@contextmanager
+def refusing_unreadable(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as stream:
-            # Most files are small, and asking for the whole limit would reserve it for each.
-            data = stream.read(2**16)
-            if len(data) == 2**16:
-                data += stream.read(limits.FILE_BYTES + 1 - len(data))
+        yield
     except FileNotFoundError:
         raise refusal("unreadable", "there is no such file; check the path", path) from None
     except IsADirectoryError:
         raise refusal("unreadable", "this is a folder; name a file", path) from None
     except OSError as error:
         raise refusal("unreadable", f"cannot read this file: {error.strerror}", path) from None
+
+
+def read_bytes(path: Path) -> bytes:
+    with refusing_unreadable(path), path.open("rb") as stream:
+        # Most files are small, and asking for the whole limit would reserve it for each.
+        data = stream.read(2**16)
+        if len(data) == 2**16:
+            data += stream.read(limits.FILE_BYTES + 1 - len(data))
     if len(data) > limits.FILE_BYTES:
         message = f"the file is over the limit of {limits.FILE_BYTES >> 20} MiB; split it"
         raise TpuplanError([Problem("limit", message, str(path), 1, 1)])
@@ -41,7 +48,7 @@ def read_text(path: Path, fallback: str | None = None) -> str:
 
 def decode(data: bytes, path: Path, fallback: str | None = None) -> str:
     """Text with plain line ends. `fallback` is the encoding to assume if it is not Unicode."""
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -69,7 +76,7 @@ def position(text: str, offset: int) -> tuple[int, int]:
     return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

@@ -38,14 +38,17 @@ class Source:
             message = f"stopped after {limits.PROBLEMS_A_FILE:,} problems; mend these and run again"
             raise self.fatal(problem.line or 1, problem.column or 1, "limit", message)
 
+    def reported(self) -> list[Problem]:
+        return self.problems
+
     def fatal(self, line: int, column: int, code: str, message: str) -> TpuplanError:
         """The error to raise when reading cannot go on."""
         last = self.problem_at(line, column, code, message)
-        return TpuplanError(in_file_order([*self.problems, last]))
+        return TpuplanError(in_file_order([*self.reported(), last]))
 
     def raise_errors(self) -> None:
         if errors_in(self.problems):
-            raise TpuplanError(in_file_order(self.problems))
+            raise TpuplanError(in_file_order(self.reported()))
 
     @cached_property
     def _lines(self) -> list[str]:
