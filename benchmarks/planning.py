@@ -1,4 +1,4 @@
-"""allocate, verify and validate, as whole processes."""
+"""allocate, verify, validate, status and mark, as whole processes."""
 
 import re
 import shutil
@@ -25,17 +25,34 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield bench.row("`allocate`, 25 busy pods", small)
     fleet = busy_fleet(bench.folder / "256", 256)
     large = _first_plan(bench, fleet, 3)
-    yield bench.row("`allocate`, 256 busy pods", large, 30)
+    yield bench.row("`allocate`, 256 busy pods", large, 5)
     yield Row("its peak memory", f"{large.mib:.0f} MiB", "1 GiB", large.mib <= 1024)
     growth = large.units / small.units
     yield Row("its time against 25 pods", f"{growth:.1f}x", "12x", growth <= 12)
     verified = bench.run("verify", fleet[0], fleet[0].with_name("plan"), repeats=3)
     yield bench.row("the same fleet, `verify` from disk", verified, 30)
-    yield bench.row("the same fleet, replanned after one host fails", _replan(bench, fleet, 3), 15)
+    yield bench.row("the same fleet, replanned after one host fails", _replan(bench, fleet, 3), 3)
+    yield from _one_host(bench, fleet[0])
     for pods in (1, 10, 100, 256):
         run = bench.run("validate", named_fleet(bench.folder / "named.yaml", pods), repeats=3)
         yield bench.row(f"`validate`, every host named, pods: {pods}", run)
     yield from _hard_for_the_solver(bench)
+
+
+def _one_host(bench: Bench, fleet: Path) -> Iterator[Row]:
+    plan, marked = fleet.with_name("plan"), fleet.with_name("marked.yaml")
+    host, restore = _host_under_a_torus(plan), partial(shutil.copy, fleet, marked)
+    status = bench.run("status", fleet, plan, "--part", host, repeats=3)
+    yield bench.row("the same fleet, `status --part` of that host", status, 3)
+    mark = partial(bench.run, "mark", marked, "failed", host, repeats=3, before=restore)
+    yield bench.row("the same fleet, `mark` of that host", mark(), 3)
+    yield bench.row("the same, with the repair that `--plan` shows", mark("--plan", plan))
+
+
+def _host_under_a_torus(plan: Path) -> str:
+    torus = r"pod: (\w+)\n.*\n.*\n    twist.*\n    cubes: \[(\w+)"
+    pod, cube = re.findall(torus, (plan / "plan.yaml").read_text())[0]
+    return f"{pod}/{cube}/h1"
 
 
 def _hard_for_the_solver(bench: Bench) -> Iterator[Row]:
@@ -78,10 +95,8 @@ def _first_plan(bench: Bench, inputs: tuple[Path, Path], repeats: int) -> Run:
 def _replan(bench: Bench, inputs: tuple[Path, Path], repeats: int) -> Run:
     """Fail a host under a running torus, and allocate again with the same requests."""
     plan, work = inputs[0].with_name("plan"), inputs[0].with_name("replanned")
-    torus = r"pod: (\w+)\n.*\n.*\n    twist.*\n    cubes: \[(\w+)"
-    pod, cube = re.findall(torus, (plan / "plan.yaml").read_text())[0]
     fleet = inputs[0].with_name("failed.yaml")
-    fleet.write_text(f"{inputs[0].read_text()}  - {{host: {pod}/{cube}/h1}}\n")
+    fleet.write_text(f"{inputs[0].read_text()}  - {{host: {_host_under_a_torus(plan)}}}\n")
 
     def restore() -> None:
         _set_aside(work)

@@ -184,10 +184,11 @@ def pytest_exception_interact(node):
 def pytest_runtest_setup():
     """An answer that was cached before the fork would hide the mutants beneath it."""
     from tpuplan.fabric.digests import _table_digest
-    from tpuplan.fabric.proof.lattice import far_ends
+    from tpuplan.fabric.proof.expected import _of_shifts, _of_torus
 
     _table_digest.cache_clear()
-    far_ends.cache_clear()
+    _of_shifts.cache_clear()
+    _of_torus.cache_clear()
 
 
 if __name__ == "__main__":

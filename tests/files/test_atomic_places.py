@@ -1,15 +1,20 @@
 """Writing where something is already in the way, and what is flushed before a change counts."""
 
+import ctypes
 import errno
 import os
 import shutil
 import stat
+import sys
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import tpuplan
 from tests.support import allocate, ask, fleet, pod, run, run_json, snapshot, write, write_fleet
+from tpuplan.files.writing import flushing
 
 HEADER = "pod,cube,"
 
@@ -106,6 +111,8 @@ def test_what_a_killed_run_had_staged_is_thrown_away():
 def test_every_file_is_flushed_before_the_first_rename_and_the_plan_moves_last(pods, monkeypatch):
     allocation = tpuplan.allocate(fleet(*(pod(f"p{n}", 1) for n in range(pods))), [])
     write("plan/.tpuplan/.gitignore", "*\n")
+    Path("plan/switches/p0").mkdir(parents=True)  # the other pods' folders move whole
+    monkeypatch.setattr(flushing, "_FLUSHED_WHOLE", ())
     flushed, renames, replace = [], [], os.replace
 
     def rename(source, target):
@@ -120,3 +127,29 @@ def test_every_file_is_flushed_before_the_first_rename_and_the_plan_moves_last(p
     assert {path.stat().st_ino for path in files} <= set(flushed[: renames[0][1]])
     assert {path.parent.stat().st_ino for path in files} <= set(flushed[renames[0][1] :])
     assert renames[-1][0] == "plan.yaml"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has syncfs")
+@pytest.mark.parametrize("answer", [0, -1], ids=["it works", "it reports an error"])
+def test_one_flush_of_the_file_system_counts_only_if_it_works(answer, monkeypatch):
+    allocation = tpuplan.allocate(fleet(*(pod(f"p{n}", 1) for n in range(5))), [])
+    write("plan/.tpuplan/.gitignore", "*\n")
+    staged, fsync = [], os.fsync
+
+    def syncfs(descriptor):
+        staged.append(len(list(Path("plan/.tpuplan/staged").rglob("*.yaml"))))
+        return answer
+
+    def failing_disk(descriptor):
+        if stat.S_ISREG(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EIO, "Input/output error")
+        fsync(descriptor)
+
+    monkeypatch.setattr(flushing, "_file_system", lambda descriptor: "ext4")
+    monkeypatch.setattr(flushing, "_REPORTS_ERRORS_SINCE", (0, 0))
+    monkeypatch.setattr(ctypes, "CDLL", lambda name: SimpleNamespace(syncfs=syncfs))
+    monkeypatch.setattr(os, "fsync", failing_disk)
+    with pytest.raises(tpuplan.TpuplanError, match="Input/output") if answer else nullcontext():
+        tpuplan.save_plan(allocation, "plan")
+    assert staged == [5 * 48 + 2]
+    assert len(snapshot()) == (0 if answer else 5 * 48 + 2)

@@ -99,6 +99,7 @@ def test_a_folder_that_turns_out_read_only_after_the_commit_is_a_warning(line, f
     write_fleet(pod())
     allocate(ask("a", "4x4x8"))
     shutil.copytree("plan", "before")
+    Path(folder).mkdir(parents=True, exist_ok=True)
     replace = os.replace
 
     def guarded(source, target):

@@ -7,8 +7,10 @@ import pytest
 from tests.oracles import full_lp_load, graph_from_programs, one_source_lp_load, torus_graph
 from tests.support import allocate, ask, codes, pod, run_json, tables, write_fleet
 from tpuplan.network.analysis import network_of
+from tpuplan.network.cuts import best_cut
 from tpuplan.network.torus import loads
 from tpuplan.network.torus.best_twist import best_twist
+from tpuplan.topology.chip_graph import ChipGraph
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.torus import Torus
 from tpuplan.topology.twist import Twist
@@ -168,3 +170,12 @@ def test_a_failed_switch_counts_only_in_the_slices_own_pod():
     assert lost == [2, 2, 0]
     for where, code in (("nosuch/x00", "unknown-pod"), ("west/c1/x00", "bad-address")):
         assert codes(run_json(line, where, code=1)) == [code]
+
+
+@pytest.mark.parametrize("twist", [(0, 0, 0), (4, 4, 0), (0, 4, 8)])
+def test_a_cut_that_meets_the_bound_is_the_one_that_the_whole_search_finds(twist):
+    torus = Torus(Shape(4, 8, 12), Twist(*twist))
+    graph = ChipGraph(torus)
+    links, side = best_cut(graph)
+    found = network_of(Wiring.BEST, torus, 1.0).bisection
+    assert (found.links, found.side) == (links, tuple(map(tuple, graph.points[:, side].T.tolist())))

@@ -11,8 +11,9 @@ def difference(old: Programs, new: Programs) -> tuple[SwitchChange, ...]:
     pods = {fold(pod): pod for pod in (*old, *new)}
     changes = []
     for key in sorted(pods, key=natural):
+        old_tables, new_tables = before.get(key, {}), after.get(key, {})
         for switch in SWITCHES:
-            was, now = before.get(key, {}).get(switch, ()), after.get(key, {}).get(switch, ())
+            was, now = old_tables.get(switch, ()), new_tables.get(switch, ())
             if was != now:
                 changes.append(SwitchChange(pods[key], switch, _minus(was, now), _minus(now, was)))
     return tuple(change for change in changes if change.remove or change.add)

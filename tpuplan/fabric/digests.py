@@ -8,15 +8,17 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import sha256
 
-from tpuplan.model.circuit import Changes, PodTables, Programs, Table
+from tpuplan.model.circuit import Changes, PodTables, Programs, Table, map_tables
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.plan import PodRecord, Slice, by_pod
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import SWITCHES
 
+_in_key_order = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
 
 def tables_digest(tables: PodTables) -> str:
-    return _digest([_table_digest(tables.get(switch, ())) for switch in SWITCHES])
+    return _digest(list(map_tables(_table_digest, [tables.get(s, ()) for s in SWITCHES])))
 
 
 def plan_digest(slices: Iterable[Slice], pods: Iterable[PodRecord]) -> str:
@@ -43,16 +45,18 @@ def seal_of(data: object) -> str:
         if isinstance(value, dict):
             return {key: in_order(item) for key, item in value.items()}
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            return sorted(json.dumps(item, sort_keys=True) for item in value)
+            return sorted(map(_in_key_order, value))
         return value
 
     return _digest(in_order(data))
 
 
 def changes_seal(changes: Changes) -> str:
+    removed = map_tables(_table_digest, (change.remove for change in changes.switches))
+    added = map_tables(_table_digest, (change.add for change in changes.switches))
     switches = sorted(
-        (fold(pod), switch, _table_digest(remove), _table_digest(add))
-        for pod, switch, remove, add in changes.switches
+        (fold(change.pod), change.switch, remove, add)
+        for change, remove, add in zip(changes.switches, removed, added, strict=True)
     )
     return _digest([changes.start, changes.to, sorted(map(fold, changes.stopped)), switches])
 
@@ -75,7 +79,7 @@ def _record(pod: Pod, slices: Sequence[Slice], tables: PodTables) -> PodRecord:
     )
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=1024)  # the tables of 256 pods, which a run reads, wires and proves
 def _table_digest(table: Table) -> str:
     return _digest(sorted((north, south, fold(name)) for north, south, name in table))
 

@@ -1,6 +1,7 @@
 """From placed slices to the table of every switch."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tpuplan.model.circuit import Circuit, PodTables, Programs, Table
 from tpuplan.model.fleet import Fibre, Fleet, Pod
@@ -17,17 +18,41 @@ def _wire_pod(pod: Pod, slices: Sequence[Slice]) -> PodTables:
     missing = {fibre for placed in slices for fibre in placed.left_out}
     unusual = {fibre.switch for fibre in (*missing, *pod.patched)}
     # With no patch and no failure, switches on which every slice is joined alike share a table.
-    usual: dict[object, Table] = {}
+    kinds = _kinds_of_switch(frozenset(placed.topology.switch_groups for placed in slices))
+    usual: dict[int, Table] = {}
     tables = {}
-    for switch in SWITCHES:
-        case = switch if switch in unusual else tuple(s.topology.next_cubes(switch) for s in slices)
-        if case not in usual:
-            usual[case] = _table(pod, slices, switch, missing)
-        tables[switch] = usual[case]
+    for switch, kind in zip(SWITCHES, kinds, strict=True):
+        if switch in unusual:
+            tables[switch] = _unusual_table(pod, slices, switch, missing)
+            continue
+        if kind not in usual:
+            usual[kind] = _usual_table(pod, slices, switch)
+        tables[switch] = usual[kind]
     return tables
 
 
-def _table(pod: Pod, slices: Sequence[Slice], switch: str, missing: set[Fibre]) -> Table:
+@lru_cache(maxsize=64)
+def _kinds_of_switch(groupings: frozenset[tuple[tuple[str, ...], ...]]) -> tuple[int, ...]:
+    """A number for each switch. Two have the same if they are together in every grouping."""
+    kinds: dict[object, int] = {}
+    homes = [{switch: group[0] for group in groups for switch in group} for groups in groupings]
+    return tuple(
+        kinds.setdefault(tuple(home[switch] for home in homes), len(kinds)) for switch in SWITCHES
+    )
+
+
+def _usual_table(pod: Pod, slices: Sequence[Slice], switch: str) -> Table:
+    ports = pod.ports
+    circuits = [
+        Circuit(north, south, placed.name)
+        for placed in slices
+        for cube, other in placed.joints(switch)
+        if (north := ports[cube]) and (south := ports[other])
+    ]
+    return tuple(sorted(circuits))
+
+
+def _unusual_table(pod: Pod, slices: Sequence[Slice], switch: str, missing: set[Fibre]) -> Table:
     circuits = []
     for placed in slices:
         for cube, other in placed.joints(switch):

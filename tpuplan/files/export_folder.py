@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import groupby
 from pathlib import Path
 
 from tpuplan.files.discovery import is_plan_folder
@@ -32,4 +33,6 @@ def write_export(folder: Path, files: Mapping[str, str | bytes], warn: Warn) -> 
                 raise refusal("unwritable", message, path)
         contents = [(Path(name_on_disk(name)), text) for name, text in files.items()]
         stale = [Path(name_on_disk(name)) for name in sorted(earlier - files.keys())]
-        held.commit([*contents, (_MANIFEST, json.dumps(sorted(files)))], stale)
+        contents.append((_MANIFEST, json.dumps(sorted(files))))
+        by_folder = groupby(contents, key=lambda entry: entry[0].parent)
+        held.commit([(at, [(p.name, text) for p, text in run]) for at, run in by_folder], stale)

@@ -1,7 +1,9 @@
 """Circuits, and the tables of them that switches hold."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
+
+Result = TypeVar("Result")
 
 
 class Circuit(NamedTuple):
@@ -38,6 +40,15 @@ class Changes(NamedTuple):
 Pair = tuple[int, int]  # a north port and a south port
 
 SwitchKey = tuple[str, str]  # a pod and a switch
+
+
+def map_tables(work: Callable[[Table], Result], tables: Iterable[Table]) -> Iterator[Result]:
+    """As `map`, but once for a run of switches that share a table, as an axis's mostly do."""
+    last = None
+    for table in tables:
+        if table is not last:
+            last, result = table, work(table)
+        yield result
 
 
 def reused_ports(table: Table) -> Iterator[tuple[str, Circuit, Circuit]]:

@@ -1,6 +1,6 @@
 """The inventory: pods, cubes, cabling and failures."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -21,6 +21,10 @@ class State(StrEnum):
     CORDONED = "cordoned"
     DRAINING = "draining"
     DEGRADED = "degraded"
+
+
+# Looking a member up on its enum costs as much as the rest of a check on one cube.
+_READY, _DEGRADED = State.READY, State.DEGRADED
 
 
 class Part(StrEnum):
@@ -128,7 +132,7 @@ class Pod:
         return self.manager.name if self.manager else None
 
     def cube(self, name: str) -> Cube | None:
-        return self._cubes_by_name.get(fold(name))
+        return self._cubes_as_spelt.get(name) or self._cubes_by_name.get(fold(name))
 
     def port_of(self, fibre: Fibre) -> int | None:
         return self.patched.get(fibre) or self.ports[fibre.cube]
@@ -143,6 +147,8 @@ class Pod:
 
     def state_of(self, cube: Cube) -> State:
         """The stricter of a cube's own state and its pod's."""
+        if self.state is _READY and cube.state is _READY:
+            return _READY
         for state in (State.INSTALLING, State.DRAINING, State.CORDONED):
             if state in (self.state, cube.state):
                 return state
@@ -152,18 +158,19 @@ class Pod:
         return self._failures_by_cube.get(cube, [])
 
     def dead_chips(self, cube: str) -> int:
-        mask = 0
-        for failure in self.failures_of(cube):
-            mask |= failure.chips
-        return mask
+        return self._dead_chips.get(cube, 0)
 
     def bad_links(self, cube: Cube) -> int:
-        known = {failure.fibre for failure in self.failures_of(cube.name) if failure.fibre}
-        return len(known) + self.has_unknown_link(cube)
+        return self._known_bad_links.get(cube.name, 0) + self.has_unknown_link(cube)
+
+    def has_bad_link(self, names: Iterable[str]) -> bool:
+        """Whether any of these cubes has one."""
+        harmed = self._with_bad_links
+        return bool(harmed) and not harmed.isdisjoint(map(fold, names))
 
     def has_unknown_link(self, cube: Cube) -> bool:
         """A cube marked degraded has a bad link that nobody has found, beside any listed."""
-        return cube.degraded or State.DEGRADED in (cube.state, self.state)
+        return cube.degraded or _DEGRADED in (cube.state, self.state)
 
     @cached_property
     def ports(self) -> dict[str, int | None]:
@@ -189,6 +196,25 @@ class Pod:
     @cached_property
     def switches_down(self) -> tuple[str, ...]:
         return tuple(sorted({failure.switch for failure in self.failures if failure.switch}))
+
+    @cached_property
+    def _dead_chips(self) -> dict[str | None, int]:
+        masks: dict[str | None, int] = {}
+        for failure in self.failures:
+            masks[failure.cube] = masks.get(failure.cube, 0) | failure.chips
+        return masks
+
+    @cached_property
+    def _known_bad_links(self) -> Counter[str]:
+        return Counter(fibre.cube for fibre in self.bad_fibres)
+
+    @cached_property
+    def _with_bad_links(self) -> set[str]:
+        return {fold(cube.name) for cube in self.cubes if self.bad_links(cube)}
+
+    @cached_property
+    def _cubes_as_spelt(self) -> dict[str, Cube]:
+        return {cube.name: cube for cube in self.cubes}
 
     @cached_property
     def _cubes_by_name(self) -> dict[str, Cube]:

@@ -38,16 +38,13 @@ def network_of(
             f"with links down, {topology.shape} is over the limit of {limits.DAMAGED_CHIPS:,} "
             "chips; take a smaller shape",
         )
-    links, side = best_cut(graph)
     crossing = (chips // 2) ** 2  # the units that cross any bisection each way
-    if isinstance(topology, Mesh):
-        diameter, mean_hops, load, bound = _mesh(topology.shape)
-    elif isinstance(topology, Torus) and not lost:
-        diameter, mean_hops, load, bound = _torus(topology)
-    elif not lost and (entry := entry_of(topology)):
-        diameter, mean_hops, load, bound = entry.diameter, entry.mean_hops, entry.ideal, entry.bound
-    else:
-        diameter, mean_hops, load, bound = any_graph(graph, crossing / max(links, 1), progress)
+    traffic = None if lost and not isinstance(topology, Mesh) else _known_traffic(topology)
+    # A whole torus's load is exact, and no cut is narrower than that load allows.
+    narrowest = ceil(crossing / traffic[2]) if traffic and isinstance(topology, Torus) else 0
+    links, side = best_cut(graph, narrowest)
+    traffic = traffic or any_graph(graph, crossing / max(links, 1), progress)
+    diameter, mean_hops, load, bound = traffic
     rate = link_gb_per_s * (chips - 1) / float(load) if load else 0.0
     places = np.vstack([graph.cube, graph.inside]) if graph.points is None else graph.points
     is_wired = topology.shape.is_whole_cubes
@@ -68,6 +65,16 @@ def network_of(
         _collectives(graph, link_gb_per_s, wraparound=True) if is_wired else None,
         _collectives(graph, link_gb_per_s, wraparound=False),
     )
+
+
+def _known_traffic(topology: Topology) -> _Traffic | None:
+    """Of a whole slice, where it takes no search."""
+    if isinstance(topology, Mesh):
+        return _mesh(topology.shape)
+    if isinstance(topology, Torus):
+        return _torus(topology)
+    entry = entry_of(topology)
+    return (entry.diameter, entry.mean_hops, entry.ideal, entry.bound) if entry else None
 
 
 def _torus(torus: Torus) -> _Traffic:

@@ -18,8 +18,8 @@ from tpuplan.topology.torus import Torus
 _SWEEPS = 100
 
 
-def best_cut(graph: ChipGraph) -> tuple[int, Ints]:
-    """The fewest links found between two halves, and one half."""
+def best_cut(graph: ChipGraph, bound: int = 0) -> tuple[int, Ints]:
+    """The fewest links found between two halves, and one half. No cut has fewer than `bound`."""
     half = graph.chips // 2
     if not half:
         return 0, np.arange(0)
@@ -30,6 +30,8 @@ def best_cut(graph: ChipGraph) -> tuple[int, Ints]:
     for order in _orders(graph, phases):
         links = _links_cut(graph, order, half)
         cuts.append((int(links.min()), np.roll(order, -int(links.argmin()))[:half]))
+        if cuts[-1][0] <= bound:
+            return cuts[-1][0], np.sort(cuts[-1][1])
     if phases is not None and graph.topology.needs_routing_support:
         cuts.append(_annealed(graph, phases))
     links_cut, side = min(cuts, key=lambda cut: cut[0])

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import StrEnum
+from functools import lru_cache
 from typing import TypeVar
 
 from tpuplan.text.bad_value import BadValue
@@ -21,12 +22,14 @@ def fold(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
 
 
-def natural(name: str) -> tuple[list[str | int], str]:
+@lru_cache(maxsize=1 << 14)
+def natural(name: str) -> tuple[tuple[str | int, ...], str]:
     """A sort key that puts c2 before c10."""
     parts = _DIGITS.split(fold(name))
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+    return tuple([int(part) if index % 2 else part for index, part in enumerate(parts)]), name
 
 
+@lru_cache(maxsize=1 << 12)  # the same few cubes and pods are named all through a plan
 def parse_name(text: str) -> str:
     name = text.strip()
     if not name:

@@ -46,21 +46,22 @@ def allocation_view(allocation: Allocation, figures: PlanFigures, *, everything:
 
 def _slices(allocation: Allocation, figures: PlanFigures, everything: bool) -> RenderableType:
     plan = allocation.plan
-    circuits = Counter(c.slice for pod in plan.programs.values() for t in pod.values() for c in t)
     if everything or len(plan.slices) <= MOST_SLICES:
-        return page(_slice_table(plan.slices, circuits), _figures_table(plan.slices, figures))
-    before = set(allocation.previous.slices) if allocation.previous else set(plan.slices)
-    notable = [s for s in plan.slices if s.state is not SliceState.OK or s not in before]
+        return page(_slice_table(plan.slices, plan), _figures_table(plan.slices, figures))
+    before = {placed.name: placed for placed in (allocation.previous or plan).slices}
+    notable = [s for s in plan.slices if s.state is not SliceState.OK or s != before.get(s.name)]
     notable.sort(key=lambda placed: placed.state is not SliceState.BROKEN)
     shown = notable[:MOST_ITEMS]
     rest = Text(more(len(plan.slices) - len(shown)))
     return page(
         _shape_table(plan.slices, figures),
-        Group(_slice_table(shown, circuits), rest) if shown else "--all shows each slice.",
+        Group(_slice_table(shown, plan), rest) if shown else "--all shows each slice.",
     )
 
 
-def _slice_table(slices: Sequence[Slice], circuits: Counter[str]) -> RenderableType:
+def _slice_table(slices: Sequence[Slice], plan: Plan) -> RenderableType:
+    pods = (plan.programs.get(pod, {}) for pod in {placed.pod for placed in slices})
+    circuits = Counter(c.slice for tables in pods for held in tables.values() for c in held)
     rows: list[list[Cell]] = [
         [
             placed.name,

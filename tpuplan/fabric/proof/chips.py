@@ -44,19 +44,21 @@ def _faults(
                 f"is on no {placed.shape} partition of {pod.name}/{placed.held[0]}",
             )
             return
-    for name, mask, holder in others_chips(pod, ours):
-        if name in placed.cubes and mask & placed.mask:
+    for name, held, holder in others_chips(pod, ours):
+        if name in placed.cubes and held & placed.mask:
             yield "chip-twice", f"uses chips of {pod.name}/{name} that {holder} holds; {REPAIR}"
+    mask = placed.mask
     for name in placed.held:
         cube, address = pod.cube(name), f"{pod.name}/{name}"
         if cube is None:
             yield "unknown-part", f"uses cube {address}, which the fleet lacks; put it back"
             continue
-        if sharers := [other.name for other in tenants[name] if other.mask & placed.mask]:
+        others = tenants[name]
+        if others and (sharers := [other.name for other in others if other.mask & mask]):
             yield "chip-twice", f"has chips of {address} that {listed(sharers)} also has"
-        tenants[name].append(placed)
+        others.append(placed)
         for failure in pod.failures_of(name):
-            if failure.chips & placed.mask:
+            if failure.chips & mask:
                 yield "failed-part", f"uses the failed {failure.part} {failure.address}; {REPAIR}"
         if pod.state_of(cube) is State.INSTALLING:
             yield "failed-part", f"uses {address}, which is still being installed; {REPAIR}"

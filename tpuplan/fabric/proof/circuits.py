@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tpuplan.fabric.proof.chips import REPAIR
-from tpuplan.fabric.proof.expected import expected_ends
+from tpuplan.fabric.proof.expected import expected_links
 from tpuplan.model.circuit import Circuit, PodTables, Table, reused_ports
 from tpuplan.model.fleet import Fibre, Pod
 from tpuplan.model.holding import is_alive
@@ -21,6 +21,7 @@ class PodProof:
         self.pod = pod
         self.slices = slices
         self.wired = [placed for placed in slices if placed.shape.is_whole_cubes]
+        self.expected = [expected_links(placed) for placed in self.wired]
         self.owner = {cube: placed for placed in self.wired for cube in placed.held}
         self.home = {port: cube.name for port, cube in pod.cubes_by_port.items()}
         self.lost: dict[str, set[Fibre]] = {placed.name: set() for placed in slices}
@@ -29,9 +30,7 @@ class PodProof:
     def check(self, tables: PodTables | None) -> Iterator[Problem]:
         patched = {fibre.switch for fibre in self.pod.patched}
         proved = None
-        for switch in SWITCHES:
-            wanted = self._wanted_links(switch)
-            self.live.update(wanted.items())
+        for switch, wanted in self._wanted_by_switch():
             if self.pod.managed:
                 continue
             if tables and switch in tables:
@@ -47,20 +46,35 @@ class PodProof:
         for placed in self.slices:
             yield from self._check_state(placed)
 
-    def _wanted_links(self, switch: str) -> dict[str, str]:
+    def _wanted_by_switch(self) -> Iterator[tuple[str, dict[str, str]]]:
         """The cube that each + fibre must reach, but for the links that a failure excuses."""
+        turns = {SWITCHES[0]}.union(*(expected.turns for expected in self.expected))
+        harmed = {*self.pod.switches_down, *(fibre.switch for fibre in self.pod.bad_fibres)}
+        links: dict[str, str] = {}
+        last = None
+        for switch in SWITCHES:
+            if switch in turns:
+                links = self._links(switch)
+            wanted = self._without_failed(switch, links) if switch in harmed else links
+            if wanted is not last:
+                self.live.update(wanted.items())
+            yield switch, (last := wanted)
+
+    def _links(self, switch: str) -> dict[str, str]:
+        return {
+            cube: other
+            for placed, expected in zip(self.wired, self.expected, strict=True)
+            for cube, end in zip(placed.cubes, expected.ends[switch], strict=True)
+            if cube is not None and (other := placed.cubes[end]) is not None
+        }
+
+    def _without_failed(self, switch: str, links: dict[str, str]) -> dict[str, str]:
         wanted = {}
-        for placed in self.wired:
-            cubes = placed.cubes
-            for cube, end in zip(cubes, expected_ends(placed, switch), strict=True):
-                if cube is not None and (other := cubes[end]) is not None:
-                    wanted[cube] = other
-        down = switch in self.pod.switches_down
-        if down or any(fibre.switch == switch for fibre in self.pod.bad_fibres):
-            for cube, other in list(wanted.items()):
-                if down or self._failed_fibre(switch, cube, other):
-                    self.lost[self.owner[cube].name].add(Fibre(cube, switch, "+"))
-                    del wanted[cube]
+        for cube, other in links.items():
+            if switch in self.pod.switches_down or self._failed_fibre(switch, cube, other):
+                self.lost[self.owner[cube].name].add(Fibre(cube, switch, "+"))
+            else:
+                wanted[cube] = other
         return wanted
 
     def _failed_fibre(self, switch: str, cube: str, other: str) -> Fibre | None:
@@ -156,8 +170,8 @@ class PodProof:
         if None in placed.cubes:
             return SliceState.BROKEN, f": it has lost {counted(placed.cubes.count(None), 'cube')}"
         lost = self.lost[placed.name]
-        cubes = filter(None, map(self.pod.cube, placed.held)) if placed.shape.is_whole_cubes else ()
-        if not lost and not any(map(self.pod.bad_links, cubes)):
+        is_harmed = placed.shape.is_whole_cubes and self.pod.has_bad_link(placed.held)
+        if not lost and not is_harmed:
             return SliceState.OK, ""
         cause = f": {counted(len(lost), 'circuit')} left out" if lost else ": a cube has a bad link"
         if is_alive(self.pod, placed):

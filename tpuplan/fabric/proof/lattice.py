@@ -1,6 +1,5 @@
 """The stated torus, as the integer lattice modulo three vectors."""
 
-from functools import lru_cache
 from itertools import product
 
 from tpuplan.topology.shape import Shape
@@ -13,13 +12,12 @@ def residue(shape: Shape, twist: Twist, x: int, y: int, z: int) -> tuple[int, in
     They are when their difference is a whole-number sum of (X, -xy, -xz), (0, Y, -yz) and
     (0, 0, Z). By Cramer's rule, these are the three coefficients times the determinant.
     """
-    a = x * shape.y * shape.z
-    b = (y * shape.x + x * twist.xy) * shape.z
-    c = z * shape.x * shape.y + x * twist.xz * shape.y + (y * shape.x + x * twist.xy) * twist.yz
-    return a % shape.chips, b % shape.chips, c % shape.chips
+    (width, height, depth), (xy, xz, yz) = shape, twist
+    chips, sheared = width * height * depth, y * width + x * xy
+    a, b, c = x * height * depth, sheared * depth, (z * width + x * xz) * height + sheared * yz
+    return a % chips, b % chips, c % chips
 
 
-@lru_cache(maxsize=1024)
 def far_ends(shape: Shape, twist: Twist, switch: str) -> tuple[int, ...]:
     """For each cube in grid order, the cube that its + fibre on this switch must reach.
 
@@ -29,14 +27,11 @@ def far_ends(shape: Shape, twist: Twist, switch: str) -> tuple[int, ...]:
     axis = "xyz".index(switch[0])
 
     def chips_at(depth: int) -> list[tuple[int, int, int]]:
+        """So far along the axis from each cube's - face: 4 is one step beyond its + face."""
         inside = [int(switch[1]), int(switch[2])]
         inside.insert(axis, depth)
-        axes = (range(start, length, 4) for start, length in zip(inside, shape, strict=True))
-        return [residue(shape, twist, *chip) for chip in product(*axes)]
+        axes = (range(start, start + size, 4) for start, size in zip(inside, shape, strict=True))
+        return [residue(shape, twist, x, y, z) for x, y, z in product(*axes)]
 
-    def one_step_on(chip: tuple[int, int, int]) -> tuple[int, ...]:
-        unit = residue(shape, twist, axis == 0, axis == 1, axis == 2)
-        return tuple((part + more) % shape.chips for part, more in zip(chip, unit, strict=True))
-
-    entered: dict[tuple[int, ...], int] = {chip: cube for cube, chip in enumerate(chips_at(0))}
-    return tuple(entered[one_step_on(chip)] for chip in chips_at(3))
+    entered = {chip: cube for cube, chip in enumerate(chips_at(0))}
+    return tuple(entered[chip] for chip in chips_at(4))

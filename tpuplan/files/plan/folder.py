@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tpuplan.files.plan.changes_file import load_changes
 from tpuplan.files.plan.plan_file import read_plan
-from tpuplan.files.plan.switch_file import load_program
+from tpuplan.files.plan.switch_file import load_program, program_body, program_head
 from tpuplan.files.reading.document import Document, open_document
-from tpuplan.files.reading.encoding import decode, name_on_disk, read_bytes
+from tpuplan.files.reading.encoding import decode, holds_exactly, name_on_disk, read_bytes
 from tpuplan.files.writing import atomic
 from tpuplan.model.circuit import Changes, Table
 from tpuplan.model.plan import Plan
@@ -101,10 +101,17 @@ def _read(path: Path) -> Folder:
 
 
 def _read_programs(root: Path, pod: str) -> tuple[dict[str, Table], list[Problem]]:
-    tables = {}
+    tables: dict[str, Table] = {}
     problems: list[Problem] = []
     pod_folder = root / programs_folder(pod)
+    last: Table = ()
+    body = program_body(last).encode()
     for switch in SWITCHES:
+        # Most switches have the table of the one before, and their bytes show it with no parsing.
+        head = program_head(pod, switch).encode(errors="surrogateescape")
+        if tables and holds_exactly(f"{pod_folder}{os.sep}{switch}.yaml", head + body):
+            tables[switch] = last
+            continue
         path = pod_folder / f"{switch}.yaml"
         try:
             program, found = load_program(path)
@@ -122,4 +129,6 @@ def _read_programs(root: Path, pod: str) -> tuple[dict[str, Table], list[Problem
             )
         elif program:
             tables[switch] = program.table
+            if not found:
+                last, body = program.table, program_body(program.table).encode()
     return tables, problems

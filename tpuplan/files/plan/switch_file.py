@@ -59,8 +59,15 @@ _CIRCUIT = re.compile(r" +- \{north: ([1-9][0-9]{0,3}), south: ([1-9][0-9]{0,3})
 
 
 def program_text(program: Program) -> str:
-    head = f"format: tpuplan/switch/v1\npod: {yaml_out.text(program.pod)}\nswitch: {program.switch}"
-    return f"{head}\ncross_connects:{table_text(program.table, '  ')}"
+    return program_head(program.pod, program.switch) + program_body(program.table)
+
+
+def program_head(pod: str, switch: str) -> str:
+    return f"format: tpuplan/switch/v1\npod: {yaml_out.text(pod)}\nswitch: {switch}\n"
+
+
+def program_body(table: Table) -> str:
+    return f"cross_connects:{table_text(table, '  ')}"
 
 
 @lru_cache(maxsize=16)

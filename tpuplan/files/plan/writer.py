@@ -1,5 +1,6 @@
 """The files that take a plan folder from one plan to the next."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,8 +12,8 @@ from tpuplan.files.plan.history_changes import change_data
 from tpuplan.files.plan.history_file import HISTORY, next_line
 from tpuplan.files.plan.plan_file import plan_text
 from tpuplan.files.plan.switch_file import Program, program_text
-from tpuplan.files.writing.atomic import Content, LockedFolder
-from tpuplan.model.circuit import Changes, Programs
+from tpuplan.files.writing.atomic import Batch, LockedFolder
+from tpuplan.model.circuit import Changes, PodTables, Programs
 from tpuplan.model.plan import Plan, stopped_slices
 from tpuplan.model.problem import TpuplanError, refusal
 from tpuplan.results.allocation import Allocation
@@ -34,17 +35,21 @@ def write_plan(
     folder.commit(_files(folder.path, allocation, base), stale, history)
 
 
-def _files(root: Path, allocation: Allocation, base: Plan | None) -> Iterator[tuple[Path, Content]]:
+def _files(root: Path, allocation: Allocation, base: Plan | None) -> Iterator[Batch]:
     plan = allocation.plan
     for pod, tables in plan.programs.items():
         folder, old = programs_folder(pod), base.programs.get(pod, {}) if base else {}
-        there = {path.stem for path in (root / folder).glob("*.yaml")}
-        for switch, table in tables.items():
-            if switch not in there or old.get(switch) != table:
-                yield folder / f"{switch}.yaml", program_text(Program(pod, switch, table))
+        yield folder, _programs(root / folder, pod, old, tables)
     if changes := _changes(root, allocation, base):
-        yield CHANGES, changes_text(changes)
-    yield PLAN, plan_text(plan)
+        yield Path(), [(CHANGES.name, changes_text(changes))]
+    yield Path(), [(PLAN.name, plan_text(plan))]
+
+
+def _programs(folder: Path, pod: str, old: PodTables, new: PodTables) -> Iterator[tuple[str, str]]:
+    there = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208
+    for switch, table in new.items():
+        if (name := f"{switch}.yaml") not in there or old.get(switch) != table:
+            yield name, program_text(Program(pod, switch, table))
 
 
 def _changes(root: Path, allocation: Allocation, base: Plan | None) -> Changes | None:

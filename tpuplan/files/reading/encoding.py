@@ -42,6 +42,18 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
+def holds_exactly(path: str, data: bytes) -> bool:
+    """Whether a file has these bytes and no more. False if it cannot be read."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            return os.read(descriptor, len(data) + 1) == data and not os.read(descriptor, 1)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return False
+
+
 def read_text(path: Path, fallback: str | None = None) -> str:
     return decode(read_bytes(path), path, fallback)
 

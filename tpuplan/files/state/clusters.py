@@ -6,7 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from tpuplan.files.reading.encoding import read_bytes
-from tpuplan.files.writing.atomic import sync, write_file
+from tpuplan.files.writing.atomic import write_file
+from tpuplan.files.writing.flushing import sync
 from tpuplan.model.applied import Anchor, ClusterState, Lineage, SliceRecord
 from tpuplan.model.problem import refusal
 

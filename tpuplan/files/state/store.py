@@ -12,7 +12,8 @@ from typing import Any
 
 from tpuplan.files.paths import PathText
 from tpuplan.files.reading.encoding import read_bytes
-from tpuplan.files.writing.atomic import sync, write_file
+from tpuplan.files.writing.atomic import write_file
+from tpuplan.files.writing.flushing import sync
 from tpuplan.model.applied import Anchor, Lineage, Owned, PodState
 from tpuplan.model.control import SwitchControl, device_of
 from tpuplan.model.problem import refusal

@@ -10,19 +10,19 @@ import os
 import shutil
 import signal
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tpuplan.files.writing.flushing import flushed_together, sync
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
 
 WORK = ".tpuplan"
 LOCK_SECONDS = 600
-_MANY_FILES = 200
-_SYNC_THREADS = 16
 
 Content = str | bytes | Iterable[str]
+# A folder, and names with their content. Paths for thousands of files cost more than the writes.
+Batch = tuple[Path, Iterable[tuple[str, Content]]]
 
 
 @contextmanager
@@ -61,7 +61,7 @@ class LockedFolder:
 
     def commit(
         self,
-        files: Iterable[tuple[Path, Content]],
+        files: Iterable[Batch],
         remove: Iterable[Path] = (),
         append: Iterable[tuple[Path, bytes]] = (),
     ) -> None:
@@ -94,7 +94,7 @@ def is_unfinished(folder: Path) -> bool:
 
 def _stage(
     folder: Path,
-    files: Iterable[tuple[Path, Content]],
+    files: Iterable[Batch],
     remove: Iterable[Path],
     append: Iterable[tuple[Path, bytes]],
 ) -> Path:
@@ -102,29 +102,37 @@ def _stage(
     shutil.rmtree(staged, ignore_errors=True)
     try:
         staged.mkdir()
-        folders, written = {staged}, [staged / "remove.json"]
-        for path, content in files:
-            target = staged / "files" / path
-            if target.parent not in folders:
-                _check_inside(folder, path)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                folders.update(staged / "files" / parent for parent in path.parents)
-            if (folder / path).is_dir():
-                raise refusal(
-                    "unwritable", "a folder is where a file must go; move it", folder / path
-                )
-            _write(target, content)
-            written.append(target)
-        removals = [_check_inside(folder, path).as_posix() for path in remove]
-        _write(staged / "remove.json", json.dumps(removals))
-        if additions := [_addition(folder, path, data) for path, data in append]:
-            _write(staged / "append.json", json.dumps(additions))
-            written.append(staged / "append.json")
-        _sync_all([*written, *folders])
+        with flushed_together(staged) as written:
+            folders = {staged}
+            for place, contents in files:
+                if paths := _stage_batch(folder, place, contents, staged / "files" / place):
+                    written += paths
+                    folders.update(staged / "files" / part for part in (place, *place.parents))
+            removals = [_check_inside(folder, path).as_posix() for path in remove]
+            written.append(_write(staged / "remove.json", json.dumps(removals)))
+            if additions := [_addition(folder, path, data) for path, data in append]:
+                written.append(_write(staged / "append.json", json.dumps(additions)))
+            written += map(str, folders)
     except BaseException:
         shutil.rmtree(staged, ignore_errors=True)
         raise
     return staged
+
+
+def _stage_batch(
+    folder: Path, place: Path, contents: Iterable[tuple[str, Content]], aside: Path
+) -> list[str]:
+    written: list[str] = []
+    is_new = False
+    for name, content in contents:
+        if not written:
+            _check_inside(folder, place / name)
+            aside.mkdir(parents=True, exist_ok=True)
+            is_new = not (folder / place).exists()
+        if not is_new and (target := folder / place / name).is_dir():
+            raise refusal("unwritable", "a folder is where a file must go; move it", target)
+        written.append(_write(f"{aside}{os.sep}{name}", content))
+    return written
 
 
 def write_file(path: Path, content: Content) -> None:
@@ -165,14 +173,23 @@ def _finish(folder: Path) -> None:
         for name, size, text in json.loads(additions.read_text(encoding="utf-8")):
             _append(folder / _check_inside(folder, Path(name)), size, text.encode())
         additions.unlink()
-    # The deepest first: a reader that sees the top-level files change knows that all have.
-    for place, _, names in os.walk(committed / "files", topdown=False):
-        target = folder / Path(place).relative_to(committed / "files")
-        target.mkdir(parents=True, exist_ok=True)
-        for name in sorted(names):
-            Path(place, name).replace(target / name)
-        sync(target)
+    if (committed / "files").is_dir():
+        _move_contents(committed / "files", folder)
     shutil.rmtree(committed)
+
+
+def _move_contents(source: Path, target: Path) -> None:
+    """The deepest first: a reader that sees the top-level files change knows that all have."""
+    for entry in sorted(os.scandir(source), key=lambda entry: (not entry.is_dir(), entry.name)):
+        place = target / entry.name
+        if not entry.is_dir():
+            Path(entry).replace(place)
+        elif os.path.lexists(place):
+            _move_contents(Path(entry), place)
+        else:
+            Path(entry).replace(place)
+            sync(place)  # it names a new parent
+    sync(target)
 
 
 def _addition(folder: Path, path: Path, data: bytes) -> tuple[str, int, str]:
@@ -209,29 +226,21 @@ def _chunks(content: Content) -> Iterable[bytes]:
     return map(str.encode, [content] if isinstance(content, str) else content)
 
 
-def _write(path: Path, content: Content) -> None:
-    with path.open("wb") as stream:
-        stream.writelines(_chunks(content))
-
-
-def sync(path: Path) -> None:
-    if os.name == "posix" or path.is_file():  # Windows cannot open a folder
-        descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def _sync_all(paths: Sequence[Path]) -> None:
-    if len(paths) < _MANY_FILES:
-        for path in paths:
-            sync(path)
-        return
-    # A file system serves requests that wait together with one flush.
-    with ThreadPoolExecutor(_SYNC_THREADS) as pool:
-        shares = [paths[start::_SYNC_THREADS] for start in range(_SYNC_THREADS)]
-        list(pool.map(lambda share: list(map(sync, share)), shares))
+def _write(path: Path | str, content: Content) -> str:
+    """With the system's own calls: a buffered stream would double the cost of a small file."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+    descriptor = os.open(path, flags, 0o666)
+    try:
+        if isinstance(content, str | bytes):
+            rest = memoryview(content.encode() if isinstance(content, str) else content)
+            while rest:
+                rest = rest[os.write(descriptor, rest) :]
+        else:
+            with open(descriptor, "wb", 1 << 18, closefd=False) as stream:
+                stream.writelines(_chunks(content))
+    finally:
+        os.close(descriptor)
+    return str(path)
 
 
 @contextmanager

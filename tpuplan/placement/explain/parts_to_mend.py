@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 from tpuplan.model.fleet import Cube
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import STRICT, Tolerance, tolerance_of
-from tpuplan.placement.inventory.free_counts import Need, need_of
+from tpuplan.placement.inventory.free_counts import FreeCounts, Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.topology.cube import CUBE_CHIPS, HOST_CHIPS, WHOLE_CUBE, block_mask, free_blocks
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Mending:
     """Parts to mend, and the cubes that sub-cube slices would have to leave."""
 
@@ -28,6 +29,7 @@ class Mending:
         return len(self.vacate), len(self.parts)
 
 
+_NOTHING = Mending()
 Offers = dict[int, Mending]  # for so many slices, the cheapest way to room for them
 
 
@@ -35,13 +37,14 @@ def cube_mending(space: FreeCubes, cube: Cube, tolerance: Tolerance = STRICT) ->
     """What it takes to have a cube whole and free, with no more bad links than are tolerated."""
     pod, address = space.pod, f"{space.pod.name}/{cube.name}"
     failures = pod.failures_of(cube.name)
-    fibres = dict.fromkeys(failure.fibre for failure in failures if failure.fibre)
-    # A fibre may be listed twice, as a link and as a port.
-    links = [[f.address for f in failures if f.fibre == fibre] for fibre in fibres]
-    links += [[f"the bad link of {address}"]] * pod.has_unknown_link(cube)
-    surplus = int(max(0, len(links) - tolerance.links))
     parts = [failure.address for failure in failures if failure.chips]
-    parts += [part for link in sorted(links, key=len)[:surplus] for part in link]
+    if pod.bad_links(cube):
+        fibres = dict.fromkeys(failure.fibre for failure in failures if failure.fibre)
+        # A fibre may be listed twice, as a link and as a port.
+        links = [[f.address for f in failures if f.fibre == fibre] for fibre in fibres]
+        links += [[f"the bad link of {address}"]] * pod.has_unknown_link(cube)
+        surplus = int(max(0, len(links) - tolerance.links))
+        parts += [part for link in sorted(links, key=len)[:surplus] for part in link]
     return Mending(tuple(parts), (address,) if space.taken[cube.name] else ())
 
 
@@ -49,39 +52,66 @@ class PartsToMend:
     def __init__(self, in_tori: set[tuple[str, str]]) -> None:
         self.in_tori = in_tori
         self._known: dict[tuple[str, Need, int], Offers] = {}
+        self._series: dict[tuple[str, Tolerance], list[_Series]] = {}
 
     def cheapest(self, request: Request, spaces: Sequence[FreeCubes]) -> Mending | None:
         """The repairs after which all of a request's members fit in these pods."""
+        need, tolerance, most = need_of(request), tolerance_of(request), request.count
         offers = []
         for space in spaces:
-            if (key := (space.pod.name, need_of(request), request.count)) not in self._known:
-                self._known[key] = self._offers(request, space)
+            if (key := (space.pod.name, need, most)) not in self._known:
+                self._known[key] = self._offers(space, need, tolerance, most)
             offers.append(self._known[key])
-        return _combined(offers, request.count).get(request.count)
+        if most == 1:  # one pod has it all; among equals the last, as in `_combined`
+            ways = (its[1] for its in reversed(offers) if 1 in its)
+            return min(ways, key=lambda way: way.cost, default=None)
+        return _combined(offers, most).get(most)
 
-    def _offers(self, request: Request, space: FreeCubes) -> Offers:
-        need, pod, tolerance = need_of(request), space.pod, tolerance_of(request)
-        cubes = [
-            cube
-            for cube in pod.cubes
-            if space.is_open(cube.name)
-            and cube.name not in space.held
-            and (pod.name, cube.name) not in self.in_tori
-            and (space.dead[cube.name] or not tolerance.takes_cube(space.bad_links[cube.name]))
-        ]
+    def _offers(self, space: FreeCubes, need: Need, tolerance: Tolerance, most: int) -> Offers:
+        pod = space.pod
         if need.cubes:
-            ways = _whole_cubes(space, cubes, need, tolerance)
+            if (key := (pod.name, tolerance)) not in self._series:
+                cubes = self._mendable(space, tolerance)
+                self._series[key] = list(_whole_cubes(space, cubes, tolerance))
+            ways = [way for series in self._series[key] for way in series.gains(need, most)]
         else:
-            ways = _sub_cubes(space, cubes, need, request.count)
-        surplus = int(max(0, space.switches_down - tolerance.switches))
-        switches = Mending(tuple(f"{pod.name}/{name}" for name in pod.switches_down[:surplus]))
-        return _best([(0, Mending()), *((n, switches + way) for n, way in ways)], request.count)
+            ways = list(_sub_cubes(space, self._mendable(space, tolerance), need, most))
+        if surplus := int(max(0, space.switches_down - tolerance.switches)):
+            down = Mending(tuple(f"{pod.name}/{name}" for name in pod.switches_down[:surplus]))
+            ways = [(count, down + way) for count, way in ways]
+        return _best([(0, _NOTHING), *ways], most)
+
+    def _mendable(self, space: FreeCubes, tolerance: Tolerance) -> list[Cube]:
+        return [
+            cube
+            for cube in space.pod.cubes
+            if (space.dead[cube.name] or not tolerance.takes_cube(space.bad_links[cube.name]))
+            and space.is_open(cube.name)
+            and cube.name not in space.held
+            and (space.pod.name, cube.name) not in self.in_tori
+        ]
+
+
+class _Series(NamedTuple):
+    """Cubes that are mended one by one, and a pod's room before the first and after each."""
+
+    steps: list[Mending]
+    rooms: list[FreeCounts]
+
+    def gains(self, need: Need, most: int) -> Iterator[tuple[int, Mending]]:
+        """Each count of slices that it reaches, with the steps up to the first that does."""
+        reached, last = 0, min(most, self.rooms[-1].capacity(need))
+        for done, room in enumerate(self.rooms):
+            if reached >= last:
+                return
+            if (count := room.capacity(need)) > reached:
+                yield (reached := count), sum(self.steps[:done], _NOTHING)
 
 
 def _whole_cubes(
-    space: FreeCubes, cubes: Sequence[Cube], need: Need, tolerance: Tolerance
-) -> Iterator[tuple[int, Mending]]:
-    """The slices that fit as cubes are mended one by one, the easiest first.
+    space: FreeCubes, cubes: Sequence[Cube], tolerance: Tolerance
+) -> Iterator[_Series]:
+    """The easiest cubes come first.
 
     In a pod that is short of spares the first healthy cubes go to make them up, so a second series
     mends only those that keep a bad link.
@@ -89,13 +119,15 @@ def _whole_cubes(
     steps = [(cube_mending(space, cube, tolerance), cube.name) for cube in cubes]
     steps.sort(key=lambda step: step[0].cost)
     keeping_a_link = [step for step in steps if space.bad_links[step[1]] and tolerance.links]
-    for series in (steps, keeping_a_link if len(space.healthy) < space.reserve else []):
-        trial, total = space.copy(), Mending()
-        yield trial.room_for_tori(need), total
-        for mending, name in series:
+    is_short = len(space.healthy) < space.reserve
+    for series in [steps, keeping_a_link] if is_short else [steps]:
+        trial = space.copy()
+        rooms = [trial.room_for_tori()]
+        for _, name in series:
             trial.set_health(name, 0, int(min(space.bad_links[name], tolerance.links)))
             trial.give_back([name], WHOLE_CUBE)
-            yield trial.room_for_tori(need), (total := total + mending)
+            rooms.append(trial.room_for_tori())
+        yield _Series([mending for mending, _ in series], rooms)
 
 
 def _sub_cubes(

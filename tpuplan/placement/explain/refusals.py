@@ -106,7 +106,8 @@ class Explainer:
         open_pods = [s for s in group if not exclusion(request, s.pod, s.switches_down)]
         if open_pods:
             clauses += self._nearest(request, open_pods)
-        if shut := [s for s in group if s not in open_pods]:
+        is_open = set(open_pods)
+        if shut := [s for s in group if s not in is_open]:
             down = [f"{s.pod.name}/{switch}" for s in shut for switch in s.pod.switches_down]
             rule = "two down rule a pod out" if request.resilient else "the slice is not resilient"
             clauses.append(

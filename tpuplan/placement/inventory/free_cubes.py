@@ -72,10 +72,10 @@ class FreeCubes:
         healthy = max(0, len(self.healthy) - (0 if spares else self.reserve))
         return FreeCounts(healthy, len(self.degraded), self._blocks, self.switches_down > 0)
 
-    def room_for_tori(self, need: Need) -> int:
-        """As `room().capacity`, without the cost of counting the blocks."""
+    def room_for_tori(self) -> FreeCounts:
+        """As `room`, without the cost of counting the blocks."""
         healthy = max(0, len(self.healthy) - self.reserve)
-        return FreeCounts(healthy, len(self.degraded), (), self.switches_down > 0).capacity(need)
+        return FreeCounts(healthy, len(self.degraded), (), self.switches_down > 0)
 
     def find(self, need: Need, *, spares: bool = False) -> Spot | None:
         """The best free place: healthy cubes for a torus, or else the tightest block."""

@@ -41,8 +41,7 @@ def is_connected(placed: Slice, missing: tuple[Fibre, ...]) -> bool:
 def assessed(placed: Slice, pod: Pod) -> Slice:
     """The slice, with the state and the missing circuits that the pod's failures give it."""
     missing = left_out(placed, pod)
-    cubes = [cube for name in placed.held if (cube := pod.cube(name))]
-    harmed = placed.shape.is_whole_cubes and (bool(missing) or any(map(pod.bad_links, cubes)))
+    harmed = placed.shape.is_whole_cubes and (bool(missing) or pod.has_bad_link(placed.held))
     if None in placed.cubes:
         state = SliceState.BROKEN
     elif not harmed:
@@ -53,7 +52,8 @@ def assessed(placed: Slice, pod: Pod) -> Slice:
         state = SliceState.DEGRADED
     else:
         state = SliceState.BROKEN
-    return replace(placed, state=state, left_out=missing)
+    is_same = state is placed.state and missing == placed.left_out
+    return placed if is_same else replace(placed, state=state, left_out=missing)
 
 
 def faults_of(placed: Slice, pod: Pod) -> list[str]:
