@@ -1,20 +1,28 @@
 """Making or refreshing a fleet file from another tool's inventory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from tpuplan.files.fleet.editor import FleetEditor
+from tpuplan.files.fleet.editor import FleetEditor, cubes_of
 from tpuplan.files.fleet.inventory_sheet import read_inventory
 from tpuplan.files.fleet.lock import fleet_locked
 from tpuplan.files.fleet.refresh import refresh
+from tpuplan.files.reading.spool import rereadable
 from tpuplan.files.writing.atomic import write_file
+from tpuplan.integrations.gcloud.sub_blocks import observe_sub_blocks
 from tpuplan.integrations.gke.saved import observe_files
+from tpuplan.integrations.netbox.devices import observe_devices
+from tpuplan.integrations.netbox.export import open_export
+from tpuplan.integrations.slurm.node_health import observe_sinfo
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import parse_generation
+from tpuplan.model.host_index import HostIndex
 from tpuplan.model.observation import Observation, SeenPod
 from tpuplan.model.problem import refusal, refusing
 from tpuplan.results.imported import Imported
-from tpuplan.text.names import parse_name
+from tpuplan.text.names import fold, parse_name
+
+_FIELD_NAMES = {"name": "host", "rack": "cube", "status": "state"}
 
 
 def import_kubernetes(
@@ -22,14 +30,13 @@ def import_kubernetes(
 ) -> Imported:
     """From saved lists; with none, from the context that is named, or else from the fleet's."""
     if paths:
-        return _merge(
-            lambda fleet: observe_files(paths, fleet or Fleet(())), paths[0], onto, source
-        )
-    return _merge(lambda fleet: _observe_live(fleet, context), onto or Path("-"), onto, source)
+        return _merge(lambda editor: observe_files(paths, editor.fleet), paths[0], onto, source)
+    return _merge(
+        lambda editor: _observe_live(editor.fleet, context), onto or Path("-"), onto, source
+    )
 
 
-def _observe_live(fleet: Fleet | None, context: str | None) -> Observation:
-    fleet = fleet or Fleet(())
+def _observe_live(fleet: Fleet, context: str | None) -> Observation:
     contexts = [context] if context else [p.cluster.context for p in fleet.pods if p.cluster]
     if not contexts:
         message = "name a FILE, or a cluster with --context; the current context is never assumed"
@@ -46,18 +53,59 @@ def import_csv(
     pod: str | None,
     generation: str | None,
     managed: str | None,
+    columns: Mapping[str, str] | None = None,
+    roles: Sequence[str] = (),
 ) -> Imported:
+    """From a sheet of our own form, or NetBox's export. `columns` gives fields their headings."""
+    defaults = _defaults(pod, generation, managed)
+    chosen = {field.replace("_", ""): heading for field, heading in (columns or {}).items()}
+    chosen = {_FIELD_NAMES.get(field, field): heading for field, heading in chosen.items()}
+
+    def observe(editor: FleetEditor) -> Observation:
+        with rereadable(path) as file:
+            has_roles = bool(roles) or "role" in chosen
+            if export := open_export(file, chosen, HostIndex(editor.fleet), is_known=has_roles):
+                return observe_devices(export, editor.fleet, defaults, roles)
+            return read_inventory(file, editor.fleet if editor.document else None, defaults, chosen)
+
+    return _merge(observe, path, onto, source)
+
+
+def import_slurm(path: Path, onto: Path | None, source: str) -> Imported:
+    """From the output of `sinfo`, onto a fleet that names its hosts."""
+    return _merge(lambda editor: observe_sinfo(path, editor.fleet), path, onto, source)
+
+
+def import_gcloud(
+    path: Path, onto: Path | None, source: str, pod: str | None, generation: str | None
+) -> Imported:
+    """From a list of a reservation's sub-blocks."""
+    defaults = _defaults(pod, generation, None)
+
+    def observe(editor: FleetEditor) -> Observation:
+        by_note = {
+            fold(cube.note): (spec.name, cube.name)
+            for spec, _ in editor.pods
+            for cube in cubes_of(spec)
+            if cube.note
+        }
+        with rereadable(path) as file:
+            return observe_sub_blocks(file, editor.fleet, defaults, by_note)
+
+    return _merge(observe, path, onto, source)
+
+
+def _defaults(pod: str | None, generation: str | None, managed: str | None) -> SeenPod:
     with refusing():
-        defaults = SeenPod(
+        return SeenPod(
             parse_name(pod) if pod else "",
             parse_generation(generation).name if generation else "",
             managed,
         )
-    return _merge(lambda fleet: read_inventory(path, fleet, defaults), path, onto, source)
 
 
 def _merge(
-    observe: Callable[[Fleet | None], Observation], path: Path, onto: Path | None, source: str
+    observe: Callable[[FleetEditor], Observation], path: Path, onto: Path | None, source: str
 ) -> Imported:
     """Writes `onto`, if there is one and it changes."""
     with fleet_locked(onto):
@@ -68,9 +116,9 @@ def _merge(
 
 
 def merged(
-    editor: FleetEditor, observe: Callable[[Fleet | None], Observation], path: Path, source: str
+    editor: FleetEditor, observe: Callable[[FleetEditor], Observation], path: Path, source: str
 ) -> Imported:
-    seen = observe(editor.fleet if editor.document else None)
+    seen = observe(editor)
     with refusing("--source"):
         refresh(editor, seen, parse_name(source))
     text, fleet = editor.result(path)
@@ -82,4 +130,5 @@ def merged(
         editor.is_changed,
         tuple(seen.notes),
         fleet,
+        seen.read_as,
     )

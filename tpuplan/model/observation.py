@@ -1,12 +1,15 @@
 """What an import saw of a fleet."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from tpuplan.model.control import ClusterControl
-from tpuplan.model.fleet import State
+from tpuplan.model.fleet import Failure, State
 from tpuplan.model.manager import Reported
 from tpuplan.model.partitions import Partitions
+from tpuplan.topology.cube import CUBE_HOSTS
+
+_STRICTNESS = [State.READY, State.CORDONED, State.DRAINING, State.INSTALLING]
 
 
 @dataclass
@@ -24,6 +27,21 @@ class SeenCube:
     partitions: Partitions | None = None
     why_closed: str | None = None
     has_health: bool = True  # if not, only its holder was seen
+    # Where a list is partial, what its source wrote before stands: under these keys of the
+    # cube, and for the hosts of these numbers. None stands for the cube as a whole.
+    kept_keys: set[str] = field(default_factory=set)
+    kept_faults: set[int | None] = field(default_factory=set)
+    note: str | None = None  # for a cube that is new
+
+    def close(self, state: State) -> None:
+        """Take the stricter of this state and its own."""
+        self.state = max(self.state, state, key=_STRICTNESS.index)
+
+    def lists_only(self, hosts: Collection[int]) -> None:
+        """A host that was left out may be the one that closed the cube, or failed it."""
+        if unlisted := set(range(1, CUBE_HOSTS + 1)).difference(hosts):
+            self.kept_faults |= {None, *unlisted}
+            self.kept_keys.add("state")
 
     def fault(self, host: int | str | None, note: str) -> None:
         self.faults.setdefault(host, []).append(note)
@@ -48,6 +66,11 @@ class Observation:
     states: frozenset[State] = frozenset(State)  # those that this source can report
     covers_fleet: bool = True  # what it does not mention is well, even in pods that it omits
     notes: list[str] = field(default_factory=list)
+    only_listed: bool = False  # a cube that it omits is left alone, even in a pod that it lists
+    read_as: str = ""  # the format that its file was taken for
+    # The chips, links, ports and switches that it lists, and whether each has failed.
+    parts: dict[Failure, bool] = field(default_factory=dict)
+    named: set[str] = field(default_factory=set)  # folded addresses of the hosts that it lists
 
     @classmethod
     def joined(cls, parts: Sequence["Observation"]) -> "Observation":

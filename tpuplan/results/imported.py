@@ -14,3 +14,4 @@ class Imported:
     changed: bool
     notes: tuple[str, ...]
     fleet: Fleet
+    read_as: str = ""  # the format that the file was taken for

@@ -2,14 +2,25 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.imports import import_csv, import_kubernetes
+from tpuplan.api.imports import import_csv, import_gcloud, import_kubernetes, import_slurm
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.text.words import counted
+from tpuplan.cli.traces import headings
+from tpuplan.text.words import counted, listed
+
+_KINDS = ["kubernetes", "csv", "slurm", "gcloud"]
+_FLAG_KINDS = {
+    "--context": ["kubernetes"],
+    "--pod": ["csv", "gcloud"],
+    "--generation": ["csv", "gcloud"],
+    "--managed": ["csv", "gcloud"],
+    "--column": ["csv"],
+    "--role": ["csv"],
+}
 
 
 @click.command("import")
-@click.argument("kind", type=click.Choice(["kubernetes", "csv"], case_sensitive=False))
+@click.argument("kind", type=click.Choice(_KINDS, case_sensitive=False))
 @click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
 @click.option("--context", metavar="NAME", help="Read this cluster of your kubeconfig.")
 @click.option(
@@ -18,9 +29,16 @@ from tpuplan.text.words import counted
 @click.option(
     "--source", metavar="NAME", help="Marks what this import writes.  [default: its kind]"
 )
-@click.option("--pod", metavar="NAME", help="For a CSV with no pod column.")
-@click.option("--generation", metavar="G", help="For a CSV with no generation column.")
+@click.option("--pod", metavar="NAME", help="For a file that names no pod.")
+@click.option("--generation", metavar="G", help="For a file that gives no generation.")
 @click.option("--managed", type=click.Choice(["gke"]), help="For a CSV of pods that GKE programs.")
+@click.option(
+    "--column",
+    multiple=True,
+    metavar="FIELD=HEADING",
+    help="The column of a CSV that gives host, cube, state or another field.",
+)
+@click.option("--role", multiple=True, metavar="NAME", help="The role of the hosts, in NetBox.")
 @framed()
 def command(
     kind: str,
@@ -31,32 +49,50 @@ def command(
     pod: str | None,
     generation: str | None,
     managed: str | None,
+    column: tuple[str, ...],
+    role: tuple[str, ...],
     form: str,
 ) -> None:
     """Make a fleet file, or refresh its health and keep all that you wrote in it.
 
-    FILE is the output of `kubectl get nodes,slices` with -o json or -o yaml, or a sheet of cubes or
-    hosts; - is stdin. With no FILE it reads the cluster that --context or the fleet names.
+    \b
+    FILE, or - for stdin, holds:
+      kubernetes  `kubectl get nodes,slices` with -o json or -o yaml. With no
+                  FILE it reads the cluster that --context or the fleet names
+      csv         a sheet of cubes, hosts and parts, or NetBox's devices
+      slurm       `sinfo`, for a fleet that names its hosts
+      gcloud      `gcloud compute reservations sub-blocks list`
 
     \b
     Examples:
       tpuplan import kubernetes --context prod-tpu --out fleet.yaml
       tpuplan import kubernetes nodes.json --out fleet.yaml
       tpuplan import csv racks.csv --out fleet.yaml
+      sinfo | tpuplan import slurm - --out fleet.yaml
+      tpuplan import gcloud sub-blocks.json --out fleet.yaml
     """
     paths = [Path("/dev/stdin") if str(file) == "-" else file for file in files]
     if context is not None and (paths or not context):
         raise click.UsageError("--context takes the name of a cluster to read, and no FILE.")
+    values = (context, pod, generation, managed, column, role)
+    for (flag, kinds), value in zip(_FLAG_KINDS.items(), values, strict=True):
+        if value and kind not in kinds:
+            raise click.UsageError(f"{flag} is for {listed(kinds)}, and not for {kind}.")
+    if kind != "kubernetes" and len(paths) != 1:
+        raise click.UsageError(f"`import {kind}` takes one FILE, or - for stdin.")
     if kind == "csv":
-        if len(paths) != 1:
-            raise click.UsageError("`import csv` takes one FILE.")
-        result = import_csv(paths[0], out, source or kind, pod, generation, managed)
-    elif pod or generation or managed:
-        raise click.UsageError("--pod, --generation and --managed are for csv; nodes have labels.")
+        columns = headings(column)
+        result = import_csv(paths[0], out, source or kind, pod, generation, managed, columns, role)
+    elif kind == "slurm":
+        result = import_slurm(paths[0], out, source or kind)
+    elif kind == "gcloud":
+        result = import_gcloud(paths[0], out, source or kind, pod, generation)
     else:
         result = import_kubernetes(paths, out, source or kind, context)
     if out and result.changed:
         output.wrote()
+    if result.read_as:
+        output.tell(f"Read as {result.read_as}.")
     for note in result.notes:
         output.tell(note)
     counts = (

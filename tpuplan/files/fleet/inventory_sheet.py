@@ -1,15 +1,19 @@
 """A spreadsheet with a row for each cube or host, read as cubes and their health."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
+from tpuplan.files.fleet.sheet_parts import PART_COLUMNS, PartRows
+from tpuplan.files.fleet.sheet_states import FAILED, parse_state
 from tpuplan.files.reading.sheet import Row, Sheet
 from tpuplan.model.fleet import Fleet, State
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, parse_name
-from tpuplan.text.words import quoted, suggestion
+from tpuplan.text.words import listed, quoted
 from tpuplan.topology.cube import CUBE_HOSTS
 
 _COLUMNS = {
@@ -22,27 +26,23 @@ _COLUMNS = {
     "state": "status health",
     "heldby": "",
     "note": "notes comment comments reason",
+    **dict.fromkeys(PART_COLUMNS, ""),
 }
-_FAILED = "failed"
-_WORDS = {
-    **dict.fromkeys(("ok", "up", "healthy", "good", "active", "inservice"), State.READY.value),
-    **dict.fromkeys(
-        (_FAILED, "down", "dead", "unhealthy", "broken", "faulty", "bad", "notready", "offline"),
-        _FAILED,
-    ),
-    **{state.value: state.value for state in State},
-}
-_STRICTNESS = [State.READY, State.CORDONED, State.DRAINING, State.INSTALLING]
+_NEEDED = [
+    ["cube", "host", "part", "link", "switch"],
+    ["state", "port", "position", "pod", "generation"],
+]
 
 
-def read_inventory(path: Path, fleet: Fleet | None, defaults: SeenPod) -> Observation:
+def read_inventory(
+    path: Path, fleet: Fleet | None, defaults: SeenPod, chosen: Mapping[str, str]
+) -> Observation:
     """`defaults` stands in for a pod or generation column; its empty fields give none."""
-    sheet = Sheet(
-        path, _COLUMNS, [["cube", "host"], ["state", "port", "position", "pod", "generation"]]
-    )
+    sheet = Sheet(path, _COLUMNS, _NEEDED, chosen=chosen)
     reader = _Reader(sheet, fleet, defaults)
-    rows = 0
-    for rows, row in enumerate(sheet.rows(), 1):  # noqa: B007
+    rows = list(sheet.rows())
+    parts = PartRows(sheet, rows, reader.fleet)
+    for row in parts.others():
         try:
             reader.take(row)
         except BadValue as error:
@@ -51,7 +51,9 @@ def read_inventory(path: Path, fleet: Fleet | None, defaults: SeenPod) -> Observ
         raise sheet.fatal(
             sheet.header_line, 1, "missing-key", "the sheet lists no cube or host; add rows"
         )
+    reader.place_strangers()
     reader.check_ports()
+    parts.resolve(reader.seen, defaults.name)
     sheet.raise_errors()
     if "state" not in sheet.columns:
         reader.seen.notes.append(
@@ -63,10 +65,12 @@ def read_inventory(path: Path, fleet: Fleet | None, defaults: SeenPod) -> Observ
 class _Reader:
     def __init__(self, sheet: Sheet, fleet: Fleet | None, defaults: SeenPod) -> None:
         self.sheet, self.fleet, self.defaults = sheet, fleet or Fleet(()), defaults
-        self.seen = Observation()
+        self.seen = Observation(read_as="a sheet of cubes, hosts and parts")
         self.column = ""  # that is being read, for the place of a problem
         self.parts: dict[object, int] = {}
         self.first_rows: dict[tuple[str, str], Row] = {}
+        # By pod and cube, the hosts with no position: name, whether it has failed, and note.
+        self.strangers = defaultdict[tuple[str, str], list[tuple[str, bool, str]]](list)
 
     def cell(self, row: Row, column: str) -> str:
         self.column = column
@@ -93,20 +97,39 @@ class _Reader:
                 self._once(row, (fold(pod.name), port), "port")
             cube.port = port
         cube.held_by = self.cell(row, "heldby") or cube.held_by
-        word = re.sub(r"[\s_-]", "", fold(self.cell(row, "state"))) or "ready"
-        if word not in _WORDS:
-            mend = suggestion(word, [*State, _FAILED])
-            raise BadValue("bad-value", f"unknown state {quoted(row.cells['state'])}; {mend}")
-        if _WORDS[word] == _FAILED:
-            unplaced = f"host {host}, position unknown" if host and not number else ""
-            cube.fault(
-                number,
-                ": ".join(filter(None, (unplaced, " ".join(row.cells.get("note", "").split())))),
-            )
-        elif _WORDS[word] == State.DEGRADED:
-            cube.degraded = True
+        state = parse_state(self.cell(row, "state"))
+        note = " ".join(row.cells.get("note", "").split())
+        if host and not number:
+            self.strangers[fold(pod.name), fold(cube.name)].append((host, state == FAILED, note))
         else:
-            cube.state = max(cube.state, State(_WORDS[word]), key=_STRICTNESS.index)
+            self.seen.named.add(fold(f"{pod.name}/{cube.name}" + (f"/h{number}" if number else "")))
+            if state == FAILED:
+                cube.fault(number, note)
+        if state == State.DEGRADED:
+            cube.degraded = True
+        elif state != FAILED:
+            cube.close(State(state))
+
+    def place_strangers(self) -> None:
+        """A new name with no position is a renamed host if the sheet lists the other fifteen."""
+        lost = []
+        for (pod, name), strangers in self.strangers.items():
+            cube = self.seen.pods[pod].cubes[name]
+            vacant = set(range(1, CUBE_HOSTS + 1)).difference(cube.hosts)
+            number = min(vacant) if len(vacant) == len(strangers) == 1 else None
+            self.seen.named.add(f"{pod}/{name}" + (f"/h{number}" if number else ""))
+            for host, has_failed, note in strangers:
+                if number:
+                    cube.hosts[number] = host
+                elif has_failed:
+                    note = ": ".join(filter(None, (f"host {host}, position unknown", note)))
+                    lost.append(host)
+                if has_failed:
+                    cube.fault(number, note)
+        if lost:
+            self.seen.notes.append(
+                f"No position is known for {listed(lost)}, so the whole cube is failed."
+            )
 
     def check_ports(self) -> None:
         for key, pod in self.seen.pods.items():

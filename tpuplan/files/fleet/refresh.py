@@ -1,16 +1,17 @@
 """An import's observation, merged into a fleet file. What the operator wrote stays."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from tpuplan.files.fleet.editor import FleetEditor, cubes_of
 from tpuplan.files.fleet.managed import partitions_data, read_partitions, reported_data
-from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, PodSpec
+from tpuplan.files.fleet.refresh_failures import refresh_failures
+from tpuplan.files.fleet.spec import CubeSpec, PodSpec
 from tpuplan.model.fleet import Pod, State
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
 from tpuplan.model.problem import refusal
 from tpuplan.text.names import fold, natural
-from tpuplan.text.words import listed
+from tpuplan.text.words import counted, listed
 from tpuplan.topology.cube import CUBE_HOSTS
 
 
@@ -23,6 +24,8 @@ class _Refresh:
         self.editor, self.seen, self.source = editor, seen, source
         self.document, self.fleet, self.spec = editor.document, editor.fleet, editor.spec
         self.file, self.nodes, self.pods = editor.file, editor.pod_nodes, editor.pods
+        self.renamed: dict[str, str] = {}  # hosts, by their old names
+        self.reopened: list[str] = []  # cubes that are ready only because they are not listed
 
     def run(self) -> None:
         for spec, node in self.pods:
@@ -38,7 +41,12 @@ class _Refresh:
                 self._describe(None, self.nodes[-1], pod)
                 self._add_cubes(self.nodes[-1], list(pod.cubes.values()))
                 self._list_slices(None, self.nodes[-1], pod)
-        self._refresh_failures()
+        if self.renamed:
+            names = listed(f"{old} to {new}" for old, new in self.renamed.items())
+            self.seen.notes.append(f"Renamed {counted(len(self.renamed), 'host')}: {names}.")
+        mended = refresh_failures(self.editor, self.seen, self.source, self.renamed)
+        if (dropped := mended + self.reopened) and self.seen.covers_fleet:
+            self.seen.notes.append(f"No longer listed, so taken to be well: {listed(dropped)}.")
 
     def _refresh_pod(self, spec: PodSpec, node: Any, pod: SeenPod) -> None:
         if pod.generation != spec.generation.name:
@@ -89,13 +97,19 @@ class _Refresh:
         for cube in sorted(cubes, key=lambda cube: (cube.port or 0, natural(cube.name))):
             self.editor.is_edited = True
             update = self._updates(CubeSpec.model_validate({"name": cube.name}), cube, "")
+            update |= {"note": cube.note} if cube.note else {}
             self.file.own_list(pod_node, "cubes").append(
                 self.file.new({"name": cube.name} | update)
             )
 
     def _updates(self, cube: CubeSpec, seen: SeenCube | None, pod: str) -> dict[str, Any]:
         """The keys of a cube that change; None removes one."""
-        seen, updates = seen or SeenCube(cube.name), dict[str, Any]()
+        updates: dict[str, Any] = {}
+        if seen is None:
+            if not self.seen.only_listed:
+                updates = self._health_updates(cube, SeenCube(cube.name), pod)
+            self.reopened += [f"{pod}/{cube.name}"] if updates else []
+            return updates
         if seen.port and not cube.port:
             updates["port"] = seen.port
         elif seen.port and seen.port != cube.port:
@@ -104,6 +118,11 @@ class _Refresh:
             )
         if len(seen.hosts) == CUBE_HOSTS and not cube.hosts:
             updates["hosts"] = [name for _, name in sorted(seen.hosts.items())]
+        elif cube.hosts:
+            names = [(old, seen.hosts.get(n, old)) for n, old in enumerate(cube.hosts, 1)]
+            if renamed := {old: new for old, new in names if fold(old) != fold(new)}:
+                updates["hosts"] = [renamed.get(old, old) for old in cube.hosts]
+                self.renamed |= renamed
         known = read_partitions(cube.partitions) if cube.partitions else None
         if seen.partitions not in (None, known):
             updates["partitions"] = seen.partitions and partitions_data(seen.partitions)
@@ -114,6 +133,7 @@ class _Refresh:
         ours = {key for key, source in before.items() if source == self.source}
         if cube.state not in self.seen.states:  # the operator has written over ours
             ours.discard("state")
+        seen = _with_kept(seen, cube, ours)
         old = {
             "state": _unless_ready(cube.state),
             "degraded": cube.degraded or None,
@@ -144,50 +164,19 @@ class _Refresh:
         sources |= {key: self.source for key, value in updates.items() if value}
         return updates | ({"sources": sources or None} if sources != before else {})
 
-    def _refresh_failures(self) -> None:
-        wanted = {
-            (part, fold(address)): (address, note) for part, address, note in self._seen_failures()
-        }
-        specs = self.spec.failures if self.spec else []
-        stale = []
-        for index, spec in enumerate(specs):
-            if spec.source == self.source:
-                part, address = _part_of(spec)
-                still = wanted.pop((part, fold(address)), None)
-                if still is None and self._is_covered(spec):
-                    stale.append(index)
-                elif still and still[1] not in ("", spec.note):
-                    self.file.set(self.editor.failure_nodes()[index], "note", still[1])
-        if stale or wanted:
-            self.editor.remove_failures(stale)
-            nodes = self.editor.failure_nodes()
-            for (part, _), (address, note) in sorted(wanted.items()):
-                entry = {part: address} | ({"note": note} if note else {}) | {"source": self.source}
-                nodes.append(self.file.new(entry))
-            self.editor.tidy_failures()
 
-    def _is_covered(self, spec: FailureSpec) -> bool:
-        pod = self.seen.pods.get(fold(_part_of(spec)[1].split("/")[0]))
-        return self.seen.covers_fleet or bool(pod and pod.has_health)
-
-    def _seen_failures(self) -> Iterator[tuple[str, str, str]]:
-        for pod in self.seen.pods.values():
-            for cube in pod.cubes.values():
-                for host, notes in cube.faults.items():
-                    address, note = f"{pod.name}/{cube.name}", listed(filter(None, notes), 3)
-                    if isinstance(host, str):
-                        yield "partition", f"{address}/{host}", note
-                    else:
-                        yield (
-                            ("host", f"{address}/h{host}", note)
-                            if host
-                            else ("cube", address, note)
-                        )
-
-
-def _part_of(spec: FailureSpec) -> tuple[str, str]:
-    part = "partition" if spec.partition else "host" if spec.host else "cube"
-    return part, getattr(spec, part) or ""
+def _with_kept(seen: SeenCube, cube: CubeSpec, ours: set[str]) -> SeenCube:
+    """What a partial list does not state stays as its source last wrote it."""
+    seen, kept = replace(seen), seen.kept_keys & ours
+    if cube.state is State.DEGRADED:
+        seen.degraded |= "state" in ours and "degraded" in seen.kept_keys
+    elif "state" in kept:
+        seen.close(cube.state)
+    if "degraded" in kept:
+        seen.degraded |= cube.degraded
+    if "held_by" in kept:
+        seen.held_by = seen.held_by or cube.held_by
+    return seen
 
 
 def _unless_ready(state: State) -> str | None:

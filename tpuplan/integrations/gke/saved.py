@@ -1,6 +1,7 @@
 """Lists that `kubectl get -o json` or `-o yaml` saved."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tpuplan.files.reading.document import Document
@@ -19,7 +20,7 @@ def observe_files(paths: Sequence[Path], fleet: Fleet) -> Observation:
     for path in paths:
         _take_file(view, path)
     try:
-        return view.observation()
+        return replace(view.observation(), read_as="a Kubernetes list")
     except BadValue as error:
         raise TpuplanError([Problem(error.code, str(error), str(paths[0]), 1, 1)]) from None
 

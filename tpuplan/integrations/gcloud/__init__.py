@@ -1,0 +1,1 @@
+"""gcloud: the sub-blocks of a Compute Engine reservation."""

@@ -1,0 +1,108 @@
+"""What `gcloud compute reservations sub-blocks list` saved: JSON, YAML documents or CSV."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tpuplan.files.reading.document import Document
+from tpuplan.files.reading.encoding import read_text
+from tpuplan.files.reading.json_file import JsonFile
+from tpuplan.files.reading.sheet import Sheet
+from tpuplan.files.reading.source import Source
+from tpuplan.model.problem import TpuplanError
+
+# The fields that we read, in lower case with no underscores, and the key that each is under.
+_FIELDS = {
+    **dict.fromkeys(("name", "kind", "count", "inusecount", "status", "zone", "selflink"), ""),
+    **dict.fromkeys(("block", "subblock"), "physicaltopology"),
+    **dict.fromkeys(
+        ("healthstatus", "degradedhostcount", "healthyhostcount", "degradedinfracount"),
+        "healthinfo",
+    ),
+    **dict.fromkeys(
+        ("maintenanceongoingcount", "subblockinframaintenanceongoingcount"),
+        "reservationsubblockmaintenance",
+    ),
+}
+_SAVE = "save `gcloud compute reservations sub-blocks list --format=json`"
+
+
+@dataclass(frozen=True)
+class Entry:
+    fields: dict[str, str]
+    report: Callable[[str, str], None]  # takes a code and a message
+
+
+def read_entries(path: Path) -> tuple[Source, str, list[Entry]]:
+    """The file, the name of its format, and its sub-blocks."""
+    source = Source(path, read_text(path, "cp1252"))
+    start = re.sub(r"(?m)^#.*", "", source.text[:4096]).lstrip()
+    if not start or start.startswith(("Listed 0 items", "ERROR: ")):
+        raise source.fatal(1, 1, "syntax", f"the file lists nothing; {_SAVE}")
+    if start[0] in "[{":
+        source = JsonFile(path, source.text)
+        form, entries = "JSON", list(_json_entries(source))
+    elif re.match(r"---|%YAML|(- +)?\w+:\s", start):
+        form, entries = "YAML", list(_yaml_entries(source))
+    else:
+        columns = {name: parent + name if parent else "" for name, parent in _FIELDS.items()}
+        others = ["count", "inusecount", "healthstatus", "degradedhostcount", "status", "block"]
+        source = Sheet(path, columns, [["name", "subblock"], others])
+        form = "CSV"
+        entries = [Entry(row.cells, partial(source.report, row, "name")) for row in source.rows()]
+    source.raise_errors()
+    if not entries:
+        raise source.fatal(1, 1, "missing-key", f"the file lists no sub-block; {_SAVE}")
+    return source, form, entries
+
+
+def _json_entries(file: JsonFile) -> Iterator[Entry]:
+    for path, item in _items(file.data):
+        yield Entry(_fields(item), partial(file.report, path))
+
+
+def _yaml_entries(source: Source) -> Iterator[Entry]:
+    def report(line: int, code: str, message: str) -> None:
+        source.add(source.problem_at(line, 1, code, message))
+
+    before = 0
+    for text in re.split(r"(?m)^(?=---(?:\s|$))", re.sub(r"\A%YAML.*", "", source.text)):
+        try:
+            document = Document(source.path, text)
+            document.raise_errors()
+        except TpuplanError:
+            # Once more, so that the lines in its messages are those of the whole file.
+            Document(source.path, "\n" * before + text).raise_errors()
+            raise
+        for path, item in _items(document.tree.data) if document.tree.data else ():
+            yield Entry(_fields(item), partial(report, before + document.tree.locate(path)[0]))
+        before += text.count("\n")
+
+
+def _items(data: Any) -> list[tuple[tuple[str | int, ...], Any]]:
+    """Those of a list, of the REST API's page, or the one that `describe` gives."""
+    if isinstance(data, list):
+        return [((index,), item) for index, item in enumerate(data)]
+    if isinstance(data, dict) and isinstance(data.get("items"), list):
+        return [(("items", index), item) for index, item in enumerate(data["items"])]
+    if isinstance(data, dict) and "resource" in data:
+        return [(("resource",), data["resource"])]
+    return [((), data)]
+
+
+def _fields(item: Any) -> dict[str, str]:
+    found, top = {}, _plain_keys(item)
+    parents = {parent: _plain_keys(top.get(parent)) for parent in set(_FIELDS.values())}
+    for name, parent in _FIELDS.items():
+        value = parents[parent].get(name, top.get(name))
+        if value is not None and str(value).strip():
+            found[name] = str(value).strip()
+    return found
+
+
+def _plain_keys(value: Any) -> dict[str, Any]:
+    items = value.items() if isinstance(value, dict) else ()
+    return {key.lower().replace("_", ""): item for key, item in items}

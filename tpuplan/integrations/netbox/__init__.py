@@ -1,0 +1,1 @@
+"""NetBox: its export of devices."""

@@ -1,0 +1,55 @@
+"""Slurm's node states, and what each means for a host."""
+
+import re
+from enum import IntEnum
+
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.words import quoted, suggestion
+
+
+class Health(IntEnum):
+    """The worst counts, where a node is listed twice."""
+
+    WELL = 0
+    FUTURE = 1
+    CLOSED = 2  # Slurm gives it nothing new, and leaves its jobs alone
+    OUT = 3  # down or drained, and the list does not say which
+    FAILED = 4
+
+
+_WORDS = {
+    Health.WELL: """
+        idle alloc allocated mix mixed comp completing plnd planned resv reserved block blocked
+        npc perfctrs cloud boot reboot reboot_requested reboot_issued reboot_canceled cancel_reboot
+        pow_dn pow_up power_down power_up powered_down powering_down powering_up powrng_dn
+        powered_dn dynamic dynamic_norm dynamic_future external resume undrain
+    """,
+    Health.FUTURE: "futr future",
+    Health.CLOSED: """
+        drain drained drng draining maint maintenance inval invalid invalid_reg unk unknown
+        power_drain
+    """,
+    Health.FAILED: "down fail failg failing err error not_responding no_respond",
+}
+_HEALTH = {word: health for health, words in _WORDS.items() for word in words.split()}
+_STATE = re.compile(r"([a-z_]+(?:\+[a-z_]+)*)([*$~#!%@^+-]*)")
+
+
+def is_state(text: str) -> bool:
+    match = _STATE.fullmatch(text.lower())
+    return bool(match and all(word in _HEALTH for word in match[1].split("+")))
+
+
+def health_of(text: str) -> Health:
+    """From a short or long state with its suffix, or from one like `idle+drain`."""
+    match = _STATE.fullmatch(text.lower())
+    words, suffix = (match[1].split("+"), match[2]) if match else ([text], "")
+    found = [Health.FAILED if "*" in suffix else Health.CLOSED if "$" in suffix else Health.WELL]
+    for word in words:
+        # A narrow column cuts `allocated` to `alloca`.
+        alike = {h for name, h in _HEALTH.items() if len(word) > 3 and name.startswith(word)}
+        if word not in _HEALTH and len(alike) != 1:
+            mend = suggestion(word, ["idle", "alloc", "mix", "drain", "maint", "down", "fail"])
+            raise BadValue("bad-value", f"unknown node state {quoted(text)}; {mend}")
+        found.append(_HEALTH[word] if word in _HEALTH else alike.pop())
+    return max(found)

@@ -1,0 +1,150 @@
+"""A line of `sinfo`, cut into cells: by its header, or by its looks if it has none."""
+
+import csv
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
+
+from tpuplan.integrations.slurm.host_lists import split_list
+from tpuplan.integrations.slurm.node_states import is_state
+from tpuplan.text.bad_value import BadValue
+
+Cells = dict[str, str]
+
+_FIELDS = {
+    **dict.fromkeys(("NODELIST", "HOSTNAMES", "HOSTNAME"), "hosts"),
+    **dict.fromkeys(("STATE", "STATECOMPLETE"), "state"),
+    "REASON": "reason",
+    "NODES": "count",
+    "NODES(A/I/O/T)": "summary",
+}
+_PREFERRED = ("NODELIST", "STATECOMPLETE")  # where `%all` gives a field twice
+_FREE_TEXT = ("REASON", "COMMENT", "EXTRA", "OS")
+_HEADING = re.compile(r"NODELIST|HOSTNAMES|\S+")  # `-O` puts no space after a full column
+_AVAILABILITY = ("up", "down", "drain", "inact", "inactive")
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:]+|Unknown", re.IGNORECASE)
+SUMMARY = re.compile(r"[0-9]{1,9}/[0-9]{1,9}/([0-9]{1,9})/([0-9]{1,9})")
+
+
+class Header:
+    def __init__(self, line: str) -> None:
+        line = line.upper()
+        marks = "|;\t," if " " in line.strip() or "S:C:T" in line else "|;\t,:"
+        self.separator = next((mark for mark in marks if mark in line), "")
+        self.starts = [] if self.separator else [m.start() for m in _HEADING.finditer(line)]
+        self.names = self._split(line) if self.separator else _HEADING.findall(line)
+        self.length = len(line)
+        self.columns: dict[str, int] = {}
+        for index, name in enumerate(self.names):
+            if name in _FIELDS and (_FIELDS[name] not in self.columns or name in _PREFERRED):
+                self.columns[_FIELDS[name]] = index
+        self.is_reasons = self.names[:3] == ["REASON", "USER", "TIMESTAMP"]
+
+    @classmethod
+    def of(cls, line: str) -> "Header | None":
+        if not re.search("nodelist|hostname", line, re.IGNORECASE) or re.search(r"[=\d]", line):
+            return None
+        header = cls(line)
+        return header if "hosts" in header.columns and "SINFO" not in header.names else None
+
+    def cells(self, line: str) -> Cells | None:
+        """None for a partition that has no nodes."""
+        pieces = self._split(line)
+        is_blank = len(pieces) < len(self.names) or not pieces[self.columns["hosts"]]
+        if is_blank and is_empty_partition(pieces):
+            return None
+        ways = [self._named(way) for way in self._ways(line, pieces)]
+        ways = [cells for cells in ways if cells["hosts"] and " " not in cells["hosts"]]
+        if not ways:
+            message = "this line does not fit the header; if it was cut short, save it again"
+            raise BadValue("syntax", message)
+        return next((cells for cells in ways if is_state(cells.get("state", "idle"))), ways[0])
+
+    def is_filled_by(self, hosts: str) -> bool:
+        """Whether a list takes up all of a column of fixed width, which may have cut it."""
+        if not self.starts:
+            return False
+        index = self.columns["hosts"]
+        width = [*self.starts, self.length][index + 1] - self.starts[index]
+        return width - len(self.names[index]) != 1 and width - 1 <= len(hosts) <= width
+
+    def _named(self, cells: list[str]) -> Cells:
+        return {field: cells[index].strip() for field, index in self.columns.items()}
+
+    def _split(self, line: str) -> list[str]:
+        if not self.separator:
+            return line.split()
+        if '"' in line:  # it has been through a spreadsheet
+            with suppress(csv.Error):
+                return [cell.strip() for cell in next(csv.reader([line], delimiter=self.separator))]
+        if self.separator == ",":
+            spaced = split_list(line.replace(",", ", "))  # so that an empty cell is kept
+            return [cell.strip().replace(", ", ",") for cell in spaced]
+        return [cell.strip() for cell in line.split(self.separator)]
+
+    def _ways(self, line: str, pieces: list[str]) -> list[list[str]]:
+        """The ways to make one cell a heading: reasons hold spaces, and node lists commas."""
+        ways, surplus = [], len(pieces) - len(self.names)
+        free = next((self.names.index(name) for name in _FREE_TEXT if name in self.names), None)
+        hosts, joiner = self.columns["hosts"], ", " if self.separator == "," else " "
+        if surplus == -1 and free == len(pieces):
+            ways.append([*pieces, ""])
+        for more_hosts in range(surplus if self.separator == "," else min(surplus, 0), -1, -1):
+            if surplus - more_hosts > 200 or (free is None and more_hosts < surplus):
+                break
+            cells, at = [], 0
+            for index in range(len(self.names)):
+                size = 1 + (index == hosts) * more_hosts + (index == free) * (surplus - more_hosts)
+                cells.append(("," if index == hosts else joiner).join(pieces[at : at + size]))
+                at += size
+            ways.append(cells)
+        if self.starts and len(line) > self.starts[-1]:
+            ways.append([line[a:b] for a, b in pairwise([0, *self.starts[1:], len(line)])])
+        return ways
+
+
+def bare_cells(line: str, is_ours: Callable[[str], bool]) -> Cells | None:
+    """With no header. None if the line has none of sinfo's own layouts and no host of ours."""
+    words = line.split()
+    if len(words) in (5, 6, 10) and words[1].lower() in _AVAILABILITY:
+        if words[-3].isdigit() and is_state(words[-2]):
+            return {"count": words[-3], "state": words[-2], "hosts": words[-1]}
+        if SUMMARY.fullmatch(words[-2]):
+            return {"summary": words[-2], "hosts": words[-1]}
+    if (len(words) == 4 or len(words) > 10) and words[1].isdigit() and is_state(words[3]):
+        reason = " ".join(words[10:])
+        return {"hosts": words[0], "count": words[1], "state": words[3], "reason": reason}
+    for at in (-2, -3):  # `-R`, and with `-l` a state as well
+        if len(words) >= 2 - at and _TIME.fullmatch(words[at]):
+            if at == -3 and not is_state(words[-2]):
+                break
+            cells = {"reason": " ".join(words[: at - 1]), "hosts": words[-1], "time": words[at]}
+            return cells | ({"state": words[-2]} if at == -3 else {})
+    return _any_order(line, is_ours)
+
+
+def _any_order(line: str, is_ours: Callable[[str], bool]) -> Cells | None:
+    words: list[str] = []
+    for word in re.findall(r"[^\s|;:]+", line):
+        pieces = split_list(word)
+        # Commas part the cells too, if a state is among them.
+        if any(map(is_state, pieces)) and len(pieces) > 1:
+            ours = ",".join(filter(is_ours, pieces))
+            words += [ours] * bool(ours) + [piece for piece in pieces if not is_ours(piece)]
+        else:
+            words.append(word)
+    hosts = next(filter(is_ours, words), None)
+    if hosts is None:
+        return None
+    if words[0] == hosts and len(words) > 1 and is_state(words[1]):
+        return {"hosts": hosts, "state": words[1]}
+    states = set(filter(is_state, words))
+    if len(states) != 1:
+        cause = "several words could be the state" if states else "this line has no node state"
+        raise BadValue("syntax", f"{cause}; save plain `sinfo`, with its header")
+    return {"hosts": hosts, "state": states.pop()}
+
+
+def is_empty_partition(words: list[str]) -> bool:
+    return "n/a" in words or "0/0/0/0" in words[-2:]
