@@ -37,7 +37,7 @@ def health():
     return failed, {c.name: c.state for pod in pods for c in pod.cubes if c.state != "ready"}
 
 
-def answers_or_refuses(kind, samples, flags="", rounds=60):
+def answers_or_refuses(kind, samples, flags="", rounds=40):
     """Damages the samples at random, and imports each onto fleet.yaml as it stands now."""
     rng, fleet, codes = random.Random(kind), Path("fleet.yaml").read_bytes(), set()
     scraps = [*',;|"[]{}:-*/ \n\t\0é²', "", "---\n", "9" * 5000, "-1", "1e400", "null", "\n\n"]

@@ -81,7 +81,7 @@ def test_what_a_list_leaves_out_stays():
     [
         ("[]", 1, "no sub-block"),
         ("Listed 0 items.\n", 1, "lists nothing"),
-        (FORMS["JSON"][:300], 12, "cut short"),
+        (FORMS["JSON"][:300], 14, "cut short"),
         (FORMS["YAML"].rpartition("e1\n")[0], 79, "cut short"),
         (FORMS["CSV"][:-14], 7, "cut short"),
         ("---\nname: a-subblock-1\n---\nname: b\nname: c\n", 5, "first on line 4"),

@@ -145,7 +145,7 @@ class _Reader:
 
     def _notes(self) -> list[str]:
         notes = [
-            f"{reading}: {listed(sorted(set(names), key=natural))}."
+            f"{reading}: {listed(dict.fromkeys(sorted(names, key=natural)))}."
             for reading, names in sorted(self.readings.items())
         ]
         guessed = {device for devices in self.others.values() for device in devices}

@@ -71,13 +71,15 @@ def open_export(
     headings = {_plain(heading): heading for heading in reversed(sheet.headings)}
     if not (is_known or _is_netbox(set(headings), sample, hosts, chosen)):
         return None
-    # Exact headings, as `Position (U)` stands beside `Position (Device Bay)`.
     taken = set(map(_plain, chosen.values()))
     found = {
         field: headings[names[0]]
         for field, text in _HEADINGS.items()
         if (names := [name for name in text.split() if name in headings and name not in taken])
     }
+    # A sheet takes what is in brackets for a unit, and so this column for a second `Position`.
+    if "positiondevicebay" in headings.keys() - taken:
+        found["bay"] = headings["positiondevicebay"]
     # All the fields are given only for the sheet to list, when it refuses an unknown one.
     fields = list(_HEADINGS) if chosen.keys() - _HEADINGS.keys() else [*found, *chosen]
     return Sheet(path, dict.fromkeys(fields, ""), [["host", "cube"]], chosen={**found, **chosen})
