@@ -29,6 +29,14 @@ def test_a_link_of_a_cube_that_the_sheet_adds():
     assert health()[0] == {"r1/y00-"}
 
 
+def test_a_heading_counts_only_with_addresses_below_it():
+    named_fleet()
+    take("csv", "port,state\neast/x12/S3,down\n")
+    assert health()[0] == {"x12/S3"}
+    message = refused("csv", "Machine,Address,State\nn1-01,10.0.0.1,down\n")[1]
+    assert "`Machine`" in message and "--column" in message
+
+
 def test_columns_of_other_links_and_switches_are_not_parts():
     named_fleet()
     take("csv", "cube,switch,link,part,state\nc2,tor-2,https://t/1,P-9,down\n")

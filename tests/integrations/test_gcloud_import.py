@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tests.inventories import answers_or_refuses, health, refused, said, take
-from tests.support import by_name, read
+from tests.support import by_name, pod, read, write_fleet
 
 ZONE = "https://www.googleapis.com/compute/v1/projects/p/zones/us-east5-a"
 
@@ -57,9 +57,9 @@ def test_every_form_gives_the_same_pod(form):
     result = take("gcloud", FORMS[form])
     assert health() == ({"02e1"}, STATES) and holders() == ["01e1"]
     assert form.split()[0] in result["read_as"] and "taken as tpu7x" in said(result)
-    (pod,) = read("fleet.yaml")["pods"]
-    assert (pod["name"], pod["managed"], len(pod["cubes"])) == ("0b", "gke", 6)
-    assert pod.get("zone") == (None if form == "CSV" else "us-east5-a")
+    (block,) = read("fleet.yaml")["pods"]
+    assert (block["name"], block["managed"], len(block["cubes"])) == ("0b", "gke", 6)
+    assert block.get("zone") == (None if form == "CSV" else "us-east5-a")
     assert not take("gcloud", FORMS[form])["changed"]
 
 
@@ -74,6 +74,15 @@ def test_what_a_list_leaves_out_stays():
     assert health() == ({"02e1"}, {"02e1": "cordoned", "04e1": "installing", "05e1": "cordoned"})
     take("gcloud", json.dumps([sub_block(n) for n in range(1, 8)]))
     assert health() == (set(), {}) and len(read("fleet.yaml")["pods"]) == 1
+
+
+def test_a_cluster_knows_its_own_cubes_and_holders_better():
+    cubes = [{"name": "01e1"}, {"name": "02e1"}]
+    write_fleet(pod("prod", cubes, "tpu7x", managed="gke", slices=[]))
+    result = take("gcloud", FORMS["JSON"])
+    assert result["cubes"] == 2 and "Left out" in said(result)
+    assert health()[0] == {"02e1"} and holders() == []
+    assert read("fleet.yaml")["pods"][0]["slices"] == []
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,7 @@ def test_role_and_column_settle_what_cannot_be_told():
 def test_refusals():
     assert "--generation" in refused("csv", export(rack(1)))[1]
     assert "`Failed`" in refused("csv", export(rack(1, n2="Faild")), NEW)[1]
+    assert "over 240" in refused("csv", export(rack(1, "9" * 5000)), NEW)[1]
     assert "no status" in refused("csv", export(rack(1, n2="")), NEW)[1]
     assert "--column cube=" in refused("csv", export(rack(1), "Name,Status,Site"), NEW)[1]
     twins = rack(1) + [device | {"Location": "B"} for device in rack(2, "c1")]

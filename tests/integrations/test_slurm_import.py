@@ -84,7 +84,7 @@ def test_reasons_list_only_what_is_out():
     assert health() == ({"c1/h7", "c1/h9", "c2/h12"}, {"c1": "cordoned", "c3": "cordoned"})
     assert "taken to be well: east/c2/h12 and east/c3" in said(take("slurm", rows))
     assert health() == ({"c1/h7", "c1/h9"}, {"c1": "cordoned"})
-    take("slurm", f"{DATE}REASON USER TIMESTAMP STATE NODELIST\nidle fan {WHEN} down n2-02\n")
+    take("slurm", f"{DATE}REASON USER TIMESTAMP STATE NODELIST\n#12 idle {WHEN} down n2-02\n")
     assert health() == ({"c2/h2"}, {})
     assert "east/c2/h2" in said(take("slurm", REASONS)) and health() == (set(), {})
 

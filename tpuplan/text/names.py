@@ -13,7 +13,7 @@ Keyword = TypeVar("Keyword", bound=StrEnum)
 
 NAME_BYTES = 240  # a name becomes a file name, and gains a suffix
 _FORBIDDEN = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_DIGITS = re.compile(r"([0-9]+)")
+_DIGITS = re.compile(r"([0-9]{1,300})")  # `int` refuses thousands of digits
 
 
 def fold(name: str) -> str:

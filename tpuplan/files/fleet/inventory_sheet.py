@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from tpuplan.files.fleet.sheet_parts import PART_COLUMNS, PartRows
+from tpuplan.files.fleet.sheet_columns import open_sheet
+from tpuplan.files.fleet.sheet_parts import PartRows
 from tpuplan.files.fleet.sheet_states import FAILED, parse_state
 from tpuplan.files.reading.sheet import Row, Sheet
 from tpuplan.model.fleet import Fleet, State
@@ -16,29 +17,12 @@ from tpuplan.text.names import fold, parse_name
 from tpuplan.text.words import listed, quoted
 from tpuplan.topology.cube import CUBE_HOSTS
 
-_COLUMNS = {
-    "pod": "podname block",
-    "generation": "gen",
-    "cube": "cubename rack",
-    "port": "ocsport switchport",
-    "host": "hostname node nodename",
-    "position": "hostnumber slot",
-    "state": "status health",
-    "heldby": "",
-    "note": "notes comment comments reason",
-    **dict.fromkeys(PART_COLUMNS, ""),
-}
-_NEEDED = [
-    ["cube", "host", "part", "link", "switch"],
-    ["state", "port", "position", "pod", "generation"],
-]
-
 
 def read_inventory(
     path: Path, fleet: Fleet | None, defaults: SeenPod, chosen: Mapping[str, str]
 ) -> Observation:
     """`defaults` stands in for a pod or generation column; its empty fields give none."""
-    sheet = Sheet(path, _COLUMNS, _NEEDED, chosen=chosen)
+    sheet = open_sheet(path, chosen)
     reader = _Reader(sheet, fleet, defaults)
     rows = list(sheet.rows())
     parts = PartRows(sheet, rows, reader.fleet)

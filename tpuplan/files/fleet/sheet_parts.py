@@ -28,6 +28,10 @@ def _form(text: str) -> Part | None:
     return next((part for part, form in _FORMS.items() if form.fullmatch(fold(text))), None)
 
 
+def lists_parts(sheet: Sheet) -> bool:
+    return any(_form(cell) for row in sheet.rows() for cell in row.cells.values())
+
+
 class PartRows:
     def __init__(self, sheet: Sheet, rows: Sequence[Row], fleet: Fleet) -> None:
         self.sheet, self.rows, self.fleet = sheet, rows, fleet

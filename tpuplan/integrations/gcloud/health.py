@@ -81,7 +81,8 @@ def _read_faults(cube: SeenCube, fields: Mapping[str, str]) -> list[str]:
 def _number(fields: Mapping[str, str], name: str) -> int | None:
     if name not in fields:
         return None
-    if not (match := re.fullmatch(r"([0-9]{1,9})([.,]0{1,2})?", fields[name])):
+    is_number = re.fullmatch(r"[0-9]{1,9}([.,][0-9]{1,2})?([eE]\+?0?[0-9])?", fields[name])
+    if not is_number or (number := float(fields[name].replace(",", "."))) % 1:
         message = f"{quoted(fields[name])} is not a count; write a whole number from 0 up"
         raise BadValue("bad-type", message)
-    return int(match[1])
+    return int(number)

@@ -90,7 +90,12 @@ class _Reader:
             raise BadValue("duplicate-name", f"sub-block {quoted(label)} is listed twice; keep one")
         readings = read_health(cube, fields)
         known = self.fleet.pod(pod.name)
-        if cube.held_by and known and (known.cluster or known.slices is not None):
+        is_from_cluster = known and (known.cluster or known.slices is not None)
+        if is_from_cluster and known and not known.cube(name):  # no Slice could name it
+            del pod.cubes[fold(name)]
+            self.readings["Left out, as the cluster has no cube of its id"].append(label)
+            return
+        if cube.held_by and is_from_cluster:
             cube.held_by = None
             readings.append("In use, but not held, as the cluster says which Slices run")
         elif cube.held_by:

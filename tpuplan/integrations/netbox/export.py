@@ -44,6 +44,7 @@ _STATUSES = {
     "inventory": State.INSTALLING,
     "decommissioning": State.DRAINING,
 }
+_UNIT = re.compile(r"[uU]? ?([0-9]{1,4}(?:[.,][0-9]+)?(?:[eE]\+?0?[0-2])?) ?[uU]?")
 _NOTHING = ("", "\u2014", "-", "none", "unnamed device")
 
 
@@ -118,6 +119,6 @@ def parse_status(text: str) -> State | None:
 
 
 def parse_unit(text: str) -> float:
-    if not (match := re.fullmatch(r"[uU]? ?([0-9]{1,4}(?:[.,][0-9]+)?) ?[uU]?", text)):
+    if not (match := _UNIT.fullmatch(text)):
         raise BadValue("bad-type", f"{quoted(text)} is not a rack unit; write one like 12 or 12.5")
     return float(match[1].replace(",", "."))

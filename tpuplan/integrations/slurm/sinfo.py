@@ -25,9 +25,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # The date of `-l`, the cluster of `-M`, the chatter of `-v`, a comment, and a shell's prompt.
 _NO_ROW = re.compile(
     r"\s*$|[a-z]{3} [a-z]{3} +\d+ \d\d:\d\d:\d\d \d{4}\s*$|cluster: |sinfo: |#|```|-+\s*$"
-    r"|(\S+ ){0,2}\S*[$#%>]( +sinfo\b|\s*$(?<=[$#>] ))|\S*[@:]\S*( \S+)?[$#]\s*$|\$\s*$",
+    r"|(?=[^@]*@|[$#>]\s*$).*[$#%>]\s*$",
     re.IGNORECASE,
 )
+_COMMAND = re.compile(r"(\S+ ){0,2}\S*[$#%>] +sinfo\b")
 _ERROR = re.compile(r"sinfo: (error|fatal)|slurm_load_\w+( error)?:")
 _MOST_ERRORS = 5  # more lines that do not fit have the same cause
 
@@ -73,7 +74,7 @@ class _Reader:
                     raise BadValue("syntax", "this is an error from `sinfo`; run it again")
                 if found := Header.of(line):
                     header = self._checked(found)
-                elif _NO_ROW.match(line):
+                elif self._is_no_row(line):
                     continue
                 elif header:
                     if cells := header.cells(line):
@@ -93,6 +94,13 @@ class _Reader:
         self.source.raise_errors()
         listing.is_reasons &= all(node.health for node in listing.nodes.values())
         return listing
+
+    def _is_no_row(self, line: str) -> bool:
+        """A row can look like a comment or a prompt: a reason may be `#12`, and a state `mix$`."""
+        if _COMMAND.match(line):
+            return True
+        words = re.findall(r"[^\s|;:]+", line) if _NO_ROW.match(line) else None
+        return words is not None and not any(map(self._is_ours, words))
 
     def _checked(self, header: Header) -> Header:
         if not header.columns.keys() & {"state", "reason", "summary"}:
