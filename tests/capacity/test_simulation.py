@@ -165,6 +165,8 @@ def test_a_job_trace_as_spreadsheets_save_it(text):
         simulate(NO_FAULTS, "--days 1 --jobs", path)
         for path in ("clean.csv", write("saved.csv", text))
     ]
+    for result in results:
+        assert "read as a sheet of jobs: 2 jobs" in result["assumptions"].pop(1)
     assert results[0] == results[1]
 
 

@@ -31,10 +31,13 @@ PUBLIC_TRACE_SERVERS = 400
 
 
 def load_jobs(
-    path: Path, headings: Mapping[str, str] | None = None, warn: Warn | None = None
+    path: Path,
+    headings: Mapping[str, str] | None = None,
+    warn: Warn | None = None,
+    chips_per_node: int | None = None,
 ) -> JobTrace:
     """`headings` gives the column of any field that has an unusual one, and of `count`."""
-    return read_job_trace(path, headings or {}, warn)
+    return read_job_trace(path, headings or {}, warn, chips_per_node)
 
 
 def load_faults(path: Path, fleet: Fleet, servers: int | None) -> FaultTrace:

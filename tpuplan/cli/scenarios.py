@@ -50,6 +50,8 @@ class Scenarios:
             raise click.UsageError("Give one kind of demand: --slice-chips, --jobs, or --load.")
         if given["column"] and not given["jobs"]:
             raise click.UsageError("--column names a column of --jobs; give that too.")
+        if given["chips_per_node"] and not given["jobs"]:
+            raise click.UsageError("--chips-per-node sizes the jobs of --jobs; give that too.")
         if given["slice_chips"] is not None:
             return full_queue(
                 self.fleet, given["slice_chips"], resilient=not given["not_resilient"]

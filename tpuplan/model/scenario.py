@@ -6,15 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.job_orders import JobOrders
 from tpuplan.model.reliability import JobCosts, Lifetime
 from tpuplan.model.request import Request
-
-
-class JobOrder(NamedTuple):
-    arrival: float
-    duration: float
-    request: Request
-    row: int = 0  # in its trace, from 1
 
 
 @dataclass(frozen=True)
@@ -34,7 +28,8 @@ class Mix:
 
 @dataclass(frozen=True)
 class JobTrace:
-    orders: tuple[JobOrder, ...]  # in order of arrival
+    orders: JobOrders  # in order of arrival
+    reading: str = ""  # what its file was taken for, and what was assumed, skipped or rounded
 
 
 class Outage(NamedTuple):

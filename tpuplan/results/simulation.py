@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
+from tpuplan.model.job_orders import JobOrder
 from tpuplan.model.problem import Problem
 from tpuplan.model.request import Request
-from tpuplan.model.scenario import JobOrder, Policy
+from tpuplan.model.scenario import Policy
 
 # Where a chip-hour can go.
 FATES = (

@@ -30,9 +30,15 @@ def _demand(scenario: Scenario, policy: Policy) -> Iterator[str]:
     else:
         yield (
             f"Demand: a trace of {counted(len(demand.orders), 'job')}, "
-            f"the last arriving at {duration_text(demand.orders[-1].arrival)}."
+            f"the last arriving at {duration_text(demand.orders.arrivals[-1])}."
         )
-        if gangs := sum(order.request.count > 1 for order in demand.orders):
+        if demand.reading:
+            yield demand.reading
+        tally = list(demand.orders.tally())
+        largest = max(len(pod.cubes) for pod in scenario.fleet.pods)
+        if large := sum(jobs for request, jobs in tally if request.shape.cubes > largest):
+            yield f"Too large for any pod, and so turned away: {counted(large, 'job')}."
+        if gangs := sum(jobs for request, jobs in tally if request.count > 1):
             yield (
                 f"It has {counted(gangs, 'gang')}. A gang starts whole, in one generation and "
                 "zone, and a fault in one member restarts them all."

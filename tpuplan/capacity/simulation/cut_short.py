@@ -22,13 +22,13 @@ def _jobs(scenario: Scenario, results: tuple[PolicyResult, ...]) -> Iterator[str
     if not isinstance(scenario.demand, JobTrace):
         return
     orders = scenario.demand.orders
-    late = len(orders) - bisect_left(orders, scenario.horizon, key=lambda order: order.arrival)
+    late = len(orders) - bisect_left(orders.arrivals, scenario.horizon)
     worst = max(results, key=lambda result: result.counts["jobs_unfinished"].mean)
     unfinished = ceil(worst.counts["jobs_unfinished"].mean)
     causes = [f"{late:,} would arrive later"] * bool(late)
     causes += [f"{unfinished:,} would still run or wait ({worst.name})"] * bool(unfinished)
     if causes:
-        days = ceil(max(order.arrival + order.duration for order in orders) / DAY)
+        days = ceil(orders.end / DAY)
         mend = f" to {days:,} or more" if days * DAY > scenario.horizon else ""
         yield (
             f"cuts the job trace short: of {counted(len(orders), 'job')}, "

@@ -11,8 +11,9 @@ from random import Random
 from tpuplan.capacity.simulation.faults import cubes_in_service
 from tpuplan.capacity.workloads.production_mix import mix_requests
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.job_orders import JobOrder
 from tpuplan.model.request import Request
-from tpuplan.model.scenario import JobOrder, JobTrace, Mix, Scenario
+from tpuplan.model.scenario import JobTrace, Mix, Scenario
 from tpuplan.topology.cube import CUBE_CHIPS
 
 PRIORITIES = 3

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, islice
 from math import inf
 from typing import Any
 
@@ -15,8 +15,9 @@ from tpuplan.capacity.simulation.ledger import Ledger
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.scheduler import Scheduler
 from tpuplan.capacity.simulation.static import StaticMachine
+from tpuplan.model.job_orders import JobOrder
 from tpuplan.model.request import Request
-from tpuplan.model.scenario import FullQueue, JobOrder, JobTrace, Mix, Policy, Scenario
+from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Policy, Scenario
 from tpuplan.results.simulation import JobLog
 
 # An overloaded fleet's queue would otherwise grow for ever.
@@ -78,7 +79,7 @@ class _Run:
         if not isinstance(demand := self.scenario.demand, FullQueue):
             ledger.counts["jobs_unfinished"] = len(running) + queue.length
         if self.log and isinstance(demand, JobTrace):
-            for order in demand.orders[ledger.counts["jobs_arrived"] :]:
+            for order in islice(demand.orders, ledger.counts["jobs_arrived"], None):
                 self.log.add(order)
 
     def _at(self, time: float, action: Callable[[Any], None], subject: object) -> None:

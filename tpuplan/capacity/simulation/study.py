@@ -133,9 +133,9 @@ def _check_total(series: Sequence[Series]) -> None:
 def _check_length(scenario: Scenario) -> None:
     if (
         isinstance(scenario.demand, JobTrace)
-        and scenario.demand.orders[0].arrival >= scenario.horizon
+        and scenario.demand.orders.arrivals[0] >= scenario.horizon
     ):
-        first = duration_text(scenario.demand.orders[0].arrival)
+        first = duration_text(scenario.demand.orders.arrivals[0])
         raise refusal(
             "bad-value",
             f"the first job arrives at {first}, after the run has ended; "

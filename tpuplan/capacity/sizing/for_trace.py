@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain
-from math import ceil, fsum
+from math import ceil
 
 from tpuplan.capacity.availability.distribution import fewest
 from tpuplan.capacity.availability.interval import wilson_interval
@@ -15,16 +15,16 @@ from tpuplan.capacity.sizing.assumptions import cost_assumptions
 from tpuplan.capacity.sizing.footprint import purchase
 from tpuplan.capacity.sizing.layouts import Pods, full_pods
 from tpuplan.capacity.sizing.proposal import fleet_of
+from tpuplan.capacity.sizing.trace_load import chip_seconds, peak_cubes, within_a_pod
 from tpuplan.capacity.sizing.years import chip_of, owned_in
 from tpuplan.model import limits
 from tpuplan.model.economics import Economics
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import Generation
-from tpuplan.model.problem import refusal, refusing
+from tpuplan.model.problem import refusal
 from tpuplan.model.progress import Progress, silent
 from tpuplan.model.reliability import Lifetime
 from tpuplan.model.scenario import JobTrace, Policy, Queue, Scenario
-from tpuplan.model.shape_names import check_fits_a_pod
 from tpuplan.results.sizing import Basis, Layout, Purchase, Sizing, SizingRow
 from tpuplan.text.units import duration_text, given_share_text
 from tpuplan.text.words import counted, listed
@@ -61,17 +61,15 @@ def size_for_trace(
     workers: int,
     progress: Progress,
 ) -> Sizing:
-    orders = service.trace.orders
     chip = chip_of(_generation(service.trace, default), fleet)
-    widest = max(orders, key=lambda order: order.request.shape.chips)
-    with refusing(f"job {widest.row:,}"):
-        check_fits_a_pod(widest.request.shape.chips, chip.max_cubes)
-    end = max(order.arrival + order.duration for order in orders)
-    asked = fsum(order.request.chips * order.duration for order in orders)
-    chips = max(1, ceil(asked / max(1, end - orders[0].arrival)))
-    least = max(-(-order.request.chips // CUBE_CHIPS) for order in orders)
-    most = min(limits.CUBES, _GIVE_UP_AT * max(least, _peak_cubes(service.trace)))
-    search = _Search(service, chip, end + service.max_wait + 1, workers, widest.request.shape.cubes)
+    service = replace(service, trace=within_a_pod(service.trace, chip))
+    orders = service.trace.orders
+    end, asked = orders.end, chip_seconds(orders)
+    chips = max(1, ceil(asked / max(1, end - orders.arrivals[0])))
+    least = max(-(-request.chips // CUBE_CHIPS) for request, _ in orders.tally())
+    most = min(limits.CUBES, _GIVE_UP_AT * max(least, peak_cubes(orders)))
+    widest = max(request.shape.cubes for request, _ in orders.tally())
+    search = _Search(service, chip, end + service.max_wait + 1, workers, widest)
 
     def bought(switched: bool, hint: Purchase | None = None) -> Purchase | None:
         progress(0 if switched else 0.5)
@@ -89,20 +87,10 @@ def size_for_trace(
 
 
 def _generation(trace: JobTrace, default: str) -> str:
-    named = sorted({name for order in trace.orders if (name := order.request.generation)})
+    named = sorted({request.generation for request in trace.orders.requests if request.generation})
     if len(named) > 1:
         raise refusal("conflict", f"the jobs ask for {listed(named)}; size each one's jobs apart")
     return named[0] if named else default
-
-
-def _peak_cubes(trace: JobTrace) -> int:
-    starts = ((order.arrival, order.request.chips) for order in trace.orders)
-    ends = ((order.arrival + order.duration, -order.request.chips) for order in trace.orders)
-    peak = chips = 0
-    for _, change in sorted(chain(starts, ends)):
-        chips += change
-        peak = max(peak, chips)
-    return -(-peak // CUBE_CHIPS)
 
 
 @dataclass(frozen=True)
@@ -174,6 +162,8 @@ def _assumptions(service: Service, most: int) -> Iterator[str]:
         f"Of {counted(len(service.trace.orders), 'job')}, {given_share_text(service.share)} or "
         f"more wait at most {duration_text(service.max_wait)} in all, and every one fits the fleet."
     )
+    if service.trace.reading:
+        yield service.trace.reading
     yield (
         "The queue is EASY backfill, with no preemption and no reserved spares. Checkpoints and "
         "restarts cost nothing. `simulate` shows what other choices change."

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from tpuplan.api.goodput import goodput, planned_fleet, with_job
-from tpuplan.cli import estimates, options, output
+from tpuplan.cli import estimates, options, output, traces
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.reliability import Availability
 from tpuplan.views.goodput import goodput_data, goodput_records, goodput_view
@@ -43,6 +43,7 @@ from tpuplan.views.goodput import goodput_data, goodput_records, goodput_view
 @click.option(
     "--arrivals", type=PATH, metavar="FILE", help="A CSV of the dates on which cubes arrive."
 )
+@traces.column_option("--arrivals", "date, cubes, cube or pod")
 @estimates.plot_option
 @click.option(
     "--all", "everything", is_flag=True, help="List every request, however many there are."
@@ -59,6 +60,8 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
       tpuplan goodput fleet.yaml --host-mtbf 1250d --host-mttr 2d
       tpuplan goodput --slice-chips 2048 --checkpoint-time 5m --restart-time 10m
     """
+    if given["column"] and not given["arrivals"]:
+        raise click.UsageError("--column names a column of --arrivals; give that too.")
     costs, (link, switch) = options.job_costs(given), options.optics(given)
     inventory = requests = None
     if fleet or given["requests"]:
@@ -97,7 +100,7 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
         if given["arrivals"]:
             from tpuplan.api.goodput import with_arrivals
 
-            result = with_arrivals(result, given["arrivals"])
+            result = with_arrivals(result, given["arrivals"], traces.headings(given["column"]))
     if plot:
         from tpuplan.views.plots import goodput_plot
 

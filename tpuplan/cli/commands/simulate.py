@@ -25,7 +25,10 @@ from tpuplan.views.sweep import setting_text
     "--slice-chips", type=int, metavar="N", help="Demand: an always-full queue of this size."
 )
 @click.option(
-    "--jobs", type=PATH, metavar="FILE", help="Demand: a CSV of arrival, duration, shape, priority."
+    "--jobs",
+    type=PATH,
+    metavar="FILE",
+    help="Demand: a trace, as CSV, sacct, SWF, Helios, Acme or RFold.",
 )
 @traces.trace_options
 @click.option(

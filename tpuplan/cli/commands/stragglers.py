@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from tpuplan.api.stragglers import advise, read_times
-from tpuplan.cli import estimates, options, output
+from tpuplan.cli import estimates, options, output, traces
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.views.stragglers import advice_view
 
@@ -21,6 +21,7 @@ from tpuplan.views.stragglers import advice_view
 @click.option(
     "--times", type=PATH, metavar="FILE", help="Measured task times, in place of the model below."
 )
+@traces.column_option("--times", "time")
 @click.option(
     "--straggler-share", metavar="SHARE", help="The share of workers that are slow.  [default: 2%]"
 )
@@ -68,6 +69,8 @@ def command(workers: int, times: Path | None, form: str, **given: Any) -> None:
     Example:
       tpuplan stragglers --workers 400 --straggler-share 2% --slowdown 5
     """
+    if given["column"] and not times:
+        raise click.UsageError("--column names a column of --times; give that too.")
     if times and (given["straggler_share"] or given["slowdown"] or given["jitter"]):
         raise click.UsageError("--times replaces --straggler-share, --slowdown and --jitter.")
     model = (
@@ -78,7 +81,7 @@ def command(workers: int, times: Path | None, form: str, **given: Any) -> None:
     with output.progress("Sampling"):
         advice = advise(
             workers,
-            read_times(times) if times else model,
+            read_times(times, traces.headings(given["column"])) if times else model,
             speculate_at=options.share(given["speculate_at"], "speculate_at"),
             sides=given["group_side"],
             most_extra=options.share(given["max_extra"], "max_extra"),

@@ -20,7 +20,6 @@ Header = tuple[str, int, list[str]]  # the separator, the line and the headings
 
 HEADER_ROWS = 30
 SEPARATORS = ",;\t|"
-_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(slots=True)
@@ -36,7 +35,8 @@ class Sheet(Grid):
     None for a command that has no --column, so that no refusal suggests it.
     """
 
-    comment = "# "
+    comments: tuple[str, ...] = ("# ",)
+    totals: tuple[str, ...] = "total", "totals", "grand total", "sum"
     # For these, the column with the earliest of their names is taken, and two are no error.
     ranked: Collection[str] = ()
     advice = ""  # for a missing column
@@ -84,7 +84,7 @@ class Sheet(Grid):
                 if (text := cells[i].strip()) and (text[0] not in "='" or (text := unguarded(text)))
             }
             first = cells[0].strip()
-            if first.startswith(self.comment) or not (named or any(_cleaned(cells))):
+            if first.startswith(self.comments) or not (named or any(_cleaned(cells))):
                 continue
             if (count := count + 1) > self.most_rows:
                 raise self.too_long(line)
@@ -93,7 +93,7 @@ class Sheet(Grid):
                     "this row is longer than the header; "
                     f"quote any value that holds {quoted(self.separator)}"
                 )
-            elif may_total and first.lower().rstrip(":") in _TOTALS:
+            elif may_total and first.lower().rstrip(":") in self.totals:
                 fault = "this row looks like a total, not an entry; delete it, or rename it"
             else:
                 if len(named) < len(columns) or not self._is_header(named):

@@ -1,7 +1,9 @@
 """The dates on which cubes arrive: a row a cube, or a row a delivery with a count."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
+from tpuplan.files.reading.headings import found_text
 from tpuplan.files.reading.sheet import Sheet
 from tpuplan.model import limits
 from tpuplan.model.scenario import Arrival
@@ -15,8 +17,8 @@ _COLUMNS = {
 }
 
 
-def read_arrivals(path: Path) -> list[Arrival]:
-    sheet = Sheet(path, _COLUMNS, [["date"]])
+def read_arrivals(path: Path, headings: Mapping[str, str] | None = None) -> list[Arrival]:
+    sheet = Sheet(path, _COLUMNS, [["date"]], chosen=headings)
     rows = list(sheet.rows())
     dates = DateColumn(row.cells.get("date", "") for row in rows)
     arrivals = []
@@ -39,7 +41,8 @@ def read_arrivals(path: Path) -> list[Arrival]:
     ):
         message = (
             "is a row one cube or several? Name a column `cube` (its name) or `cubes` (a count)"
-        )
+            f"{', or add --column cubes=HEADING' * (headings is not None)}; "
+        ) + found_text(sheet.headings)
         sheet.add(sheet.problem_at(sheet.header_line, 1, "missing-key", message))
     sheet.raise_errors()
     return arrivals

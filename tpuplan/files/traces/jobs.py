@@ -1,85 +1,115 @@
-"""A job trace in CSV: arrival, duration, shape, priority, and a gang's count."""
+"""A job trace in any layout, streamed into columns, with a line on how it was read."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import replace
-from functools import lru_cache, partial
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
-from shlex import quote
 
-from tpuplan.files.reading.sheet import Sheet
+from tpuplan.files.reading.text_stream import TextStream
+from tpuplan.files.traces.job_layouts import layout_of
+from tpuplan.files.traces.job_sheet import JobSheet, Skip
+from tpuplan.files.traces.job_sizes import Size
+from tpuplan.files.traces.own_jobs import OwnJobs
 from tpuplan.model import limits
+from tpuplan.model.job_orders import JobOrders
 from tpuplan.model.problem import Warn
-from tpuplan.model.request import Request, wiring_of
-from tpuplan.model.scenario import JobOrder, JobTrace
-from tpuplan.model.shape_names import parse_shape
+from tpuplan.model.request import Request
+from tpuplan.model.scenario import JobTrace
 from tpuplan.text.bad_value import BadValue
-from tpuplan.text.dates import DateColumn
-from tpuplan.topology.wiring import Wiring
+from tpuplan.text.words import counted
 
-_COLUMNS = {
-    "arrival": "arrivaltime submit submitted submittime",
-    "duration": "runtime",
-    "shape": "topology",
-    "priority": "",
-}
-_DATE = re.compile(
-    r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]|.*\b[12][0-9]{3}\b.*[ ,]|[0-9]+[ -][A-Za-z]{3,}[ -]"
-)
+_UNIX_TIME = 10**9  # no run lasts the 31 years that an arrival so late would need
 
 
-def read_job_trace(path: Path, headings: Mapping[str, str], warn: Warn | None) -> JobTrace:
-    # A column called `count` may count anything, so it makes gangs only when it is asked to.
-    columns = _COLUMNS | {"count": ""} if headings.keys() - _COLUMNS.keys() else _COLUMNS
-    sheet = Sheet(path, columns, [["arrival"], ["duration"], ["shape"]], chosen=headings)
-    if warn and "count" not in headings:
-        _warn_of_count(sheet, warn)
-    rows = list(sheet.rows())
-    cells = [row.cells.get("arrival", "") for row in rows]
-    is_dated = (
-        bool(cells) and bool(_DATE.match(cells[0])) and not cells[0].endswith(("s", "h", "d"))
-    )
-    dates = DateColumn(cells)
-    orders = []
-    for number, row in enumerate(rows, 1):
-        if is_dated:
-            arrival = sheet.value(row, "arrival", lambda text: dates.parse(text).timestamp())
-        else:
-            arrival = sheet.value(row, "arrival", partial(sheet.seconds, "arrival"))
-        duration = sheet.value(row, "duration", partial(sheet.seconds, "duration"))
-        priority = sheet.value(row, "priority", sheet.whole_number, 0)
-        count = sheet.value(row, "count", partial(_count, sheet), 1)
-        request = sheet.value(row, "shape", partial(_request, priority or 0, count or 1))
-        if arrival is not None and duration is not None and request:
-            orders.append(JobOrder(arrival, duration, request, number))
+def read_job_trace(
+    path: Path, headings: Mapping[str, str], warn: Warn | None, chips_per_node: int | None = None
+) -> JobTrace:
+    stream = TextStream(path, limits.TRACE_BYTES)
+    sheet = layout_of(stream, headings)(stream, headings, chips_per_node)
+    if warn and isinstance(sheet, OwnJobs):
+        for problem in sheet.warnings():
+            warn(problem)
+    orders, skipped = _orders(sheet)
     sheet.raise_errors()
     if not orders:
-        raise sheet.fatal(sheet.header_line, 1, "missing-key", "the sheet lists no job; add rows")
-    first = min(order.arrival for order in orders) if is_dated else 0
-    orders.sort(key=lambda order: order.arrival)
-    return JobTrace(tuple(order._replace(arrival=order.arrival - first) for order in orders))
+        why = f" (read as {sheet.title}; rows skipped: {_counts(skipped)})" * bool(skipped)
+        message = f"the sheet lists no job{why}; add rows"
+        raise sheet.fatal(sheet.header_line or 1, 1, "missing-key", message)
+    sheet.remarks["of no length"] = orders.durations.count(0)
+    sheet.remarks["out of order, and sorted"] = orders.sort()
+    first = orders.arrivals[0]
+    if sheet.counts_from_first or sheet.dates.get("arrival") or first >= _UNIX_TIME:
+        orders.start_at_zero()
+        if first and not sheet.dates.get("arrival"):
+            sheet.assumed["time starts at the first arrival"] = None
+    return JobTrace(orders, " ".join(_reading(sheet, len(orders), skipped, chips_per_node)))
 
 
-def _warn_of_count(sheet: Sheet, warn: Warn) -> None:
-    for index, heading in enumerate(sheet.headings):
-        if heading.lower().strip("# :*") == "count" and index not in sheet.columns.values():
-            message = (
-                "the `count` column is ignored, so each job is one slice; "
-                f"for gangs, add --column {quote(f'count={heading}')}"
-            )
-            problem = sheet.problem_at(sheet.header_line, 1, "ignored-column", message)
-            warn(replace(problem, severity="warning", excerpt=None))
+def _orders(sheet: JobSheet) -> tuple[JobOrders, Counter[str]]:
+    orders, skipped = JobOrders(), Counter[str]()
+    kinds: dict[tuple[Size, int], int] = {}
+    whole_number, gang = sheet.whole_number, partial(_count, sheet)
+    for number, row in enumerate(sheet.rows(), 1):
+        cells = row.cells
+        try:
+            sheet.check_is_job(cells)
+            size = sheet.size(row)
+            if size and not size.shape:
+                raise Skip(size.remarks[0])
+            arrival, duration = sheet.arrival(row), sheet.duration(row)
+        except Skip as reason:
+            skipped[reason.args[0]] += 1
+            continue
+        priority = sheet.value(row, "priority", whole_number) if "priority" in cells else 0
+        count = sheet.value(row, "count", gang) if "count" in cells else 1
+        if arrival is None or duration is None or priority is None or not (size and count):
+            continue
+        if abs(priority) >= 2**63:
+            sheet.report(row, "priority", "bad-value", "`priority`: it is too large; lower it")
+            continue
+        orders.arrivals.append(arrival)
+        orders.durations.append(duration)
+        orders.kinds.append(kinds.setdefault((size, count), len(kinds)))
+        orders.priorities.append(priority)
+        orders.rows.append(number)
+    jobs = Counter(orders.kinds)
+    for kind, (size, count) in enumerate(kinds):
+        assert size.shape
+        request = Request("", size.shape, size.wiring, count=count, generation=size.generation)
+        orders.requests.append(request)
+        for remark in size.remarks:
+            sheet.remarks[remark] += jobs[kind]
+        if size.is_from_count:
+            sheet.assumed["a count of chips takes the smallest shape that holds it"] = None
+    return orders, skipped
 
 
-def _count(sheet: Sheet, text: str) -> int:
+def _count(sheet: JobSheet, text: str) -> int:
     if not 1 <= (count := sheet.whole_number(text)) <= limits.GANG:
         raise BadValue("bad-value", f"{count:,} is out of range; give 1 to {limits.GANG:,} slices")
     return count
 
 
-@lru_cache(maxsize=4096)
-def _request(priority: int, count: int, text: str) -> Request:
-    written = parse_shape(text)
-    if (wiring := wiring_of(written, None)) in (Wiring.BEST, Wiring.SYNTHESIZED):
-        raise BadValue("bad-wiring", f"the simulation takes only standard tori; drop `{wiring}`")
-    return Request("", written.shape, wiring, priority, count=count, generation=written.generation)
+def _reading(
+    sheet: JobSheet, jobs: int, skipped: Counter[str], chips_per_node: int | None
+) -> Iterator[str]:
+    remarks = f" ({_counts(sheet.remarks)})" * bool(+sheet.remarks)
+    yield f"The trace was read as {sheet.title}: {counted(jobs, 'job')}{remarks}."
+    if skipped:
+        yield f"Rows skipped: {_counts(skipped)}."
+    for dates in filter(None, sheet.dates.values()):
+        if dates.order:
+            sheet.assumed[f"dates have the {dates.order} first"] = None
+        if dates.lacks_zone:
+            sheet.assumed["a date with no zone is UTC"] = None
+    if sheet.assumed:
+        yield f"Assumed: {'; '.join(sheet.assumed)}."
+    if chips_per_node and not sheet.used_nodes:
+        yield (
+            "--chips-per-node had no effect, since no job is sized by its nodes; "
+            "for that, add --column nodes=HEADING."
+        )
+
+
+def _counts(counts: Counter[str]) -> str:
+    return "; ".join(f"{count:,} {what}" for what, count in counts.items() if count)

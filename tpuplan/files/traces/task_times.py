@@ -1,5 +1,6 @@
 """Measured task times: one a line, or a CSV with a `time` column."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from tpuplan.files.reading.sheet import Sheet
@@ -8,8 +9,8 @@ from tpuplan.text.bad_value import BadValue
 _COLUMNS = {"time": "times duration seconds runtime elapsed latency"}
 
 
-def read_times(path: Path) -> list[float]:
-    sheet = Sheet(path, _COLUMNS, [["time"]], bare_column="time")
+def read_times(path: Path, headings: Mapping[str, str] | None = None) -> list[float]:
+    sheet = Sheet(path, _COLUMNS, [["time"]], bare_column="time", chosen=headings)
     # Only ratios matter, so plain numbers need no unit.
     sheet.units["time"] = sheet.units["time"] or "s"
 

@@ -1,0 +1,34 @@
+"""Which layout a job trace has, by its first lines. Its file's name plays no part."""
+
+import re
+from collections.abc import Mapping
+
+from tpuplan.files.reading.headings import Headings
+from tpuplan.files.reading.sheet import HEADER_ROWS, SEPARATORS
+from tpuplan.files.reading.text_stream import TextStream
+from tpuplan.files.traces.job_sheet import JobSheet
+from tpuplan.files.traces.own_jobs import OwnJobs
+from tpuplan.integrations.public_traces.helios import HeliosJobs, is_helios
+from tpuplan.integrations.public_traces.rfold import RFoldJobs, is_rfold
+from tpuplan.integrations.public_traces.swf import SwfJobs, is_swf
+from tpuplan.integrations.slurm.sacct import SacctJobs
+from tpuplan.integrations.slurm.sacct_table import sacct_header
+
+
+def layout_of(stream: TextStream, chosen: Mapping[str, str]) -> type[JobSheet]:
+    lines = stream.head.split("\n")
+    top = [line[:10_000] for line in lines[:HEADER_ROWS]]
+    rows = [[cell.strip(' "') for cell in re.split(f"[{SEPARATORS}]", line)] for line in top]
+    if is_rfold(rows):
+        return RFoldJobs
+    own = Headings(OwnJobs.fields, {})
+    # A sheet with shapes is ours, whatever other columns it has kept from its source.
+    if "shape" in chosen or any(
+        {"arrival", "duration", "shape"} <= {own.field(cell)[0] for cell in row} for row in rows
+    ):
+        return OwnJobs
+    if any(map(is_helios, rows)):
+        return HeliosJobs
+    if sacct_header(top):
+        return SacctJobs
+    return SwfJobs if is_swf(lines) else OwnJobs

@@ -1,0 +1,145 @@
+"""What all layouts of a job trace share: how a row gives an arrival, a duration and a size."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from math import ceil
+from typing import ClassVar
+
+from tpuplan.files.reading.sheet import Row, Sheet
+from tpuplan.files.reading.text_stream import TextStream
+from tpuplan.files.traces.job_sizes import Size, size_of_chips, size_of_shape
+from tpuplan.model import limits
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.dates import DateColumn
+from tpuplan.text.words import counted, quoted
+from tpuplan.topology.cube import HOST_CHIPS
+
+SIZES = "shape", "chips", "nodes"
+NEVER_STARTED, NO_RUN_TIME = "never started", "with no run time"
+_FIELDS = "arrival", "duration", "start", "end", *SIZES, "priority"
+_DATE = re.compile(
+    r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]|.*\b[12][0-9]{3}\b.*[ ,]|[0-9]+[ -][A-Za-z]{3,}[ -]"
+    r"|[A-Za-z]{3,9},? .*\b[12][0-9]{3}\b"
+)
+_AMOUNT = re.compile(r"(?:[0-9]{1,15}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
+
+
+class Skip(Exception):
+    """A row is no job to simulate. The text says why, as it reads after a count."""
+
+
+class JobSheet(Sheet):
+    """A layout names its columns, and overrides what it reads in its own way."""
+
+    title: ClassVar[str]
+    fields: ClassVar[Mapping[str, str]]  # the other names of each, the preferred first
+    unit = "s"  # of a bare number, if its heading gives none
+    chip_word = ""  # what `chips` counts, if that is something else
+    counts_from_first = True
+    sized_by: Sequence[str] = SIZES  # all the cells that `new_size` looks at
+    most_rows = limits.TRACE_ROWS
+    ranked: Sequence[str] = _FIELDS
+
+    def __init__(
+        self, stream: TextStream, chosen: Mapping[str, str], chips_per_node: int | None
+    ) -> None:
+        fields = dict.fromkeys(_FIELDS, "") | dict(self.fields)
+        # A column called `count` may count anything, so it makes gangs only when it is asked to.
+        fields |= {"count": ""} if chosen.keys() - set(_FIELDS) else {}
+        self.assumed: dict[str, None] = {}  # in the order in which they came up
+        super().__init__(stream, fields, self.needed(), chosen=chosen)
+        if "duration" not in self.columns:
+            self.require([["duration", "start"]])
+        self.units = {name: unit or self.unit for name, unit in self.units.items()}
+        named = [name for name in SIZES if name in chosen]
+        self.size_fields = named or [name for name in SIZES if name in self.columns]
+        self.chips_per_node = chips_per_node or HOST_CHIPS
+        self.remarks = Counter[str]()  # on some of the jobs, as each reads after a count
+        self.used_nodes = self._has_short_clock = False
+        self.dates: dict[str, DateColumn | None] = {}
+        self._length = lru_cache(maxsize=2**16)(self.length)
+        self._sizes: dict[tuple[str | None, ...], Size] = {}
+
+    def needed(self) -> list[Sequence[str]]:
+        return [["arrival"], ["duration", "end"], SIZES]
+
+    def check_is_job(self, cells: dict[str, str]) -> None:
+        """Raise `Skip` if it is not."""
+
+    def arrival(self, row: Row) -> float | None:
+        return self.moment(row, "arrival")
+
+    def duration(self, row: Row) -> float | None:
+        if "duration" in self.columns:
+            return self.value(row, "duration", self._length)
+        self.assumed["a duration is from start to end"] = None
+        if "start" not in row.cells or "end" not in row.cells:
+            raise Skip(NO_RUN_TIME)
+        start, end = self.moment(row, "start"), self.moment(row, "end")
+        if start is None or end is None:
+            return None
+        if end < start:
+            raise Skip("that ended before the start")
+        return end - start
+
+    def length(self, text: str) -> float:
+        return self.seconds("duration", text)
+
+    def seconds(self, name: str, text: str) -> float:
+        seconds = super().seconds(name, text)
+        if text.count(":") == 1 and not self._has_short_clock:
+            self._has_short_clock = True
+            self.assumed[f"a time such as {quoted(text)} is hours and minutes"] = None
+        return seconds
+
+    def size(self, row: Row) -> Size | None:
+        """A trace has few sizes and many rows, so each size is worked out once."""
+        if not (size := self._sizes.get(key := tuple(map(row.cells.get, self.sized_by)))):
+            size = self.new_size(row)
+            if size and len(self._sizes) < 2**16:
+                self._sizes[key] = size
+        return size
+
+    def new_size(self, row: Row) -> Size | None:
+        """From the first of its shape, chips and nodes that the row has."""
+        name = next(filter(row.cells.get, self.size_fields), self.size_fields[0])
+        return self.value(row, name, partial(self.size_from, name))
+
+    def size_from(self, name: str, text: str) -> Size:
+        if name == "shape":
+            return size_of_shape(text)
+        if name == "nodes":
+            return self.size_of_nodes(self.amount(text))
+        if word := self.counted_thing():
+            self.assumed[f"a {word} is one chip"] = None
+        return size_of_chips(self.amount(text))
+
+    def size_of_nodes(self, nodes: float) -> Size:
+        self.used_nodes = True
+        self.assumed[f"a node is {counted(self.chips_per_node, 'chip')} (--chips-per-node)"] = None
+        return size_of_chips(ceil(nodes) * self.chips_per_node)
+
+    def counted_thing(self) -> str:
+        heading = self.headings[self.columns["chips"]].lower()
+        return "GPU" if "gpu" in heading else "processor" if "cpu" in heading else self.chip_word
+
+    def amount(self, text: str) -> float:
+        if not _AMOUNT.fullmatch(plain := self.number_text(text)):
+            raise BadValue("bad-value", f"{quoted(text)} is not a count; write one like 64")
+        return float(plain)
+
+    def moment(self, row: Row, name: str) -> float | None:
+        """In seconds. A column's first cell says whether it holds dates."""
+        if name not in self.dates and (text := row.cells.get(name)):
+            is_dated = _DATE.match(text[:100]) and not text.endswith(("s", "h", "d"))
+            self.dates[name] = DateColumn(self._date_cells()) if is_dated else None
+        if dates := self.dates.get(name):
+            moment = self.value(row, name, dates.parse)
+            return moment.timestamp() if moment else None
+        return self.value(row, name, partial(self.seconds, name))
+
+    def _date_cells(self) -> Iterator[str]:
+        for row in self.rows(quietly=True):
+            yield from (row.cells.get(name, "") for name in ("arrival", "start", "end"))

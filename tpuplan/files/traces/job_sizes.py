@@ -1,0 +1,47 @@
+"""The slice that a job of a trace takes."""
+
+from functools import lru_cache
+from math import ceil
+from typing import NamedTuple
+
+from tpuplan.model import limits
+from tpuplan.model.request import wiring_of
+from tpuplan.model.shape_names import parse_shape, shape_of_chips
+from tpuplan.text.bad_value import BadValue
+from tpuplan.topology.cube import CUBE_CHIPS
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.wiring import Wiring, settle_wiring
+
+_MOST_CHIPS = limits.CUBES_A_POD * CUBE_CHIPS
+
+
+class Size(NamedTuple):
+    """With no shape, the job is skipped. Its `remarks` are counted, and read after the count."""
+
+    shape: Shape | None
+    wiring: Wiring = Wiring.REGULAR
+    generation: str | None = None
+    remarks: tuple[str, ...] = ()
+    is_from_count: bool = False
+
+
+def size_of_shape(text: str) -> Size:
+    written = parse_shape(text)
+    if (wiring := wiring_of(written, None)) in (Wiring.BEST, Wiring.SYNTHESIZED):
+        raise BadValue("bad-wiring", f"the simulation takes only standard tori; drop `{wiring}`")
+    return Size(written.shape, wiring, written.generation)
+
+
+@lru_cache(maxsize=4096)
+def size_of_chips(chips: float) -> Size:
+    """The smallest shape that holds them."""
+    if not chips:
+        return Size(None, remarks=("with no chips",))
+    if chips > _MOST_CHIPS:
+        return Size(None, remarks=(f"too large for any pod (over {_MOST_CHIPS:,} chips)",))
+    if chips > CUBE_CHIPS:
+        shape = shape_of_chips(ceil(chips / CUBE_CHIPS) * CUBE_CHIPS)
+    else:
+        shape = shape_of_chips(1 << (ceil(chips) - 1).bit_length())
+    remarks = ("rounded up",) * (shape.chips != chips)
+    return Size(shape, settle_wiring(shape, None), None, remarks, is_from_count=True)

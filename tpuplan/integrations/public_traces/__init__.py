@@ -1,0 +1,1 @@
+"""The layouts in which research groups publish their job traces."""
