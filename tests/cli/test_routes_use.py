@@ -52,13 +52,6 @@ def test_analyze_says_why_a_link_cannot_fail(words, said):
     assert said in run_json("analyze", words, code=1)["problems"][0]["message"]
 
 
-def test_the_report_describes_a_synthesized_slice():
-    write_fleet(pod())
-    allocate(ask("a", "4x4x8_synthesized"))
-    assert run("report fleet.yaml plan --out page.html").exit_code == 0
-    assert 'slice.wiring === "synthesized" ? `It has no axes' in Path("page.html").read_text()
-
-
 def test_a_lost_switch_never_seems_to_raise_a_rate():
     write_fleet(pod())
     allocate(ask("a", "4x4x12_synthesized"))

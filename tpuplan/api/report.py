@@ -2,27 +2,52 @@
 
 from pathlib import Path
 
+from tpuplan.api.log import log
 from tpuplan.api.plans import load_plan
+from tpuplan.api.status import status
 from tpuplan.capacity.slice_figures import plan_figures
 from tpuplan.fabric.proof import prove
 from tpuplan.fabric.proof.changes import check_changes
 from tpuplan.files.plan.changes_file import load_changes
 from tpuplan.files.plan.folder import CHANGES
+from tpuplan.files.plan.history_file import HISTORY
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import errors_in
+from tpuplan.model.problem import Problem, TpuplanError, errors_in
+from tpuplan.placement.explain.last_change import last_change
 from tpuplan.placement.explain.status import status_of
+from tpuplan.placement.explain.troubles import troubles
+from tpuplan.placement.explain.waits import waits
+from tpuplan.results.history import Log
 from tpuplan.results.report import Report
 
 
-def report(fleet: Fleet, folder: Path, host_availability: float) -> Report:
+def report(
+    fleet: Fleet, folder: Path, host_availability: float, state: Path | None = None
+) -> Report:
     plan = load_plan(folder)
     changes = load_changes(folder / CHANGES) if (folder / CHANGES).exists() else None
-    status = status_of(fleet, plan)
+    # The page is wanted most when things are wrong, so it does without what it cannot read.
+    unread: list[Problem] = []
+    try:
+        found = status(fleet, plan, state=state)
+    except TpuplanError as error:
+        found = status_of(fleet, plan)
+        unread += error.problems
+    history = Log((), ())
+    try:
+        history = log(folder) if (folder / HISTORY).exists() else history
+    except TpuplanError as error:
+        unread += error.problems
     return Report(
         fleet,
         plan,
-        status,
-        plan_figures(status.slices, fleet, status.pods, host_availability),
+        found,
+        plan_figures(found.slices, fleet, found.pods, host_availability),
         changes.switches if changes else (),
         tuple(errors_in([*prove(fleet, plan), *(check_changes(plan, changes) if changes else ())])),
+        troubles(fleet, plan, changes, history.entries),
+        waits(fleet, plan),
+        last_change(fleet, plan, changes, history.entries),
+        history,
+        tuple(unread),
     )

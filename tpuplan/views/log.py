@@ -28,7 +28,7 @@ def log_lines(log: Log, *, everything: bool) -> Iterator[str]:
     if hidden := len(log.entries) - len(entries):
         yield f"... {counted(hidden, 'earlier change')} (--all, --since or --slice finds them)\n"
     for entry in entries:
-        yield from _wrapped(_heading(entry), "", "    ")
+        yield from _wrapped(entry_heading(entry), "", "    ")
         rows = _rows(entry)
         shown = rows if everything else sorted(rows, key=lambda r: r[1] == "placed")[:MOST_EVENTS]
         for name, event, cause in shown:
@@ -41,7 +41,7 @@ def log_lines(log: Log, *, everything: bool) -> Iterator[str]:
 
 def log_markdown(log: Log) -> Iterator[str]:
     for entry in log.entries:
-        yield f"### {_escaped(_heading(entry))}\n"
+        yield f"### {_escaped(entry_heading(entry))}\n"
         if rows := _rows(entry):
             yield "| Slice | Event | Cause |\n|---|---|---|"
             yield from (f"| {' | '.join(map(_escaped, row))} |" for row in rows)
@@ -50,7 +50,7 @@ def log_markdown(log: Log) -> Iterator[str]:
         yield "No change is recorded."
 
 
-def _heading(entry: Entry) -> str:
+def entry_heading(entry: Entry) -> str:
     time = f"{entry.time[:10]} {entry.time[11:19]} UTC"
     message = f": {entry.message}" if entry.message else ""
     return f"{entry.serial}. {_weekday(entry.time)}{time}, by {entry.user}{message}"

@@ -14,9 +14,15 @@ from tpuplan.views.report import report_html
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.option("--out", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
 @options.estimate_option
+@options.state_option
 @framed()
-def command(fleet: Path, folder: Path, out: Path, host_availability: str, form: str) -> None:
+def command(
+    fleet: Path, folder: Path, out: Path, host_availability: str, state: Path | None, form: str
+) -> None:
     """Draw the fleet and the plan in DIR, as one HTML page that needs no network.
+
+    It starts with what needs a person: slices that are down, restarts, stops,
+    blocked drains and what waits.
 
     \b
     Example:
@@ -26,7 +32,7 @@ def command(fleet: Path, folder: Path, out: Path, host_availability: str, form: 
         raise click.UsageError("--out names an .html file, such as report.html.")
     hosts_up = options.share(host_availability, "host_availability")
     with output.progress("Drawing"):
-        found = report(load_fleet(fleet, warn=output.warn), folder, hosts_up)
+        found = report(load_fleet(fleet, warn=output.warn), folder, hosts_up, state)
         output.save(out, report_html(found))
     if found.problems:
         output.tell("The plan no longer holds on this fleet, and the page says why.")

@@ -1,0 +1,98 @@
+"""The slices that are not well on today's fleet: why, and whether `allocate` would help."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from tpuplan.model.circuit import Changes
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.history import Happening
+from tpuplan.model.holding import failed_as
+from tpuplan.model.options import Options
+from tpuplan.model.plan import LostCube, Plan, Slice, SliceState
+from tpuplan.placement.explain.footprints import Footprints, footprints
+from tpuplan.placement.explain.status import occupancy_of
+from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.planner import place
+from tpuplan.placement.repair.assess import faults_of
+from tpuplan.placement.repair.diagnose import causes_of_loss, diagnose
+from tpuplan.results.history import Entry
+from tpuplan.results.report import Condition, Since, Trouble
+from tpuplan.text.words import listed
+
+_WORSENING = (SliceState.OK, SliceState.DEGRADED, SliceState.BROKEN)
+
+
+def troubles(
+    fleet: Fleet, plan: Plan, changes: Changes | None, history: Sequence[Entry]
+) -> dict[str, Trouble]:
+    occupancy, recorded = occupancy_of(fleet, plan), {s.name: s for s in plan.slices}
+    found, losses = [], _Losses(occupancy, changes, history)
+    for placed in occupancy.slices.values():
+        pod, was = occupancy.spaces[placed.pod].pod, recorded[placed.name]
+        diagnosis = diagnose(pod, occupancy.ours, placed)
+        damage = [*diagnosis.lost.values(), *filter(None, [failed_as(pod, placed)])]
+        causes = [*damage, *diagnosis.at_risk.values()]
+        causes += losses.causes(placed) if None in placed.cubes else []
+        causes += faults_of(placed, pod) if placed.shape.is_whole_cubes else []
+        since = Since.FAILED if damage else _since(was, placed)
+        condition = _condition(was, placed, bool(damage), bool(diagnosis.at_risk))
+        if since or condition is not Condition.OK:
+            found.append(Trouble(placed, condition, tuple(dict.fromkeys(causes)), since))
+    needs_trial = any(not trouble.condition.runs for trouble in found)
+    trial = place(fleet, None, plan, Options()).slices if needs_trial else ()
+    running = {placed.name: placed for placed in trial if placed.state is not SliceState.BROKEN}
+    return {t.slice.name: replace(t, repaired=running.get(t.slice.name)) for t in found}
+
+
+def _since(was: Slice, now: Slice) -> Since | None:
+    # Circuits are counted by switch, as a cube may have been renamed.
+    before, after = (Counter(fibre.switch for fibre in s.left_out) for s in (was, now))
+    if after - before or _WORSENING.index(now.state) > _WORSENING.index(was.state):
+        return Since.FAILED
+    return Since.MENDED if before != after or was.state is not now.state else None
+
+
+def _condition(was: Slice, now: Slice, is_damaged: bool, is_at_risk: bool) -> Condition:
+    # One that its manager has brought back has all its cubes again, and runs.
+    is_revived = None in was.cubes and None not in now.cubes
+    if was.state is SliceState.BROKEN and not is_revived:
+        return Condition.BROKEN
+    if is_damaged or now.state is SliceState.BROKEN:
+        return Condition.DOWN
+    if is_at_risk:
+        return Condition.AT_RISK
+    return Condition.DEGRADED if now.state is SliceState.DEGRADED else Condition.OK
+
+
+class _Losses:
+    """Why a slice lacks cubes. Old plans, and partitions, keep no record of what was lost."""
+
+    def __init__(
+        self, occupancy: Occupancy, changes: Changes | None, history: Sequence[Entry]
+    ) -> None:
+        self.occupancy, self.changes, self.history = occupancy, changes, history
+
+    def causes(self, placed: Slice) -> list[str]:
+        pod = self.occupancy.spaces[placed.pod].pod
+        lost = placed.lost or tuple(
+            LostCube(0, cube)
+            for _, cube in sorted(self._removed[placed.name].cubes)
+            if cube not in placed.held
+        )
+        if lasting := causes_of_loss(pod, self.occupancy.ours, replace(placed, lost=lost)):
+            return lasting
+        if lost:
+            cubes = listed((f"{pod.name}/{entry.cube}" for entry in lost), 4)
+            return [f"it lost {cubes}, where nothing is wrong any more"]
+        return [self._logged.get(placed.name, "the plan does not record what it lost")]
+
+    @cached_property
+    def _removed(self) -> Footprints:
+        return footprints(self.occupancy.fleet, self.changes)[0]
+
+    @cached_property
+    def _logged(self) -> dict[str, str]:
+        events = (event for entry in self.history for event in entry.events)
+        return {event.slice: event.cause for event in events if event.event == Happening.BROKEN}
