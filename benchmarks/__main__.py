@@ -13,6 +13,7 @@ from benchmarks.harness import UNIT, Bench, median_run
 
 GROUPS = (
     "planning",
+    "repair",
     "quality",
     "network",
     "capacity",

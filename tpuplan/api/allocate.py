@@ -79,4 +79,6 @@ def proved(
         found.stops,
         found.events,
         placement.blocked_drains,
+        placement.repairs,
+        placement.placing,
     )

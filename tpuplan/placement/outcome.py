@@ -1,7 +1,7 @@
 """What a placement does to the slices of the plan before it: events, stops and restarts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event, Happening
@@ -12,7 +12,7 @@ from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.journal import Journal, Step
 from tpuplan.placement.repair.assess import assessed, faults_of
 from tpuplan.placement.repair.diagnose import is_down
-from tpuplan.results.allocation import Note, Restart, Stop
+from tpuplan.results.allocation import Note, RepairReport, Restart, Stop
 from tpuplan.results.usage import BlockedDrain, PodUsage
 from tpuplan.text.names import fold, natural
 from tpuplan.text.words import listed
@@ -42,6 +42,8 @@ class Placement:
     blocked_drains: tuple[BlockedDrain, ...]
     notes: tuple[Note, ...]
     usage: tuple[PodUsage, ...]
+    repairs: RepairReport | None = None
+    placing: SolverReport = field(default_factory=SolverReport)
 
 
 def final_slices(occupancy: Occupancy) -> tuple[Slice, ...]:

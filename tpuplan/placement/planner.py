@@ -18,6 +18,7 @@ from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.occupancy import Occupancy, TopologyFinder
 from tpuplan.placement.journal import Journal
 from tpuplan.placement.outcome import Placement, consequences, final_slices
+from tpuplan.placement.repair.report import repair_report
 from tpuplan.placement.repair.schedule import Repairs, hold_cubes_for
 from tpuplan.placement.replacements import Replacements
 from tpuplan.placement.request_edits import follow_request_edits
@@ -122,17 +123,20 @@ class _Planner:
         waiting = [*unplaced, *self.wanted.not_tried]
         found = consequences(self.fleet, self.previous, self.carried, slices, self.journal)
         has_trouble = bool(unplaced or found.stops) or any(None in s.cubes for s in slices)
+        placing = next((one for one in self.reports if one.gap is not None), SolverReport())
+        repairs, repairing = repair_report(self.repairs)
         return Placement(
             slices,
             unplaced,
             tuple(self.wanted.not_tried),
-            next((report for report in self.reports if report.gap is not None), SolverReport()),
+            placing if repairing.gap is None else repairing,
             found,
             tuple(dict.fromkeys((*self.wanted.released, *found.freed))),
             frozenset(self.wanted.protected),
             blocked_drains(self.occupancy),
             (
                 *notes.repair_notes(self.repairs, slices),
+                *notes.salvage_notes(repairs),
                 *notes.risk_notes(self.occupancy),
                 *notes.passed_over_notes(self.admission if has_trouble else None),
                 *notes.adoption_notes(self.occupancy, found.events, waiting),
@@ -141,6 +145,8 @@ class _Planner:
                 *notes.partial_gang_notes(slices),
             ),
             tuple(usage.values()),
+            repairs,
+            placing,
         )
 
     def _replace_anywhere(self, request: Request) -> None:

@@ -1,11 +1,11 @@
 """What an allocation answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event
-from tpuplan.model.plan import Plan
+from tpuplan.model.plan import Plan, SolverReport
 from tpuplan.results.usage import BlockedDrain, PodUsage
 
 
@@ -35,6 +35,27 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Salvage:
+    """What at least would run again, if broken slices took each other's cubes."""
+
+    slices: int
+    chips: int
+    priority: int  # the highest that gains
+    bound: int  # on the chips that it gains
+
+
+@dataclass(frozen=True)
+class RepairReport:
+    """The repairs of a run that leaves some slice short of cubes."""
+
+    repaired: int
+    chips: int  # in those
+    broken: int
+    proved: bool  # that no other choice, within what was allowed, brings back more
+    salvage: Salvage | None
+
+
+@dataclass(frozen=True)
 class Allocation:
     """A proved plan, and the way to it from the plan before."""
 
@@ -50,6 +71,8 @@ class Allocation:
     stops: tuple[Stop, ...] = ()
     events: tuple[Event, ...] = ()
     blocked_drains: tuple[BlockedDrain, ...] = ()
+    repairs: RepairReport | None = None
+    placing: SolverReport = field(default_factory=SolverReport)  # of the requests alone
 
     @property
     def unmet(self) -> tuple[Note, ...]:

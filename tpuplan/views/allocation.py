@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tpuplan.model.plan import Plan, Slice, SliceState
+from tpuplan.model.plan import Slice, SliceState, SolverReport
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.slice_figures import PlanFigures, SliceFigures
 from tpuplan.text.units import chance_text, given_share_text
@@ -27,6 +27,7 @@ def allocation_data(allocation: Allocation, figures: PlanFigures) -> dict[str, A
     """What the JSON holds beside the keys of plan.yaml."""
     return {
         **changes_data(allocation),
+        "repairs": allocation.repairs and asdict(allocation.repairs),
         "circuit_changes": _change_counts(allocation),
         "figures": [{"name": name, **asdict(entry)} for name, entry in figures.slices.items()],
         "host_availability": figures.host_availability,
@@ -40,7 +41,9 @@ def allocation_view(allocation: Allocation, figures: PlanFigures, *, everything:
         changes_view(allocation, most),
         _slices(allocation, figures, everything) if plan.slices else None,
         usage_table(allocation.usage, most),
-        Text("\n".join([_headline(allocation), _solver_line(plan), _circuits_line(allocation)])),
+        Text(
+            "\n".join([_headline(allocation), *_verdicts(allocation), _circuits_line(allocation)])
+        ),
     )
 
 
@@ -138,8 +141,21 @@ def _headline(allocation: Allocation) -> str:
     )
 
 
-def _solver_line(plan: Plan) -> str:
-    solver = plan.solver
+def _verdicts(allocation: Allocation) -> list[str]:
+    """While a slice lacks cubes, nothing is called optimal that its repair has no part in."""
+    if not (repairs := allocation.repairs):
+        return [_solver_line(allocation.placing)]
+    line = f"Repairs: {repairs.repaired:,} made, {repairs.broken:,} not"
+    if repairs.salvage:
+        line += f"; --salvage would make {repairs.salvage.slices:,} more."
+    elif repairs.proved:
+        line += "; proved to bring back the most chips that they can."
+    else:
+        line += "; not proved the best, so more --effort may help."
+    return [line, *[_solver_line(allocation.placing)] * (allocation.placing.gap is not None)]
+
+
+def _solver_line(solver: SolverReport) -> str:
     if solver.gap is None:
         return "Placement: proved optimal at every priority."
     return (

@@ -12,7 +12,7 @@ from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.repair.diagnose import causes_of_loss, diagnose
 from tpuplan.placement.repair.schedule import Repairs
 from tpuplan.placement.solver.admission import Admission
-from tpuplan.results.allocation import Note
+from tpuplan.results.allocation import Note, RepairReport
 from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed, owned
 
@@ -62,6 +62,15 @@ def repair_notes(repairs: Repairs, slices: Sequence[Slice]) -> Iterator[Note]:
             left = f"{space.pod.spares - space.spares_lacking} of its {space.pod.spares}"
             message = f"moving {name} took {counted(taken, 'spare')}; {placed.pod} has {left} left"
             yield Note("took-spares", message, name)
+
+
+def salvage_notes(repairs: RepairReport | None) -> Iterator[Note]:
+    if repairs and (more := repairs.salvage):
+        yield Note(
+            "salvage",
+            f"--salvage would bring back {counted(more.slices, 'slice')} on "
+            f"{counted(more.chips, 'chip')}, with the good cubes of other broken slices",
+        )
 
 
 def risk_notes(occupancy: Occupancy) -> Iterator[Note]:

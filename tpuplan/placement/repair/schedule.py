@@ -1,7 +1,6 @@
 """Repairs for a whole fleet, in order: slices that cannot run, then those that should move."""
 
-from collections.abc import Callable, Iterable
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
 
 from tpuplan.model.history import Happening
@@ -9,6 +8,7 @@ from tpuplan.model.plan import Slice, slices_named
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.repair.diagnose import Diagnosis, diagnose
 from tpuplan.placement.repair.swap_cubes import drop_cubes, move_whole, regainable, repair_in_place
+from tpuplan.placement.repair.together import Doubts, repair_together
 from tpuplan.placement.solver.admission import Admission
 from tpuplan.text.names import natural
 from tpuplan.text.words import listed
@@ -42,6 +42,10 @@ class Repairs:
         # Nobody is stopped for a slice that this run may yet evict or replace.
         self.turn: float = -inf  # lower priorities may yet be evicted
         self.is_to_be_replaced = is_to_be_replaced
+        self.restored: set[str] = set()
+        self.doubts: Doubts = {}
+        self.made_room: set[int] = set()  # the priorities that evicted or moved others
+        self._solved_for: object = None
 
     def run(self) -> None:
         """Repair all that can be. Each move frees cubes, so the most important try again."""
@@ -49,9 +53,14 @@ class Repairs:
         self._survey()
         for space in self.occupancy.spaces.values():
             space.reserve = space.pod.spares
-        while self._restore_one() or self._relocate_one():
-            pass
-        hold_cubes_for(self.occupancy, self._waiting(broken=True))
+        self._restore()
+        while self._relocate_one():
+            self._restore()
+        hold_cubes_for(self.occupancy, self.broken())
+
+    def broken(self) -> list[Slice]:
+        """Those that lack cubes, in the order of their turns."""
+        return self._waiting(broken=True)
 
     def reasons_to_leave(self, placed: Slice, *, heal: bool) -> list[str]:
         pod = self.occupancy.spaces[placed.pod].pod
@@ -91,26 +100,46 @@ class Repairs:
         own = regainable(self.occupancy.spaces[placed.pod], placed)
         return len(own) == placed.cubes.count(None)
 
-    def _restore_one(self) -> bool:
-        """Repair in place what can be; true once something has moved or been evicted."""
-        ways: list[Callable[[str], bool]] = [
-            lambda name: move_whole(self.occupancy, name),
-            self._make_room,
-        ]
-        for _, equals in groupby(self._waiting(broken=True), lambda s: s.request.priority):
-            stuck = []
-            for placed in equals:
-                with self.occupancy.repairing(placed.name):
-                    is_repaired = repair_in_place(self.occupancy, placed.name)
-                if is_repaired:
-                    self._restored(placed)
-                else:
-                    stuck.append(placed)
-            for way in ways:
-                for placed in stuck:
-                    if way(placed.name):
-                        self._restored(placed)
-                        return True
+    def _restore(self) -> None:
+        """Where room may be made, a priority has had its chance before the next takes any cubes."""
+        options = self.admission.options
+        if not (options.preempt or self.admission.moves_left):
+            self._together(-inf)
+            return
+        turns = {placed.request.priority for placed in self.broken()}
+        for turn in sorted(turns, reverse=True):
+            self._together(turn)
+            while self._make_room_for_one(turn):
+                self._together(turn)
+
+    def _together(self, lowest: float) -> None:
+        before, options = self.broken(), self.admission.options
+        rooms = [space.room(spares=True) for space in self.occupancy.spaces.values() if before]
+        if (before, rooms, lowest) == self._solved_for:
+            return
+        self.doubts |= repair_together(
+            self.occupancy, self.broken, options.effort, salvage=options.salvage, lowest=lowest
+        )
+        for was in before:
+            if None not in (now := self.occupancy.slices[was.name]).cubes:
+                self._restored(was)
+            elif given := [cube for cube in was.held if cube not in now.held]:
+                self._gave(was, given, before)
+        rooms = [space.room(spares=True) for space in self.occupancy.spaces.values() if before]
+        self._solved_for = self.broken(), rooms, lowest
+
+    def _gave(self, was: Slice, cubes: Sequence[str], others: Sequence[Slice]) -> None:
+        heirs = (self.occupancy.slices[placed.name] for placed in others)
+        names = [s.name for s in heirs if s.pod == was.pod and not set(cubes).isdisjoint(s.held)]
+        cause = f"--salvage gave {listed(cubes, 4)} to {listed(names, 3)}"
+        self.journal.record(was.name, Happening.BROKEN, cause)
+
+    def _make_room_for_one(self, lowest: int) -> bool:
+        for placed in self.broken():
+            if placed.request.priority >= lowest and self._make_room(placed.name):
+                self._restored(placed)
+                self.made_room.add(placed.request.priority)
+                return True
         return False
 
     def _make_room(self, name: str) -> bool:
@@ -122,6 +151,7 @@ class Repairs:
             )
 
     def _restored(self, was: Slice) -> None:
+        self.restored.add(was.name)
         cause = "" if self.journal.summary(was.name) else "it was broken; "
         self.journal.record(was.name, Happening.REPAIRED, cause + self._new_place(was))
 

@@ -11,12 +11,13 @@ from tpuplan.topology.cube import CUBE_CHIPS
 
 
 def drop_cubes(occupancy: Occupancy, name: str, gone: Collection[str]) -> None:
-    placed = occupancy.slices[name]
+    occupancy.update(without_cubes(occupancy.slices[name], gone))
+
+
+def without_cubes(placed: Slice, gone: Collection[str]) -> Slice:
     cubes = tuple(None if cube in gone else cube for cube in placed.cubes)
     lost = [LostCube(at, c, placed.origin) for at, c in enumerate(placed.cubes) if c and c in gone]
-    occupancy.update(
-        replace(placed, cubes=cubes, origin=None, lost=tuple(sorted((*placed.lost, *lost))))
-    )
+    return replace(placed, cubes=cubes, origin=None, lost=tuple(sorted((*placed.lost, *lost))))
 
 
 def moved_to(placed: Slice, pod: str, spot: Spot) -> Slice:

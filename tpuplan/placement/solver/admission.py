@@ -8,16 +8,18 @@ from tpuplan.model.history import Happening
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Slice, SolverReport, by_request
 from tpuplan.model.request import Request
+from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.journal import Journal
 from tpuplan.placement.repair.swap_cubes import graft, moved_to
 from tpuplan.placement.solver.assignment import carry_out
 from tpuplan.placement.solver.instance import DisruptionBudget, Instance
+from tpuplan.placement.solver.move_bound import cubes_moves_can_free
 from tpuplan.placement.solver.objectives import disturbance
 from tpuplan.placement.solver.packing import Packing
 from tpuplan.placement.solver.search import best_packing
 from tpuplan.text.names import natural
-from tpuplan.topology.cube import EDGE
+from tpuplan.topology.cube import CUBE_CHIPS, EDGE
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.wiring import Wiring
 
@@ -93,15 +95,9 @@ class Admission:
         lost = placed.cubes.count(None)
         part = replace(whole, shape=Shape(EDGE, EDGE, EDGE * lost), wiring=Wiring.REGULAR)
         others = [space for space in self.occupancy.eligible(whole) if space is not home]
-        instances = [
-            Instance(self.occupancy, [request], budget, spares=True, eligible=eligible)
-            for request, eligible in (
-                (part if placed.shape.is_whole_cubes else whole, lambda _: [home]),
-                (whole, lambda _: others),
-            )
-        ]
-        packings = [best_packing(instance, self.options.effort)[0] for instance in instances]
-        if not (packings := [packing for packing in packings if packing.admitted]):
+        ways = (part if placed.shape.is_whole_cubes else whole, [home]), (whole, others)
+        packings = [found for way in ways if (found := self._room_for(*way, budget))]
+        if not packings:
             return False
         packing = min(packings, key=disturbance)
         self._carry_out(packing)
@@ -113,6 +109,19 @@ class Admission:
         self.occupancy.update(repaired)
         self._blame(packing, [repaired])
         return True
+
+    def _room_for(
+        self, request: Request, spaces: Sequence[FreeCubes], budget: DisruptionBudget
+    ) -> Packing | None:
+        if not budget.evictable and request.chips // CUBE_CHIPS > cubes_moves_can_free(
+            self.occupancy, budget
+        ):
+            return None
+        instance = Instance(
+            self.occupancy, [request], budget, spares=True, eligible=lambda _: spaces
+        )
+        packing = best_packing(instance, self.options.effort)[0]
+        return packing if packing.admitted else None
 
     def _budget(self, priority: int, spare: Collection[str] = ()) -> DisruptionBudget:
         if not self.options.preempt and not self.moves_left:

@@ -17,6 +17,22 @@ class Outcome(NamedTuple):
     spent: float
 
 
+def repeatable_solver(limit: float, **parameters: int) -> cp_model.CpSolver:
+    solver = cp_model.CpSolver()
+    # One worker and a limit on work, not time: anything else gives other plans on other runs.
+    solver.parameters.num_workers = 1
+    solver.parameters.random_seed = 0
+    solver.parameters.max_deterministic_time = limit
+    solver.parameters.catch_sigint_signal = False
+    for name, setting in parameters.items():
+        setattr(solver.parameters, name, setting)
+    return solver
+
+
+def work_of(solver: cp_model.CpSolver, model: cp_model.CpModel) -> float:
+    return solver.deterministic_time + _COST_OF_A_VARIABLE * len(model.proto.variables)
+
+
 def beat(
     model: cp_model.CpModel,
     expression: Amount,
@@ -29,16 +45,9 @@ def beat(
     model.add(expression >= value + 1)
     model.add(expression <= ceiling)
     model.maximize(expression)
-    solver = cp_model.CpSolver()
-    # One worker and a limit on work, not time: anything else gives other plans on other runs.
-    solver.parameters.num_workers = 1
-    solver.parameters.random_seed = 0
-    solver.parameters.max_deterministic_time = limit
-    solver.parameters.catch_sigint_signal = False
-    for name, setting in parameters.items():
-        setattr(solver.parameters, name, setting)
+    solver = repeatable_solver(limit, **parameters)
     status = solver.solve(model)
-    spent = solver.deterministic_time + _COST_OF_A_VARIABLE * len(model.proto.variables)
+    spent = work_of(solver, model)
     if status == cp_model.MODEL_INVALID:
         raise AssertionError(model.validate())
     if status == cp_model.INFEASIBLE:
