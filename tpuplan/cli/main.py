@@ -1,5 +1,6 @@
 """The `tpuplan` command. A subcommand's module is loaded only when it runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -40,6 +41,8 @@ COMMANDS = {
     "report": "Draw the fleet and the plan as one HTML page.",
     "schema": "Print the JSON Schema of a file format.",
 }
+# These need nearly all that they make until they end.
+_KEEP_ALL = ("allocate", "mark", "status", "verify")
 
 
 class _LazyGroup(click.Group):
@@ -100,7 +103,8 @@ def main() -> None:
     # Several threads make sums differ in their last digits, and cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Loading libraries and large files makes many objects and little garbage.
-    gc.set_threshold(100_000)
+    gc.set_threshold(2_000_000 if sys.argv[1:2] and sys.argv[1] in _KEEP_ALL else 100_000)
+    atexit.register(gc.freeze)  # or Python would search them all for cycles as it ends
     try:
         cli(prog_name="tpuplan")
     except OSError as error:  # only help and the version are printed outside a command

@@ -32,7 +32,7 @@ def form_change(
     the request is taken to the letter.
     """
     was = members[0].request
-    if _form(now) != _form(was):
+    if (now.count, now.shape, now.wiring) != (was.count, was.shape, was.wiring):
         return f"runs as {_form(was)} and is now requested as {_form(now)}"
     if now.topology not in (None, members[0].topology):
         key, offsets = members[0].topology.offsets_key, members[0].topology.offsets
@@ -60,6 +60,8 @@ def is_ruled_out(fleet: Fleet, placed: Slice, now: Request) -> bool:
 
 
 def is_off_its_pins(placed: Slice, now: Request, *, to_the_letter: bool) -> bool:
+    if not now.cubes:
+        return False
     pins = _addresses(placed, now)
     there = [(fold(placed.pod), fold(cube or "")) for cube in placed.cubes]
     was, block = placed.request, now.partition or now.origin

@@ -39,6 +39,7 @@ def follow_fleet_edits(
                 if cube not in names
             ]
             tenants = [s for s in tenants if not faults or not names.keys() >= set(s.held)]
+            may_be_recabled = record and not pod.managed and not _is_as_recorded(pod, record, names)
             for placed in () if faults else tenants:
                 cubes = tuple(names[cube] if cube else None for cube in placed.cubes)
                 lost = tuple(
@@ -46,14 +47,14 @@ def follow_fleet_edits(
                     for entry in placed.lost
                     if (cube := pod.cube(entry.cube))
                 )
-                found.slices.append(
-                    on_its_block(pod, replace(placed, pod=pod.name, cubes=cubes, lost=lost))
-                )
+                is_same = (pod.name, cubes, lost) == (placed.pod, placed.cubes, placed.lost)
+                now = placed if is_same else replace(placed, pod=pod.name, cubes=cubes, lost=lost)
+                found.slices.append(on_its_block(pod, now))
                 if placed.partition and found.slices[-1].origin is None:
                     faults.append(
                         f"partition {placed.partition} is not in the fleet; import the nodes again"
                     )
-                if record and not pod.managed and placed.shape.is_whole_cubes:
+                if record and may_be_recabled and placed.shape.is_whole_cubes:
                     _follow_cabling(placed, names, pod, record, found)
         running = listed(dict.fromkeys(placed.request.name for placed in tenants))
         problems += [
@@ -98,6 +99,11 @@ def _cube_names(
             message = f"cube {pod.name}/{name} is taken to be renamed {heir.name}, on port {port}"
             notes.append(Note("renamed", message))
     return names
+
+
+def _is_as_recorded(pod: Pod, record: PodRecord, names: dict[str, str]) -> bool:
+    ports = (pod.ports[names[cube]] == port for cube, port in record.ports if cube in names)
+    return not record.patches and not pod.patches and all(ports)
 
 
 def _follow_cabling(

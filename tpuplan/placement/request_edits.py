@@ -116,12 +116,13 @@ class _Edits:
 
     def _asked_again(self, members: Sequence[Slice], now: Request) -> None:
         was = members[0].request
-        now = replace(now, name=was.name, written_as=None)
+        if now.name != was.name or now.written_as:
+            now = replace(now, name=was.name, written_as=None)
         is_replaced = fold(was.name) in self.replace
         change = form_change(self.fleet, members, now, to_the_letter=is_replaced)
         terms = with_new_terms(was, now, is_same_form=not change)
         self._keep(members, terms, may_grow=not (change and is_replaced))
-        if updated := terms_change(was, terms):
+        if terms != was and (updated := terms_change(was, terms)):
             self._note("updated", was.name, f"now has {updated}")
         if change and is_replaced:
             # --slice states only a shape, and must not reset a file's other terms.

@@ -20,6 +20,7 @@ _shared_torus = lru_cache(maxsize=1024)(Torus)  # equal slices then share their 
 _shared_shifts = lru_cache(maxsize=1024)(Synthesized)
 
 
+@lru_cache(maxsize=1024)
 def standard_topology(shape: Shape, wiring: Wiring) -> Topology:
     """For a wiring that has to be searched for, the regular torus stands in."""
     if not shape.is_whole_cubes:

@@ -19,7 +19,7 @@ class Shape(NamedTuple):
 
     @property
     def is_whole_cubes(self) -> bool:
-        return self.chips >= CUBE_CHIPS
+        return self.x * self.y * self.z >= CUBE_CHIPS
 
     @property
     def cubes(self) -> int:

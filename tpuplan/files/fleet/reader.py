@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import lru_cache
 
 from tpuplan.files.fleet.control import ControlReader
 from tpuplan.files.fleet.managed import read_partitions, read_reported
@@ -21,6 +22,7 @@ from tpuplan.topology.cube import PORT_LETTER
 
 # Stands in for a generation that could not be read, and lets every other check run.
 _UNKNOWN = Generation("unknown", limits.CUBES_A_POD, 1, 1, 1, limits.PORTS, None)
+_PARTS = tuple(Part)
 
 
 def read_fleet(document: Document) -> Fleet:
@@ -83,15 +85,16 @@ class _Reader:
             pod = replace(pod, slices=tuple(read_reported(entry, pod.manager) for entry in sound))
         self._check_size(pod, spec, path)
         if isinstance(spec.cubes, int):
-            cubes = [Cube(f"c{port}", port) for port in range(1, spec.cubes + 1)]
+            cubes = _numbered_cubes(spec.cubes)
         else:
-            cubes = list(self._cubes(pod, spec.cubes or [], path))
+            given = self._cubes(pod, spec.cubes or [], path)
+            cubes = tuple(sorted(given, key=lambda cube: (cube.port or 0, natural(cube.name))))
         if spec.cubes is None or (
             isinstance(spec.cubes, list) and not all(c.name for c in spec.cubes)
         ):
             self.doubtful.add(fold(pod.name))
-        pod = replace(pod, cubes=tuple(sorted(cubes, key=lambda c: (c.port or 0, natural(c.name)))))
-        if fold(pod.name) not in self.doubtful:
+        pod = replace(pod, cubes=cubes)
+        if spec.patches and fold(pod.name) not in self.doubtful:
             pod = replace(pod, patches=self._patches(pod, spec.patches, path))
         if not spec.name:
             return None
@@ -184,7 +187,7 @@ class _Reader:
         lost_hosts = any("hosts" in path for path in self.document.faulty)
         for index, spec in enumerate(specs):
             path = ("failures", index)
-            parts = [part for part in Part if getattr(spec, part) is not None]
+            parts = [part for part in _PARTS if getattr(spec, part) is not None]
             if len(parts) != 1:
                 if parts or not self.document.has_fault_in(path):
                     message = f"a failure names exactly one of {listed(Part, joiner='or')}"
@@ -194,12 +197,17 @@ class _Reader:
             address = getattr(spec, parts[0])
             if fold(address.split("/")[0]) in self.doubtful or (lost_hosts and "/" not in address):
                 continue
-            with self.document.checking(*path, parts[0].value):
+            with self.document.checking(*path, str(parts[0])):
                 failure = resolve(fleet, parts[0], address)
                 # An import and an operator may both report a part; neither is at fault.
                 key = failure.part, failure.address, spec.source
                 seen.is_new(key, path, f"{failure.address} is already listed", "drop one")
-                yield replace(failure, note=spec.note)
+                yield failure if spec.note is None else replace(failure, note=spec.note)
+
+
+@lru_cache(maxsize=16)
+def _numbered_cubes(count: int) -> tuple[Cube, ...]:
+    return tuple(Cube(f"c{port}", port) for port in range(1, count + 1))
 
 
 def _patched_fibre(pod: Pod, text: str) -> Fibre:

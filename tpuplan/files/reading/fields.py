@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated, Any
+from functools import cache
+from types import GenericAlias
+from typing import Annotated, Any, Self
 
 from pydantic import (
     BaseModel,
@@ -10,11 +12,11 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    TypeAdapter,
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
     WithJsonSchema,
-    field_validator,
     model_validator,
 )
 
@@ -62,41 +64,39 @@ class Spec(BaseModel):
     @model_validator(mode="wrap")
     @classmethod
     def _read(cls, data: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+        if info.context is SALVAGE:
+            return cls._salvaged(data if isinstance(data, dict) else {})
+        if isinstance(data, dict) and None in data.values():
+            keys = {field.alias or name for name, field in cls.model_fields.items()}
+            data = {key: item for key, item in data.items() if item is not None or key not in keys}
         try:
-            return handler(cls._without_empty_values(data, salvage=info.context is SALVAGE))
+            return handler(data)
         except ValidationError as error:
             if isinstance(info.context, FaultCount):
                 info.context.add(error.error_count())
             raise
 
     @classmethod
-    def _without_empty_values(cls, data: Any, *, salvage: bool) -> Any:
-        if not salvage and not (isinstance(data, dict) and None in data.values()):
-            return data
-        given = data if isinstance(data, dict) else {}
-        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
-        if salvage:
-            return {
-                key: given.get(key)
-                for key, field in fields.items()
-                if given.get(key) is not None or field.is_required()
-            }
-        return {
-            key: value for key, value in given.items() if value is not None or key not in fields
-        }
+    def _salvaged(cls, given: dict[str, Any]) -> Self:
+        """Field by field here, as a validator round each field would slow every sound file."""
+        values = {}
+        for name, field in cls.model_fields.items():
+            key = field.alias or name
+            if (value := given.get(key)) is None and not field.is_required():
+                continue
+            try:
+                (values[key],) = _adapter(cls, name).validate_python([value], context=SALVAGE)
+            except ValidationError:
+                is_required = field.is_required()
+                values[key] = None if is_required else field.get_default(call_default_factory=True)
+        return cls.model_construct(**values)
 
-    @field_validator("*", mode="wrap")
-    @classmethod
-    def _salvage(
-        cls, value: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo
-    ) -> Any:
-        if info.context is not SALVAGE:
-            return handler(value)
-        try:
-            return handler(value)
-        except ValidationError:
-            field = cls.model_fields[info.field_name or ""]
-            return None if field.is_required() else field.get_default(call_default_factory=True)
+
+@cache
+def _adapter(model: type[Spec], name: str) -> TypeAdapter[Any]:
+    """For a list of one value: pydantic refuses a `config` beside a bare model."""
+    kind = GenericAlias(list, model.model_fields[name].rebuild_annotation())
+    return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
 
 
 def from_text(parse: Callable[[str], Any]) -> PlainValidator:

@@ -6,6 +6,7 @@ refused before they cost anything.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,7 +55,7 @@ class Tree:
         return divmod(place, _LINE)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Open:
     """A mapping or list whose end has not been read."""
 
@@ -78,8 +79,7 @@ def parse_tree(source: Source) -> Tree:
         text = _SURROGATE_PAIR.sub(_join_surrogates, text).replace("\t", " ")
     builder = _Builder(source)
     try:
-        for event in yaml.parse(text, _LOADER):
-            builder.take(event)
+        builder.take_all(iter(_LOADER(text).get_event, None))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(source, error) from None
     except yaml.YAMLError as error:
@@ -94,6 +94,30 @@ class _Builder:
         self.stack: list[_Open] = []
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = self.mappings = 0
+
+    def take_all(self, events: Iterable[Any]) -> None:
+        """As `take` on each. Most are an ordinary key or its text, which need none of its calls."""
+        stack, scalar, keys, values = self.stack, yaml.ScalarEvent, limits.KEYS, limits.VALUES
+        for event in events:
+            if (
+                type(event) is scalar
+                and stack
+                and type(mapping := (parent := stack[-1]).value) is dict
+                and event.tag is event.anchor is None
+                and (text := event.value) not in _NULLS
+            ):
+                mark, key = event.start_mark, parent.key
+                place = (mark.line + 1) * _LINE + mark.column + 1
+                if key is None:
+                    parent.key, parent.key_place = text.strip().lower(), place
+                    continue
+                is_within_limits = len(mapping) < keys and self.values < values
+                if is_within_limits and key != "<<" and key not in mapping:
+                    mapping[key], parent.places[key] = text.strip(), (parent.key_place, place)
+                    parent.key = None
+                    self.values += 1
+                    continue
+            self.take(event)
 
     def take(self, event: Any) -> None:
         kind = type(event)

@@ -64,19 +64,20 @@ def _request(document: Document, spec: RequestSpec, path: KeyPath) -> Request | 
         if spec.origin and not spec.cubes:
             raise BadValue("bad-pin", "`origin` needs `cubes`; name the cube, or drop `origin`")
         origin = checked_origin(shape, spec.origin)
-    for key in filter(lambda key: getattr(spec, key), ("partition", "resource_name")):
-        with document.checking(*path, key):
-            _check_managed_pin(spec, key)
+    for key in ("partition", "resource_name"):
+        if getattr(spec, key):
+            with document.checking(*path, key):
+                _check_managed_pin(spec, key)
     with document.checking(*path, "min_count"):
         check_min_count(spec.count, spec.min_count)
     if wiring is None:
         return None
-    return replace(
-        request_with(spec.name, shape, wiring, spec, origin),
-        generation=generation,
-        pods=tuple(sorted(spec.pods or ())),
-        written_as=spelling_of(spec.shape),
-    )
+    request = request_with(spec.name, shape, wiring, spec, origin)
+    spelling = spelling_of(spec.shape)
+    if generation or spec.pods or spelling:
+        pods = tuple(sorted(spec.pods or ()))
+        return replace(request, generation=generation, pods=pods, written_as=spelling)
+    return request
 
 
 def request_with(

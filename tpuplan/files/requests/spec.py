@@ -37,7 +37,7 @@ class OffsetsSpec(Spec):
 
     @property
     def offsets(self) -> dict[str, dict[str, int]]:
-        twist = {"twist": self.twist.model_dump()} if self.twist else {}
+        twist = {"twist": vars(self.twist).copy()} if self.twist else {}
         return twist | ({} if self.shifts is None else {"shifts": self.shifts})
 
 

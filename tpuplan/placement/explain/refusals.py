@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.options import Options
@@ -55,6 +56,16 @@ def never_fits(fleet: Fleet, request: Request) -> str | None:
     )
 
 
+class _Survey(NamedTuple):
+    """The groups of pods that may take a request, and the state of the one with most room."""
+
+    groups: list[list[FreeCubes]]
+    fits: int
+    shut: list[FreeCubes]  # by switches that are down
+    nearest: str | None
+    has: dict[str, int]  # the free cubes or chips of each pod that is not shut
+
+
 class Explainer:
     def __init__(
         self, occupancy: Occupancy, usage: Mapping[str, PodUsage], options: Options
@@ -66,12 +77,12 @@ class Explainer:
         self.mender = PartsToMend({(placed.pod, cube) for placed in tori for cube in placed.held})
         self._known: dict[tuple[Request, int, int], str] = {}
         self._rivals: dict[Request, list[int]] = {}
+        self._surveys: dict[object, _Survey] = {}
 
     def reason(self, request: Request) -> str:
-        demand, priority = (
-            replace(request.demand, count=request.least, min_count=None),
-            request.priority,
-        )
+        demand, priority = request.demand, request.priority
+        if demand.min_count:
+            demand = replace(demand, count=request.least, min_count=None)
         if demand not in self._rivals:
             self._rivals[demand] = self._priorities_in_the_way(demand)
         # There may be thousands of priorities, but only its place among these changes the words.
@@ -83,12 +94,23 @@ class Explainer:
         return self._known[key]
 
     def _priorities_in_the_way(self, request: Request) -> list[int]:
-        group = max(self._groups(request), key=lambda g: self._fits(request, g), default=[])
-        if not (spaces := [s for s in group if not exclusion(request, s.pod, s.switches_down)]):
+        if not (pod := self._survey(request).nearest):
             return []
-        slices, pod = self.occupancy.slices, _nearest_pod(request, spaces)[0]
+        slices = self.occupancy.slices
         used = (cube.slices for cube in self.usage[pod].cubes if cube.slices)
         return sorted(max(slices[name].request.priority for name in names) for names in used)
+
+    def _survey(self, request: Request) -> _Survey:
+        """It is the same for all shapes of a size, wherever they may run in the same pods."""
+        groups = self._groups(request)
+        key = need_of(request), request.count, tuple(map(tuple, groups))
+        if key not in self._surveys:
+            group = max(groups, key=lambda group: self._fits(request, group), default=[])
+            open_pods = [s for s in group if not exclusion(request, s.pod, s.switches_down)]
+            nearest, has = _nearest_pod(request, open_pods) if open_pods else (None, {})
+            shut = [space for space in group if space.pod.name not in has]
+            self._surveys[key] = _Survey(groups, self._fits(request, group), shut, nearest, has)
+        return self._surveys[key]
 
     def _groups(self, request: Request) -> list[list[FreeCubes]]:
         groups = defaultdict(list)
@@ -98,16 +120,13 @@ class Explainer:
         return list(groups.values())
 
     def _shortage(self, request: Request) -> str:
-        groups = self._groups(request)
-        group = max(groups, key=lambda group: self._fits(request, group))
+        groups, fits, shut, nearest, has = self._survey(request)
         clauses = [_needs(request)]
         if request.count > 1:
-            clauses.append(f"there is room for {self._fits(request, group)}")
-        open_pods = [s for s in group if not exclusion(request, s.pod, s.switches_down)]
-        if open_pods:
-            clauses += self._nearest(request, open_pods)
-        is_open = set(open_pods)
-        if shut := [s for s in group if s not in is_open]:
+            clauses.append(f"there is room for {fits}")
+        if nearest:
+            clauses += self._nearest(request, nearest, has)
+        if shut:
             down = [f"{s.pod.name}/{switch}" for s in shut for switch in s.pod.switches_down]
             rule = "two down rule a pod out" if request.resilient else "the slice is not resilient"
             clauses.append(
@@ -123,10 +142,9 @@ class Explainer:
             if not exclusion(request, s.pod, s.switches_down)
         )
 
-    def _nearest(self, request: Request, spaces: Sequence[FreeCubes]) -> list[str]:
+    def _nearest(self, request: Request, pod: str, has: Mapping[str, int]) -> list[str]:
         need = need_of(request)
         size, unit = (need.cubes, "cube") if need.cubes else (need.chips, "chip")
-        pod, has = _nearest_pod(request, spaces)
         tally = Counter(self._obstacle(request, cube) for cube in self.usage[pod].cubes)
         in_the_way = ", ".join(f"{count} {what}" for what, count in tally.most_common() if what)
         total = counted(len(self.usage[pod].cubes), "cube")

@@ -24,32 +24,27 @@ def _pod_usage(space: FreeCubes, slices: Sequence[Slice]) -> PodUsage:
             tenants[cube].append(placed)
     room = space.room()
     reserved = set(space.in_order(space.healthy)[room.healthy :])
-    cubes = tuple(
-        CubeUsage(
-            cube.name,
-            Use.SPARE if cube.name in reserved else _use(space, cube, tenants[cube.name]),
-            tuple(placed.name for placed in tenants[cube.name]),
-            space.taken[cube.name].bit_count(),
-            (space.dead[cube.name] & ~space.taken[cube.name]).bit_count(),
-            space.bad_links[cube.name],
-            bool(space.dead[cube.name]),
-            _in_torus(tenants[cube.name]),
-        )
-        for cube in space.pod.cubes
-    )
+    cubes = []
+    for cube in space.pod.cubes:
+        name, its = cube.name, tenants[cube.name]
+        taken, dead, in_torus = space.taken[name], space.dead[name], _in_torus(its)
+        use = Use.SPARE if name in reserved else _use(space, cube, its, in_torus=in_torus)
+        names = tuple([placed.name for placed in its])
+        chips = taken.bit_count(), (dead & ~taken).bit_count()
+        cubes.append(CubeUsage(name, use, names, *chips, space.bad_links[name], dead > 0, in_torus))
     return PodUsage(
         space.pod.name,
         space.pod.generation.name,
-        cubes,
+        tuple(cubes),
         space.pod.switches_down,
         room.degraded,
         room.blocks,
     )
 
 
-def _use(space: FreeCubes, cube: Cube, tenants: Sequence[Slice]) -> Use:
+def _use(space: FreeCubes, cube: Cube, tenants: Sequence[Slice], *, in_torus: bool) -> Use:
     state = space.pod.state_of(cube)
-    if _in_torus(tenants):
+    if in_torus:
         return Use.DRAINING if state is State.DRAINING else Use.TORUS
     if state is State.INSTALLING:
         return Use.INSTALLING

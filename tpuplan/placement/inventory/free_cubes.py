@@ -24,7 +24,7 @@ class FreeCubes:
         self.switches_down = len(pod.switches_down)
         self.order = {cube.name: index for index, cube in enumerate(pod.cubes)}
         self.closed = set(self.order)  # cubes that take nothing new
-        self.dead = {cube.name: pod.dead_chips(cube.name) for cube in pod.cubes}
+        self.dead = {name: pod.dead_chips(name) for name in self.order}
         self.bad_links = {cube.name: pod.bad_links(cube) for cube in pod.cubes}
         # The cubes with a dead chip or a bad link.
         self._harmed = frozenset(c for c in self.order if self.dead[c] or self.bad_links[c])
