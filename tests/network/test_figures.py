@@ -2,12 +2,13 @@ from itertools import combinations, product
 from random import Random
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from tests.oracles import full_lp_load, graph_from_programs, one_source_lp_load, torus_graph
 from tests.support import allocate, ask, codes, pod, run_json, tables, write_fleet
 from tpuplan.network.analysis import network_of
-from tpuplan.network.cuts import best_cut
+from tpuplan.network.cuts import _links_cut, best_cut
 from tpuplan.network.torus import loads
 from tpuplan.network.torus.best_twist import best_twist
 from tpuplan.topology.chip_graph import ChipGraph
@@ -179,3 +180,11 @@ def test_a_cut_that_meets_the_bound_is_the_one_that_the_whole_search_finds(twist
     links, side = best_cut(graph)
     found = network_of(Wiring.BEST, torus, 1.0).bisection
     assert (found.links, found.side) == (links, tuple(map(tuple, graph.points[:, side].T.tolist())))
+
+
+def test_the_links_counted_for_each_window_are_those_that_leave_it():
+    graph = ChipGraph(Torus(Shape(4, 4, 8), Twist(0, 4, 4)))
+    order, links = Random(0).sample(range(128), 128), list(zip(*graph.links, strict=True))
+    windows = (set((order + order)[start : start + 64]) for start in range(128))
+    leaving = [sum((a in window) != (b in window) for a, b in links) for window in windows]
+    assert _links_cut(graph, np.array(order), 64).tolist() == leaving

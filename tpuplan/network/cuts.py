@@ -96,12 +96,12 @@ def _links_cut(graph: ChipGraph, order: Ints, size: int) -> Ints:
     place = np.empty_like(order)
     place[order] = np.arange(chips)
     a, b = (place[end] for end in graph.links)
-    change = np.zeros(chips, dtype=np.int64)
     # As the window moves on by one, a chip leaves it and another enters; their links flip.
-    for end, other in ((a, b), (b, a)):
-        other_stays = (other - end) % chips < size
-        np.add.at(change, end, np.where(other_stays, 1, -1))
-        other_is_in = (end - other) % chips < size
-        np.add.at(change, (end - size) % chips, np.where(other_is_in, -1, 1))
+    ahead = (b - a) % chips
+    ends, gaps = np.concatenate([a, b]), np.concatenate([ahead, chips - ahead])
+    degree = np.bincount(ends, minlength=chips)
+    stay = np.bincount(ends[gaps < size], minlength=chips)
+    are_in = np.bincount(ends[gaps > chips - size], minlength=chips)
+    change = 2 * stay - degree + np.roll(degree - 2 * are_in, -size)
     first = np.count_nonzero((a < size) != (b < size))
     return np.cumsum(np.concatenate([[first], change[:-1]]))

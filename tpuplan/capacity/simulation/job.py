@@ -87,7 +87,7 @@ class Job:
         """Book the chip-seconds since it began. An interruption loses what was not saved."""
         chips, interval = self.kind.chips, self.kind.interval
         elapsed = now - self.started_at
-        restarting = min(elapsed, self.overhead)
+        restarting = self.overhead if self.overhead < elapsed else elapsed
         useful, checkpointing, unsaved = 0.0, 0.0, elapsed - restarting
         if not interval:
             useful, unsaved = unsaved, 0

@@ -25,7 +25,7 @@ class _Node:
         if self.is_leaf:
             self.insert(at, job, job.rank, job.needed)
             return
-        at = max(0, at - 1)
+        at = at - 1 if at else 0
         child = self.children[at]
         child.add(job)
         self.ranks[at] = child.ranks[0]

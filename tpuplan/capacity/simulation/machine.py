@@ -58,6 +58,8 @@ class Machine:
             return gang_places(kind, spaces, self._occupancy)
         for pod in kind.pods:
             space = spaces.get(pod)
+            if space and len(space.healthy) + len(space.degraded) < kind.cubes:
+                continue  # the usual answer, without the calls
             spot = space and space.find(kind.need)
             if space and spot and kind.tolerance.takes_pod(space.switches_down):
                 cubes, origin = spot

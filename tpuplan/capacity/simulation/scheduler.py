@@ -85,11 +85,12 @@ class Scheduler:
         machine, window = self.machine, self._reserved(head).time - now
         leading = self.queue.leading(BACKFILL_DEPTH)
         self._beyond_depth = leading[-1].rank if len(leading) == BACKFILL_DEPTH else inf
-        for job in leading:
-            is_hopeful = job.needed <= window and job.kind not in machine.no_room
-            if is_hopeful and (places := machine.find(job.kind)):
+        free = machine.free
+        for job in [job for job in leading if job.needed <= window and job.kind.chips <= free]:
+            if job.kind not in machine.no_room and (places := machine.find(job.kind)):
                 self._admit(job, places)
-                self._settled_at = -1  # others have come within the depth
+                if self._beyond_depth < inf:
+                    self._settled_at = -1  # others have come within the depth
 
     def _backfill_easy(self, head: Job, now: float) -> None:
         """Start, in order, every job that does not delay the first."""

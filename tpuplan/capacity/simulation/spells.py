@@ -13,10 +13,11 @@ from tpuplan.model.scenario import FaultPattern
 _WORDS = Struct("<4I")
 
 
-def _uniforms(name: str, number: int) -> list[float]:
+def _uniforms(name: str, number: int) -> tuple[float, float, float, float]:
     """Four draws between 0 and 1. A hash, since a generator for each link would not fit."""
     digest = blake2b(f"{name} {number}".encode(), digest_size=_WORDS.size).digest()
-    return [(word + 0.5) / 2**32 for word in _WORDS.unpack(digest)]
+    a, b, c, d = _WORDS.unpack(digest)
+    return (a + 0.5) / 2**32, (b + 0.5) / 2**32, (c + 0.5) / 2**32, (d + 0.5) / 2**32
 
 
 class _Weibull:

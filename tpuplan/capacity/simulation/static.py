@@ -1,5 +1,6 @@
 """The same fleet without switches: a slice needs cubes that are cabled together."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from tpuplan.capacity.racks import boxes_in, rack_of
@@ -22,6 +23,7 @@ class StaticMachine(Machine):
             for pod, space in self.spaces.items()
         }
         self._places: dict[tuple[str, int], Place] = {}
+        self._boxes: dict[tuple[JobKind, int], Sequence[int]] = {}
 
     def fits(self, kind: JobKind, spaces: Spaces) -> bool:
         return bool(self.find_in(kind, spaces)) if kind.cubes else super().fits(kind, spaces)
@@ -50,15 +52,18 @@ class StaticMachine(Machine):
             if len(usable) < kind.cubes:
                 continue
             bits = self._bits[pod]
-            if self.fixed_blocks:
-                boxes = _runs(len(bits), kind.cubes)
-            else:
-                boxes = boxes_in(rack_of(len(bits)), kind.request.shape.grid)
-            busy = ~sum(map(bits.__getitem__, usable))
+            if (boxes := self._boxes.get((kind, len(bits)))) is None:
+                boxes = self._boxes[kind, len(bits)] = self._all_boxes(kind, len(bits))
+            free = sum(map(bits.__getitem__, usable))
             for box in boxes:
-                if not box & busy:
+                if box & free == box:
                     return (self._place(pod, box),)
         return ()
+
+    def _all_boxes(self, kind: JobKind, cubes: int) -> Sequence[int]:
+        if self.fixed_blocks:
+            return _runs(cubes, kind.cubes)
+        return boxes_in(rack_of(cubes), kind.request.shape.grid)
 
     def _place(self, pod: str, box: int) -> Place:
         if (pod, box) not in self._places:

@@ -19,7 +19,7 @@ from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.files.writing import yaml_out
 from tpuplan.model import limits
 from tpuplan.model.address import parse_switch
-from tpuplan.model.circuit import Circuit, Table, reused_ports
+from tpuplan.model.circuit import Circuit, Table
 from tpuplan.model.problem import Problem
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_slice_name
@@ -120,13 +120,18 @@ def exact_program(text: str) -> Program | None:
 def exact_table(text: str, indent: str) -> Table | None:
     table = tuple(
         sorted(
-            Circuit(int(north), int(south), exact_name(name) or "")
-            for north, south, name in _CIRCUIT.findall(text)
+            [
+                Circuit(int(north), int(south), exact_name(name) or "")
+                for north, south, name in _CIRCUIT.findall(text)
+            ]
         )
     )
-    if any(not c.slice or max(c.north, c.south) > limits.PORTS for c in table):
-        return None
-    return table if table_text(table, indent) == text and not any(reused_ports(table)) else None
+    if table:
+        norths, souths, names = map(set, zip(*table, strict=True))
+        is_port_reused = not len(norths) == len(souths) == len(table)
+        if is_port_reused or "" in names or max(norths | souths) > limits.PORTS:
+            return None
+    return table if table_text(table, indent) == text else None
 
 
 @lru_cache(maxsize=1 << 16)

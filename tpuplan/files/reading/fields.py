@@ -95,7 +95,7 @@ class Spec(BaseModel):
 @cache
 def _adapter(model: type[Spec], name: str) -> TypeAdapter[Any]:
     """For a list of one value: pydantic refuses a `config` beside a bare model."""
-    kind = GenericAlias(list, model.model_fields[name].rebuild_annotation())
+    kind: Any = GenericAlias(list, model.model_fields[name].rebuild_annotation())
     return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
 
 

@@ -41,10 +41,12 @@ def over_the_limit(limit: int, what: str) -> str:
 
 def refuse_if_oversize(source: Source) -> None:
     text = source.text
-    if text.count(",") + text.count("- ") + text.count(":") < _FEWEST_MARKS:
+    if (marks := text.count(",") + text.count("- ") + text.count(":")) < _FEWEST_MARKS:
         return
     kind = re.search(r"tpuplan/(\w+)/", text)
     lists, end = _LISTS.get(kind[1], {}) if kind else {}, 0
+    if not lists and marks < limits.ITEMS:  # as the plan of a large fleet is
+        return
     while end < len(text):
         end = max(_FIRST_PIECE, 3 * end)
         end = len(text) if 2 * end > len(text) else end

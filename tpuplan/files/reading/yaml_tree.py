@@ -97,7 +97,8 @@ class _Builder:
 
     def take_all(self, events: Iterable[Any]) -> None:
         """As `take` on each. Most are an ordinary key or its text, which need none of its calls."""
-        stack, scalar, keys, values = self.stack, yaml.ScalarEvent, limits.KEYS, limits.VALUES
+        scalar: Any = yaml.ScalarEvent
+        stack, keys, values = self.stack, limits.KEYS, limits.VALUES
         for event in events:
             if (
                 type(event) is scalar

@@ -20,8 +20,8 @@ def usage_by_pod(occupancy: Occupancy) -> dict[str, PodUsage]:
 def _pod_usage(space: FreeCubes, slices: Sequence[Slice]) -> PodUsage:
     tenants = defaultdict(list)
     for placed in slices:
-        for cube in placed.held:
-            tenants[cube].append(placed)
+        for name in placed.held:
+            tenants[name].append(placed)
     room = space.room()
     reserved = set(space.in_order(space.healthy)[room.healthy :])
     cubes = []

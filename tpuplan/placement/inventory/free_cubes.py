@@ -1,6 +1,7 @@
 """The free cubes and blocks of one pod, as slices and failures come and go."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from tpuplan.model.fleet import Cube, Pod, State
@@ -15,6 +16,11 @@ Spot = tuple[tuple[str, ...], Point | None]  # cubes, and the origin of a sub-cu
 
 def is_held(cube: Cube, ours: Collection[str]) -> bool:
     return cube.held_by is not None and fold(cube.held_by) not in ours
+
+
+@lru_cache(maxsize=1 << 12)
+def _tightest_block(free: int, chips: int) -> tuple[int, int] | None:
+    return next((block for block in free_blocks(free) if block[0] >= chips), None)
 
 
 class FreeCubes:
@@ -79,17 +85,19 @@ class FreeCubes:
 
     def find(self, need: Need, *, spares: bool = False) -> Spot | None:
         """The best free place: healthy cubes for a torus, or else the tightest block."""
-        if not need.cubes and (spot := self.find_block(need.chips, self.partial)):
+        cubes = need.cubes
+        if not cubes and self.partial and (spot := self.find_block(need.chips, self.partial)):
             return spot
-        usable = max(0, len(self.healthy) - (0 if spares else self.reserve))
-        wanted = need.cubes or 1
-        if usable + len(self.degraded) * need.resilient < wanted:
+        reserve = 0 if spares else self.reserve
+        usable = len(self.healthy) - reserve if len(self.healthy) > reserve else 0
+        if usable + len(self.degraded) * need.resilient < (cubes or 1):
             return None
-        healthy = self.in_order(self.healthy)[:usable]
-        degraded = self.in_order(self.degraded) if self.degraded else []
-        if not need.cubes:
-            return tuple((degraded or healthy)[:1]), (0, 0, 0)
-        return tuple((healthy + degraded)[:wanted]), None
+        if not cubes:
+            return (self.in_order(self.degraded or self.healthy)[0],), (0, 0, 0)
+        if usable >= cubes:
+            return tuple(self.in_order(self.healthy)[:cubes]), None
+        found = self.in_order(self.healthy)[:usable] + self.in_order(self.degraded)
+        return tuple(found[:cubes]), None
 
     def find_with(self, own: Sequence[str], need: Need, *, spares: bool = False) -> Spot | None:
         """Whole cubes: these free ones, and then the best of the others."""
@@ -110,10 +118,9 @@ class FreeCubes:
 
     def find_block(self, chips: int, cubes: Iterable[str]) -> Spot | None:
         blocks = [
-            (size, cube in self.awaited, not self.dead[cube], self.order[cube], first, cube)
+            (block[0], cube in self.awaited, not self.dead[cube], self.order[cube], block[1], cube)
             for cube in cubes
-            for size, first in free_blocks(self.partial.get(cube) or self.free_chips(cube))
-            if size >= chips
+            if (block := _tightest_block(self.partial.get(cube) or self.free_chips(cube), chips))
         ]
         if not blocks:
             return None
@@ -123,7 +130,8 @@ class FreeCubes:
     def take(self, cubes: Collection[str], mask: int) -> None:
         if mask == WHOLE_CUBE and self.healthy.issuperset(cubes):  # by far the commonest case
             self.healthy.difference_update(cubes)
-            self.taken.update(dict.fromkeys(cubes, mask))
+            for cube in cubes:
+                self.taken[cube] = mask
             return
         for cube in cubes:
             self.taken[cube] |= mask
@@ -134,10 +142,16 @@ class FreeCubes:
 
     def give_back(self, cubes: Collection[str], mask: int) -> None:
         if mask == WHOLE_CUBE:  # most of them simply become healthy
-            self.taken.update(dict.fromkeys(cubes, 0))
-            odd = self._harmed.union(self.closed, self.held, self.partial).intersection(cubes)
-            self.healthy.update(set(cubes) - odd if odd else cubes)
-            cubes = [cube for cube in cubes if cube in odd] if len(odd) > 1 else odd
+            for cube in cubes:
+                self.taken[cube] = 0
+            odd = self._harmed.intersection(cubes)
+            if self.closed or self.held or not self.partial.keys().isdisjoint(cubes):
+                odd = self._harmed.union(self.closed, self.held, self.partial).intersection(cubes)
+            if not odd:
+                self.healthy.update(cubes)
+                return
+            self.healthy.update(set(cubes) - odd)
+            cubes = [cube for cube in cubes if cube in odd]
         for cube in cubes:
             self.taken[cube] &= ~mask
             self._classify(cube)
