@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tpuplan.model.plan import Slice, SliceState, SolverReport
+from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.slice_figures import PlanFigures, SliceFigures
 from tpuplan.text.units import chance_text, given_share_text
