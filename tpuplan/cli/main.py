@@ -15,32 +15,41 @@ import click
 from tpuplan import __version__
 from tpuplan.cli.repeated_options import warn_of_repeats
 
-COMMANDS = {
-    "init": "Write a commented starter fleet and requests file.",
-    "allocate": "Place and repair slices, and write every switch's program.",
-    "apply": "Bring the live switches or cluster to the plan.",
-    "sync": "Refresh, allocate and apply, once or unattended.",
-    "mark": "Record a failure, a mend, a drain or a cordon.",
-    "log": "Show what happened to each slice, and why.",
-    "rollback": "Put the slices back as they stood before a change.",
-    "verify": "Prove that the switch programs build the plan's slices.",
-    "validate": "Check any tpuplan files and folders.",
-    "status": "Show each pod: used, free, failed, and what still fits.",
-    "analyze": "Give one slice's hops, bisection and collective rates.",
-    "shapes": "Rank the shapes and wirings of a size.",
-    "goodput": "Give exact goodput and availability.",
-    "size": "Give the fleet that a demand needs, and its cost.",
-    "simulate": "Simulate a fleet over time.",
-    "stragglers": "Compare ways of dealing with slow workers.",
-    "import": "Make or refresh a fleet file from Kubernetes or a CSV.",
-    "export": "Write the plan for switches, GKE, launchers or graph tools.",
-    "drift": "Compare what the live systems hold with the plan.",
-    "adopt": "Write requests for the slices that already run.",
-    "emulate": "Serve the fleet's switches on this machine, to rehearse.",
-    "cabling": "List every fibre for the installers.",
-    "report": "Draw the fleet and the plan as one HTML page.",
-    "schema": "Print the JSON Schema of a file format.",
+GROUPS = {
+    "Set up": {
+        "init": "Write a commented starter fleet and requests file.",
+        "import": "Make or refresh a fleet from a sheet, NetBox, Slurm or GKE.",
+        "adopt": "Write requests for the slices that already run.",
+        "cabling": "List every fibre for the installers.",
+        "emulate": "Serve the fleet's switches on this machine, to rehearse.",
+    },
+    "For operators": {
+        "status": "Show each pod: used, free, failed, and what still fits.",
+        "mark": "Record a failure, a mend, a drain or a cordon.",
+        "allocate": "Place and repair slices, and write every switch's program.",
+        "apply": "Bring the live switches or cluster to the plan.",
+        "sync": "Refresh, allocate and apply, once or unattended.",
+        "drift": "Compare what the live systems hold with the plan.",
+        "log": "Show what happened to each slice, and why.",
+        "rollback": "Put the slices back as they stood before a change.",
+        "report": "Show what needs a person, and the fleet, as one HTML page.",
+        "export": "Write the plan for switches, GKE, launchers or routers.",
+    },
+    "For capacity planners": {
+        "goodput": "Give exact goodput and availability.",
+        "size": "Give the fleet that a demand needs, and its cost.",
+        "simulate": "Simulate a fleet over time.",
+        "shapes": "Rank the shapes and wirings of a size.",
+        "analyze": "Give one slice's hops, bisection and collective rates.",
+        "stragglers": "Compare ways of dealing with slow workers.",
+    },
+    "For CI": {
+        "validate": "Check any tpuplan files and folders.",
+        "verify": "Prove that the switch programs build the plan's slices.",
+        "schema": "Print the JSON Schema of a file format.",
+    },
 }
+COMMANDS = [name for group in GROUPS.values() for name in group]
 # These need nearly all that they make until they end.
 _KEEP_ALL = ("allocate", "mark", "status", "verify")
 
@@ -65,8 +74,10 @@ class _LazyGroup(click.Group):
         return name, command, words
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), job) for name, job in group.items()])
 
 
 @click.group(

@@ -23,6 +23,7 @@ def fallbacks(
     gentle = Options(
         effort=options.effort,
         queue=True,
+        salvage=options.salvage,
         no_restarts=options.no_restarts,
         max_stops=options.max_stops,
         drain=False,
