@@ -17,6 +17,7 @@ GROUPS = (
     "quality",
     "network",
     "capacity",
+    "traces",
     "imports",
     "oversize",
     "history",

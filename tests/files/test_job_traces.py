@@ -125,6 +125,7 @@ def test_rows_priorities_and_twists_reach_a_worker():
     [
         SACCT.replace("\n", "|\n"),
         *(SACCT.replace("|", delimiter) for delimiter in (",", "\t", "^~^", "@")),
+        SACCT.replace("JobID", "Job ID"),
         "$ sacct -P\n" + SACCT + SACCT.splitlines()[0],
         SACCT.replace("never", "a|b").replace("total", "x|y|z"),
         with_columns(SACCT, "JobName NNodes End Start Submit"),
@@ -182,6 +183,8 @@ def test_a_sheet_with_shapes_stays_ours_whatever_else_it_has():
         (with_columns(SACCT, "JobID Submit Elapsed"), 1, "sacct -P -o"),
         (SWF + "5 1 2 3 4 5\n", 47, "18 fields"),
         (RFOLD.replace("4x6", "wide"), 6, "not a size"),
+        (ACME.replace("2027-03-01 08:10:00+08:00", "46447.3").split("\nb")[0], 2, "day number"),
+        (ACME.replace(",", ";").replace(";117;", ";7.200;"), 2, "ambiguous"),
         (ACME.replace(",72,", ",many,"), 2, "not a count"),
         ("\n".join(ACME.splitlines()[::2]), 1, "1 with no GPU"),
         (gzip.compress(SACCT.encode())[:-9], None, "cut short"),

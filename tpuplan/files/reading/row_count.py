@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 _QUOTE, _LINE_END = b'"\n'
+_INDENT = 16
 
 
 def is_over(chunks: Iterable[bytes], most: int, header_line: int, separator: str) -> bool:
@@ -16,13 +17,19 @@ def is_over(chunks: Iterable[bytes], most: int, header_line: int, separator: str
     no_row = re.compile(
         rb'\n(?:[%b]*+(?=\n)|[ \t"]*+[%b])' % (re.escape(blank), re.escape(comments))
     )
-    is_doubtful = np.zeros(256, bool)
-    is_doubtful[list(blank + comments + b"\n")] = True
+    is_blank, ends_row = np.zeros((2, 256), bool)
+    is_blank[list(blank)] = ends_row[list(comments + b"\n")] = True
     rows = quotes_before = 0
     for chunk in _after(header_line, chunks):
         data = np.frombuffer(chunk, np.uint8)
         ends = np.flatnonzero(data == _LINE_END)
-        if is_doubtful[chunk[0]] or is_doubtful[data[ends[:-1] + 1]].any():
+        # The pattern is slow, so first see whether every line soon shows itself to be a row.
+        at = np.append(0, ends + 1)[:-1]
+        for _ in range(_INDENT):
+            if not len(at) or ends_row[data[at]].any():
+                break
+            at = at[is_blank[data[at]]] + 1
+        if len(at):
             rows -= len(no_row.findall(b"\n" + chunk))
         if quotes_before % 2 or _QUOTE in chunk:
             quotes = np.flatnonzero(data == _QUOTE)

@@ -23,6 +23,7 @@ _DATE = re.compile(
     r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]|.*\b[12][0-9]{3}\b.*[ ,]|[0-9]+[ -][A-Za-z]{3,}[ -]"
     r"|[A-Za-z]{3,9},? .*\b[12][0-9]{3}\b"
 )
+_DAY_NUMBER = re.compile(r"[345][0-9]{4}[.,][0-9]+")
 _AMOUNT = re.compile(r"(?:[0-9]{1,15}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
 
 
@@ -37,6 +38,7 @@ class JobSheet(Sheet):
     fields: ClassVar[Mapping[str, str]]  # the other names of each, the preferred first
     unit = "s"  # of a bare number, if its heading gives none
     chip_word = ""  # what `chips` counts, if that is something else
+    has_dates = False  # as its own tool writes it
     counts_from_first = True
     sized_by: Sequence[str] = SIZES  # all the cells that `new_size` looks at
     most_rows = limits.TRACE_ROWS
@@ -135,10 +137,19 @@ class JobSheet(Sheet):
         if name not in self.dates and (text := row.cells.get(name)):
             is_dated = _DATE.match(text[:100]) and not text.endswith(("s", "h", "d"))
             self.dates[name] = DateColumn(self._date_cells()) if is_dated else None
+            if self.has_dates and not is_dated:
+                self._check_bare_moment(row, name)
         if dates := self.dates.get(name):
             moment = self.value(row, name, dates.parse)
             return moment.timestamp() if moment else None
         return self.value(row, name, partial(self.seconds, name))
+
+    def _check_bare_moment(self, row: Row, name: str) -> None:
+        text = row.cells[name]
+        if _DAY_NUMBER.fullmatch(text) and text.rstrip("0")[-1].isdigit():
+            message = f"{quoted(text)} looks like a spreadsheet's day number; save it as a date"
+            self.report(row, name, "bad-value", f"`{name}`: {message}")
+        self.assumed["a number in place of a date is seconds"] = None
 
     def _date_cells(self) -> Iterator[str]:
         for row in self.rows(quietly=True):

@@ -24,6 +24,11 @@ def is_helios(row: Sequence[str]) -> bool:
 class HeliosJobs(JobSheet):
     title = "Helios or Acme"
     fields = _FIELDS
+    has_dates = True
+
+    def has_decimal_commas(self) -> bool:
+        """Its numbers are whole, so 7.200 among semicolons may well be thousands."""
+        return self.separator == ";" or super().has_decimal_commas()
 
     def check_is_job(self, cells: dict[str, str]) -> None:
         for name in ("start", "end", "duration"):

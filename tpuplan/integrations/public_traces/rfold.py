@@ -45,13 +45,14 @@ class RFoldJobs(JobSheet):
         if self.size_fields == ["nodes"]:
             return super().new_size(row)
         topology, shape = row.cells.get("topology", "").upper(), row.cells.get("shape", "")
-        if "3D" in topology and (size := _torus(shape, topology == "T3D_T")):
+        is_3d = "3D" in topology or not topology
+        if is_3d and (size := _torus(shape, topology == "T3D_T")):
             return size
         name = "chips" if "chips" in row.cells or not shape else "shape"
         size = self.value(row, name, lambda text: size_of_chips(self._chips(text)))
         if not (size and size.shape):
             return size
-        what = "3D in a shape that cannot be built" if "3D" in topology else "2D or Clos"
+        what = "3D in a shape that cannot be built" if is_3d else "2D or Clos"
         return size._replace(remarks=(f"{what}, taken by size", *size.remarks))
 
     def _chips(self, text: str) -> float:

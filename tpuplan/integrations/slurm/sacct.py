@@ -43,6 +43,7 @@ class SacctJobs(JobSheet):
     fields = _FIELDS
     ranked = (*JobSheet.ranked, *_FIELDS)
     comments = totals = ()  # a job may have any name
+    has_dates = True
     sized_by = _SIZED_BY
     advice = ", or run sacct -P -o JobID,Submit,Start,Elapsed,NNodes,AllocTRES"
 

@@ -30,10 +30,10 @@ def sacct_header(lines: Sequence[str]) -> Header | None:
         found = re.match(r'\s*"?[A-Za-z]+"?([^A-Za-z0-9"]+)"?[A-Za-z]', line)
         if not found:
             continue
-        delimiter = found[1].strip(" ") or FIXED_WIDTH
+        delimiter = found[1].strip(" ") or ("|" if "|" in line else FIXED_WIDTH)
         cells = line.split() if delimiter == FIXED_WIDTH else line.split(delimiter)
         headings = [cell.strip().strip('"') for cell in cells]
-        names = {heading.lower() for heading in headings}
+        names = {heading.lower().replace(" ", "") for heading in headings}
         telling = names.intersection(_TELLING.split())
         known = telling | names.intersection(_OTHERS.split())
         if telling and len(known) > 1 and (delimiter == "|" or names.isdisjoint(_NOT_ITS)):
