@@ -31,7 +31,7 @@ ACME_JOBS = [(0, 0, "2x2x1"), (600, 117, "4x4x8")]
 REST = "-1 -1 {} 1 1 -1 1 -1 -1 -1"
 SWF = (
     "; Version: 2.2\n" + "; Note: a site's \"long preamble, été\n" * 40
-    + f"  1  50 3  700  20 -1 -1  32 {REST.format(1)}\n"
+    + f"  1  50 3  700  20 -1 -1  32 {REST.format(1)} node-7\n"
     + f"  2  80 3   55  -1 -1 -1 130 {REST.format(0)}\n"
     + f"  2  80 3   25 130 -1 -1 130 {REST.format(2)}\n"
     + f"  3  90 3   -1   4 -1 -1   4 {REST.format(0)}\n"

@@ -21,14 +21,19 @@ def layout_of(stream: TextStream, chosen: Mapping[str, str]) -> type[JobSheet]:
     rows = [[cell.strip(' "') for cell in re.split(f"[{SEPARATORS}]", line)] for line in top]
     if is_rfold(rows):
         return RFoldJobs
-    own = Headings(OwnJobs.fields, {})
     # A sheet with shapes is ours, whatever other columns it has kept from its source.
-    if "shape" in chosen or any(
-        {"arrival", "duration", "shape"} <= {own.field(cell)[0] for cell in row} for row in rows
-    ):
+    if "shape" in chosen or any(map(_is_our_header, top)):
         return OwnJobs
     if any(map(is_helios, rows)):
         return HeliosJobs
     if sacct_header(top):
         return SacctJobs
     return SwfJobs if is_swf(lines) else OwnJobs
+
+
+def _is_our_header(line: str) -> bool:
+    own = Headings(OwnJobs.fields, {})
+    return any(
+        {"arrival", "duration", "shape"} <= {own.field(cell.strip(' "'))[0] for cell in cells}
+        for cells in map(line.split, SEPARATORS)
+    )

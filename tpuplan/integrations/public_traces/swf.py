@@ -19,13 +19,13 @@ _FIELDS = {
     "asked": "requestedprocessors",
     "status": "",
 }
-_NUMBERS = re.compile(r"\s*-?[0-9.]+(?:\s+-?[0-9.]+){4,}\s*(?:;.*)?")
+_NUMBERS = re.compile(r"\s*-?[0-9.]+(?:\s+-?[0-9.]+){4}(?:[-0-9.\s]*(?:;.*)?|(?:\s+\S+){13}.*)")
 _PARTS = "2", "3", "4"  # of a job that was swapped out, which also has a row for the whole
 _CANCELLED = "5"
 
 
 def is_swf(lines: Sequence[str]) -> bool:
-    """Its first row is all numbers. One that is too short is then refused as that."""
+    """Some logs have names in the later fields. A row that is too short is refused later."""
     rows = (line for line in lines if line.strip()[:1] not in ("", ";", "#"))
     if first := next(rows, ""):
         return bool(_NUMBERS.fullmatch(first[:1000]))
