@@ -6,11 +6,12 @@ import tpuplan
 from tests.support import cubes, fleet, pod
 from tpuplan.model.fleet import Pod
 from tpuplan.placement.explain import parts_to_mend
+from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.repair.diagnose import Diagnosis, diagnose
 
 
-def test_only_slices_with_nothing_to_find_skip_their_diagnosis(monkeypatch):
+def test_only_slices_with_nothing_to_find_skip_their_checks(monkeypatch):
     asked = [tpuplan.make_request(f"s{n}", "4x4x4", resilient=False) for n in range(8)]
     slices = tpuplan.allocate(fleet(pod(cubes=8)), asked).plan.slices
     changes = {
@@ -25,10 +26,15 @@ def test_only_slices_with_nothing_to_find_skip_their_diagnosis(monkeypatch):
         fleet(pod(cubes=cubes(8, **changes)), failed=failed).pods[0],
         fleet(pod(cubes=8, state="draining")).pods[0],
     ]
-    quick = [diagnose(home, (), placed) for home, placed in product(pods, slices)]
-    assert quick.count(Diagnosis({}, {}, {})) == 1
-    monkeypatch.setattr(Pod, "is_untroubled", lambda home, names: False)
-    assert [diagnose(home, (), placed) for home, placed in product(pods, slices)] == quick
+
+    def findings():
+        found = [diagnose(home, (), placed) for home, placed in product(pods, slices)]
+        return found, [vars(FreeCubes(home)) for home in pods]
+
+    quick = findings()
+    assert quick[0].count(Diagnosis({}, {}, {})) == 1
+    monkeypatch.setattr(Pod, "untroubled", property(lambda home: set()))
+    assert findings() == quick
 
 
 def test_the_mending_for_one_slice_is_the_one_that_combining_all_pods_gives():

@@ -168,10 +168,6 @@ class Pod:
         harmed = self._with_bad_links
         return bool(harmed) and not harmed.isdisjoint(map(fold, names))
 
-    def is_untroubled(self, names: Iterable[str]) -> bool:
-        """Whether these cubes are ready and nobody else's, with nothing failed in or about them."""
-        return self._untroubled.issuperset(names)
-
     def has_unknown_link(self, cube: Cube) -> bool:
         """A cube marked degraded has a bad link that nobody has found, beside any listed."""
         return cube.degraded or _DEGRADED in (cube.state, self.state)
@@ -217,7 +213,8 @@ class Pod:
         return {fold(cube.name) for cube in self.cubes if self.bad_links(cube)}
 
     @cached_property
-    def _untroubled(self) -> set[str]:
+    def untroubled(self) -> set[str]:
+        """The cubes that are ready and nobody else's, with nothing failed in or about them."""
         if self.state is not _READY or self.slices:
             return set()
         ready = (c for c in self.cubes if c.state is _READY and not c.degraded)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
+from typing import Self
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Happening
@@ -17,7 +18,7 @@ from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.occupancy import Occupancy, TopologyFinder
 from tpuplan.placement.journal import Journal
-from tpuplan.placement.outcome import Placement, consequences, final_slices
+from tpuplan.placement.outcome import Consequences, Placement, consequences, final_slices
 from tpuplan.placement.repair.report import repair_report
 from tpuplan.placement.repair.schedule import Repairs, hold_cubes_for
 from tpuplan.placement.replacements import Replacements
@@ -36,11 +37,14 @@ def place(
     options: Options,
     topology_of: TopologyFinder = standard_topology,
 ) -> Placement:
-    planner = _Planner(fleet, requests, previous or NO_PLAN, options, topology_of)
-    planner.adopt_and_repair()
-    planner.replace_and_place()
-    planner.use_what_was_freed()
-    return planner.placement()
+    return _Planner(fleet, requests, previous or NO_PLAN, options, topology_of).run().placement()
+
+
+def consequences_of_repairs(fleet: Fleet, previous: Plan) -> Consequences:
+    """As `place` finds with no requests and no options, without the cost of explaining the rest."""
+    planner = _Planner(fleet, None, previous, Options(), standard_topology).run()
+    slices = final_slices(planner.occupancy)
+    return consequences(fleet, previous, planner.carried, slices, planner.journal)
 
 
 class _Planner:
@@ -66,6 +70,12 @@ class _Planner:
         self.repairs = Repairs(self.admission, options.heal, self.replacements.is_due)
         self.refused: dict[str, str] = {}  # reasons that the solver has no part in
         self.reports: list[SolverReport] = []
+
+    def run(self) -> Self:
+        self.adopt_and_repair()
+        self.replace_and_place()
+        self.use_what_was_freed()
+        return self
 
     def adopt_and_repair(self) -> None:
         if self.options.preempt:

@@ -13,6 +13,7 @@ Keyword = TypeVar("Keyword", bound=StrEnum)
 
 NAME_BYTES = 240  # a name becomes a file name, and gains a suffix
 _FORBIDDEN = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_MEMBER = re.compile(r"(.*)/([1-9][0-9]{0,5})", re.DOTALL)
 _DIGITS = re.compile(r"([0-9]{1,300})")  # `int` refuses thousands of digits
 
 
@@ -49,7 +50,7 @@ def parse_name(text: str) -> str:
 
 def parse_slice_name(text: str) -> str:
     """A request's name, or that of a gang's member, such as `pretrain/2`."""
-    if member := re.fullmatch(r"(.*)/([1-9][0-9]{0,5})", text.strip(), re.DOTALL):
+    if "/" in text and (member := _MEMBER.fullmatch(text.strip())):
         return f"{parse_name(member[1])}/{member[2]}"
     return parse_name(text)
 

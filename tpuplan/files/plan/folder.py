@@ -104,12 +104,13 @@ def _read_programs(root: Path, pod: str) -> tuple[dict[str, Table], list[Problem
     tables: dict[str, Table] = {}
     problems: list[Problem] = []
     pod_folder = root / programs_folder(pod)
+    prefix = f"{pod_folder}{os.sep}"
     last: Table = ()
     body = program_body(last).encode()
     for switch in SWITCHES:
         # Most switches have the table of the one before, and their bytes show it with no parsing.
         head = program_head(pod, switch).encode(errors="surrogateescape")
-        if tables and holds_exactly(f"{pod_folder}{os.sep}{switch}.yaml", head + body):
+        if tables and holds_exactly(f"{prefix}{switch}.yaml", head + body):
             tables[switch] = last
             continue
         path = pod_folder / f"{switch}.yaml"

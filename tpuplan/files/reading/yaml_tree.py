@@ -122,6 +122,9 @@ class _Builder:
 
     def take(self, event: Any) -> None:
         kind = type(event)
+        if kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            self._close(self.stack.pop())
+            return
         place = (event.start_mark.line + 1) * _LINE + event.start_mark.column + 1
         if getattr(event, "tag", None) not in (None, "!") and event.tag not in _PLAIN_TAGS:
             raise self._fatal(place, "syntax", f"the tag {quoted(event.tag)} has no meaning here")
@@ -135,12 +138,11 @@ class _Builder:
             self._attach(value, place, 1)
         elif kind is yaml.MappingStartEvent:
             self.mappings += 1
-            self._check(self.mappings, limits.MAPPINGS, "mappings", place)
+            if self.mappings > limits.MAPPINGS:
+                raise self._over(limits.MAPPINGS, "mappings", place)
             self._open(_Open({}, {}, place, event.anchor, self.values))
         elif kind is yaml.SequenceStartEvent:
             self._open(_Open([], [], place, event.anchor, self.values))
-        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
-            self._close(self.stack.pop())
         elif kind is yaml.AliasEvent:
             if event.anchor not in self.anchors:
                 message = (
@@ -176,7 +178,8 @@ class _Builder:
         elif isinstance(parent.value, list):
             parent.value.append(value)
             parent.places.append(place)
-            self._check(len(parent.places), limits.ITEMS, "items in one list", place)
+            if len(parent.places) > limits.ITEMS:
+                raise self._over(limits.ITEMS, "items in one list", place)
         elif parent.key is None:
             if isinstance(value, dict | list):
                 raise self._fatal(place, "syntax", "a key must be plain text; check the brackets")
@@ -186,11 +189,11 @@ class _Builder:
             self._set(parent, parent.key, value, place)
             parent.key = None
         self.values += size
-        self._check(self.values, limits.VALUES, "values, with its aliases expanded", place)
+        if self.values > limits.VALUES:
+            raise self._over(limits.VALUES, "values, with its aliases expanded", place)
 
-    def _check(self, count: int, limit: int, what: str, place: int) -> None:
-        if count > limit:
-            raise self._fatal(place, "limit", over_the_limit(limit, what))
+    def _over(self, limit: int, what: str, place: int) -> TpuplanError:
+        return self._fatal(place, "limit", over_the_limit(limit, what))
 
     def _set(self, parent: _Open, key: str, value: Any, place: int) -> None:
         if key == "<<":
@@ -203,7 +206,8 @@ class _Builder:
         else:
             parent.value[key] = value
             parent.places[key] = parent.key_place, place
-            self._check(len(parent.places), limits.KEYS, "keys in one mapping", place)
+            if len(parent.places) > limits.KEYS:
+                raise self._over(limits.KEYS, "keys in one mapping", place)
 
     def _finish_document(self, value: Any, place: int) -> None:
         if self.tree.data is None:

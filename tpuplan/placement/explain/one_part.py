@@ -6,12 +6,11 @@ from dataclasses import replace
 from tpuplan.model.fleet import Failure, Fibre, Fleet, Part, Pod
 from tpuplan.model.history import Event, Happening
 from tpuplan.model.holding import others_chips, own_holders, report_on
-from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.free_cubes import is_held
-from tpuplan.placement.planner import place
+from tpuplan.placement.planner import consequences_of_repairs
 from tpuplan.results.status import Effect, PartStatus
 from tpuplan.topology.cube import HOST_CHIPS
 
@@ -24,8 +23,8 @@ def part_status(fleet: Fleet, plan: Plan, pod: Pod, part: Failure) -> PartStatus
     if users:
         # A slice that is active now would not be once the part is pulled.
         pods = tuple(_unreported(p, users) if p is pod else p for p in fleet.pods)
-        trial = place(replace(fleet, pods=pods).with_failures([part]), None, plan, Options())
-        events = {event.slice: event for event in trial.consequences.events}
+        trial = consequences_of_repairs(replace(fleet, pods=pods).with_failures([part]), plan)
+        events = {event.slice: event for event in trial.events}
     cube = pod.cube(part.cube) if part.cube else None
     number = part.chips.bit_length() // HOST_CHIPS if part.part is Part.HOST else 0
     return PartStatus(

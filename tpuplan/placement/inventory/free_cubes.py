@@ -29,15 +29,17 @@ class FreeCubes:
         self.reserve = pod.spares
         self.switches_down = len(pod.switches_down)
         self.order = {cube.name: index for index, cube in enumerate(pod.cubes)}
-        self.closed = set(self.order)  # cubes that take nothing new
-        self.dead = {name: pod.dead_chips(name) for name in self.order}
-        self.bad_links = {cube.name: pod.bad_links(cube) for cube in pod.cubes}
+        troubled = [cube for cube in pod.cubes if cube.name not in pod.untroubled]
+        self.closed = {cube.name for cube in troubled}  # cubes that take nothing new
+        none = dict.fromkeys(self.order, 0)
+        self.dead = none | {cube.name: pod.dead_chips(cube.name) for cube in troubled}
+        self.bad_links = none | {cube.name: pod.bad_links(cube) for cube in troubled}
         # The cubes with a dead chip or a bad link.
-        self._harmed = frozenset(c for c in self.order if self.dead[c] or self.bad_links[c])
-        self.taken = dict.fromkeys(self.order, 0)
+        self._harmed = frozenset(c for c in self.closed if self.dead[c] or self.bad_links[c])
+        self.taken = none
         self.held: dict[str, int] = {}  # chips that a manager's slice has, and no slice of the plan
         self._holds: dict[str, list[tuple[str, int]]] = {}
-        self.healthy: set[str] = set()
+        self.healthy = set(pod.untroubled)
         self.degraded: set[str] = set()
         self.partial: dict[str, int] = {}  # cubes that only sub-cube slices can use: free chips
         self.awaited: set[str] = set()  # cubes that a broken slice lost, and wants back

@@ -23,7 +23,7 @@ class Diagnosis:
 
 def diagnose(pod: Pod, ours: Collection[str], placed: Slice, *, heal: bool = False) -> Diagnosis:
     """`ours` are the names by which a cube's `held_by` means a slice of this plan."""
-    if pod.is_untroubled(placed.held):
+    if pod.untroubled.issuperset(placed.held):
         return Diagnosis({}, {}, {})
     tolerated = _links_tolerated(pod, placed)
     diagnosis, keeps_its_cubes = Diagnosis({}, {}, {}), is_alive(pod, placed)
