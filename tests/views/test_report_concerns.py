@@ -151,6 +151,16 @@ def test_a_released_plan_gives_its_causes_from_its_circuits():
     assert shown["waiting"]["waits"].startswith("may be out of date")
 
 
+def test_a_cluster_decides_which_of_its_slices_are_down():
+    sample("gke-v1")
+    fleet = read("fleet.yaml")
+    fleet["failures"] += [{"partition": "block-a/k2/k2-1h3"}]
+    fleet["pods"][1]["slices"][0]["state"] = "FAILED"
+    dump("fleet.yaml", fleet)
+    assert lists()["at-risk"] == {"train": "partition block-a/k2/k2-1h3 failed (k2-n5)"}
+    assert lists()["unmet"]["small"].startswith("down its Slice is FAILED")
+
+
 def test_the_state_is_shown_and_a_damaged_one_does_not_cost_the_page():
     sample("gke-v1")
     assert list(lists()["not-applied"]) == ["block-a", "block-b"]

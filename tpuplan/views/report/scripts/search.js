@@ -1,15 +1,23 @@
 // One search over slices, owners, pods, cubes, hosts, switches, notes and holders.
 const folded = (text) => text.normalize("NFC").toLowerCase();
+const MOST_MATCHES = 1000;
+
+// A fleet may name 262,144 hosts, so each cube's are folded once, a name a line.
+function mayHaveHost(cube, query, { exactly }) {
+  cube.hostLines ??= folded(`\n${hostNames(cube).join("\n")}\n`);
+  return (exactly ? [`\n${query}\n`, `\n${query}.`] : [query]).some((text) => cube.hostLines.includes(text));
+}
 
 // Each match is its rank and a function that draws it, since most matches are never shown.
 function matchesOf(query) {
   const matches = [];
   const offer = (texts, kind, title, href, remark) => {
     const found = texts.filter(Boolean).map(folded).filter((text) => text.includes(query));
+    if (!found.length) return;
     // As in `tpuplan mark`, a host may be given without its domain.
     const isExact = found.some((text) => text === query || text.startsWith(`${query}.`));
     const draw = () => make("li", {}, tag(kind), " ", make("a", { class: "name", href: href() }, title), " ", aside(remark()));
-    if (found.length) matches.push([isExact ? 0 : 1, draw]);
+    if (isExact || matches.length <= MOST_MATCHES) matches.push([isExact ? 0 : 1, draw]);
   };
   for (const slice of data.slices) {
     offer([slice.name, slice.owner], "slice", slice.name, () => linkTo({ slice: slice.name }),
@@ -33,14 +41,14 @@ function matchesOf(query) {
         offer([cube.name, address, cube.holder, ...failures], "cube", address, () => cubeHref(cube),
           () => [...statesOf(cube), tenants(cube.slices), ...cube.failures.map((failure) => failure.note)].filter(Boolean).join(" · "));
       }
-      if (!isHostAddress && !hostNames(cube).some((name) => folded(name).includes(query))) continue;
+      if (!isHostAddress && !mayHaveHost(cube, query, { exactly: matches.length > MOST_MATCHES })) continue;
       for (const host of hostsOf(cube)) {
         const place = host.place ? `${address}/${host.place}` : address;
         offer([host.name, isHostAddress && place], "host", host.name || place, () => cubeHref(cube, host.number),
           () => [host.name && place, host.failed && "failed", tenants(host.slices)].filter(Boolean).join(" · "));
       }
     }
-    for (const [name] of pod.switches) {
+    for (const [name] of wantsSwitch ? pod.switches : pod.switches.filter(([its]) => its in pod.down)) {
       const address = `${pod.name}/${name}`;
       offer([wantsSwitch && address, name in pod.down && pod.down[name]], "switch", address,
         () => linkTo({ pod: pod.name, switch: name }), () => (name in pod.down ? "down" : ""));
@@ -57,7 +65,8 @@ function drawResults(text) {
   shownQuery = query;
   const [matches, list] = [query ? matchesOf(query) : [], make("ul", { class: "rows" })];
   find("#results").hidden = !query;
-  find("#results h2").textContent = counted(matches.length, "match", "matches");
+  find("#results h2").textContent = (matches.length > MOST_MATCHES ? "Over " : "")
+    + counted(Math.min(matches.length, MOST_MATCHES), "match", "matches");
   fill(find("#results > div"), list, paged(list, matches, ([, draw]) => draw(), 10));
 }
 

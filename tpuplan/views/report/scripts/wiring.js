@@ -73,8 +73,10 @@ function wiringOf(slice) {
   const rows = slice.shifts.map(([by, switches]) =>
     make("tr", {}, [String(by), labelAt(slice, by), switches.join(" ")].map((text) => make("td", {}, text))));
   const head = make("tr", {}, ["shift", "meets", "on the switches"].map((title) => make("th", {}, title)));
+  const table = make("table", {}, make("thead", {}, head), make("tbody", {}, rows));
   return [
     hint("A synthesized wiring has no axes. Each switch joins every cube to the one that is further round the ring by that switch's shift."),
-    make("div", { id: "ring" }, ringFigure(slice), make("table", {}, make("thead", {}, head), make("tbody", {}, rows))),
+    make("div", { id: "ring" }, ringFigure(slice),
+      rows.length > 8 ? make("details", {}, make("summary", {}, "The shift of each switch"), table) : table),
   ];
 }
