@@ -66,6 +66,18 @@ def test_a_failure_is_followed_from_its_mark_to_its_repair():
     )
 
 
+def test_salvage_is_offered_and_its_donor_says_where_its_cube_went():
+    write_fleet(pod())
+    allocate(ask("a", "4x4x8", priority=1), ask("b", "4x4x8"))
+    write_fleet(pod(), failed=["cube east/c1", "cube east/c3"])
+    allocate(code=4)
+    run_json("report fleet.yaml plan --out r.html")
+    assert "--salvage would bring back 1 slice" in Path("r.html").read_text(encoding="utf-8")
+    allocate(flags="--salvage", code=4)
+    assert lists()["broken"]["b"].startswith("cube east/c3 failed | it lost east/c4 to a")
+    assert lists()["restarts"].keys() == {"a"}
+
+
 def test_a_switch_that_goes_and_returns():
     write_fleet(pod())
     allocate(ask("strict", "4x4x8", resilient=False), ask("tough", "4x4x8"))

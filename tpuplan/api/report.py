@@ -38,6 +38,7 @@ def report(
         history = log(folder) if (folder / HISTORY).exists() else history
     except TpuplanError as error:
         unread += error.problems
+    unwell, salvage = troubles(fleet, plan, changes, history.entries)
     return Report(
         fleet,
         plan,
@@ -45,7 +46,8 @@ def report(
         plan_figures(found.slices, fleet, found.pods, host_availability),
         changes.switches if changes else (),
         tuple(errors_in([*prove(fleet, plan), *(check_changes(plan, changes) if changes else ())])),
-        troubles(fleet, plan, changes, history.entries),
+        unwell,
+        salvage,
         waits(fleet, plan),
         last_change(fleet, plan, changes, history.entries),
         history,

@@ -1,6 +1,6 @@
 """The slices that are not well on today's fleet: why, and whether `allocate` would help."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -26,7 +26,8 @@ _WORSENING = (SliceState.OK, SliceState.DEGRADED, SliceState.BROKEN)
 
 def troubles(
     fleet: Fleet, plan: Plan, changes: Changes | None, history: Sequence[Entry]
-) -> dict[str, Trouble]:
+) -> tuple[dict[str, Trouble], str | None]:
+    """By slice; and what --salvage would bring back beyond a plain `allocate`."""
     occupancy, recorded = occupancy_of(fleet, plan), {s.name: s for s in plan.slices}
     found, losses = [], _Losses(occupancy, changes, history)
     for placed in occupancy.slices.values():
@@ -40,10 +41,12 @@ def troubles(
         condition = _condition(was, placed, bool(damage), bool(diagnosis.at_risk))
         if since or condition is not Condition.OK:
             found.append(Trouble(placed, condition, tuple(dict.fromkeys(causes)), since))
-    needs_trial = any(not trouble.condition.runs for trouble in found)
-    trial = place(fleet, None, plan, Options()).slices if needs_trial else ()
-    running = {placed.name: placed for placed in trial if placed.state is not SliceState.BROKEN}
-    return {t.slice.name: replace(t, repaired=running.get(t.slice.name)) for t in found}
+    if all(trouble.condition.runs for trouble in found):
+        return {trouble.slice.name: trouble for trouble in found}, None
+    trial = place(fleet, None, plan, Options())
+    running = {s.name: s for s in trial.slices if s.state is not SliceState.BROKEN}
+    salvage = next((note.message for note in trial.notes if note.code == "salvage"), None)
+    return {t.slice.name: replace(t, repaired=running.get(t.slice.name)) for t in found}, salvage
 
 
 def _since(was: Slice, now: Slice) -> Since | None:
@@ -81,12 +84,23 @@ class _Losses:
             for _, cube in sorted(self._removed[placed.name].cubes)
             if cube not in placed.held
         )
-        if lasting := causes_of_loss(pod, self.occupancy.ours, replace(placed, lost=lost)):
+        lasting = causes_of_loss(pod, self.occupancy.ours, replace(placed, lost=lost))
+        heirs = defaultdict(list)
+        for entry in lost:
+            if heir := self._torus_on.get((pod.name, entry.cube)):
+                heirs[heir].append(f"{pod.name}/{entry.cube}")
+        lasting += [f"it lost {listed(its, 4)} to {heir}" for heir, its in heirs.items()]
+        if lasting:
             return lasting
         if lost:
             cubes = listed((f"{pod.name}/{entry.cube}" for entry in lost), 4)
             return [f"it lost {cubes}, where nothing is wrong any more"]
         return [self._logged.get(placed.name, "the plan does not record what it lost")]
+
+    @cached_property
+    def _torus_on(self) -> dict[tuple[str, str], str]:
+        tori = (s for s in self.occupancy.slices.values() if s.shape.is_whole_cubes)
+        return {(placed.pod, cube): placed.name for placed in tori for cube in placed.held}
 
     @cached_property
     def _removed(self) -> Footprints:

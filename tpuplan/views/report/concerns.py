@@ -21,7 +21,7 @@ def concerns(report: Report) -> list[Concern]:
     every = (
         Concern("unmet", "Failed since the plan", "bad", rows[Since.FAILED], *unmet),
         _unproved(report),
-        Concern("broken", "Broken", "bad", rows[Condition.BROKEN], _best_repair(report)),
+        Concern("broken", "Broken", "bad", rows[Condition.BROKEN], _ways_out(report)),
         *_last_change(report),
         Concern("mended", "Mended since the plan", "warn", rows[Since.MENDED], *unmet),
         *_live_systems(report),
@@ -41,10 +41,12 @@ def _urgency(trouble: Trouble) -> tuple[object, ...]:
     return trouble.condition.runs, -priority, lacks, natural(placed.name)
 
 
-def _best_repair(report: Report) -> str:
-    if not (best := report.status.best_repair):
-        return ""
-    return f"Best repair: {listed(best.parts)} frees {counted(best.chips, 'chip')}, {best.effect}."
+def _ways_out(report: Report) -> str:
+    ways = [f"allocate {report.salvage}."] if report.salvage else []
+    if best := report.status.best_repair:
+        chips = counted(best.chips, "chip")
+        ways.append(f"Best repair: {listed(best.parts)} frees {chips}, {best.effect}.")
+    return " ".join(ways)
 
 
 def _trouble(trouble: Trouble, known: Mapping[str, Line]) -> Row:
