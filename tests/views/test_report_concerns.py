@@ -66,6 +66,15 @@ def test_a_failure_is_followed_from_its_mark_to_its_repair():
     )
 
 
+def test_every_dead_host_of_a_lost_cube_is_a_cause():
+    write_fleet(pod(cubes=1))
+    allocate(ask("a", "4x4x4"))
+    dead = ["host east/c1/h1", "host east/c1/h2"]
+    write_fleet(pod(cubes=1), failed=dead)
+    allocate(code=4)
+    assert lists()["failed"] == dict.fromkeys(dead, "affects a (broken)")
+
+
 def test_salvage_is_offered_and_its_donor_says_where_its_cube_went():
     write_fleet(pod())
     allocate(ask("a", "4x4x8", priority=1), ask("b", "4x4x8"))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from tpuplan.model.circuit import Changes
-from tpuplan.model.fleet import Fleet
+from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.history import Happening
 from tpuplan.model.holding import failed_as
 from tpuplan.model.options import Options
@@ -34,7 +34,7 @@ def troubles(
         pod, was = occupancy.spaces[placed.pod].pod, recorded[placed.name]
         diagnosis = diagnose(pod, occupancy.ours, placed)
         damage = [*diagnosis.lost.values(), *filter(None, [failed_as(pod, placed)])]
-        causes = [*damage, *diagnosis.at_risk.values()]
+        causes = [*_dead_parts(pod, placed), *damage, *diagnosis.at_risk.values()]
         causes += losses.causes(placed) if None in placed.cubes else []
         causes += faults_of(placed, pod) if placed.shape.is_whole_cubes else []
         since = Since.FAILED if damage else _since(was, placed)
@@ -47,6 +47,13 @@ def troubles(
     running = {s.name: s for s in trial.slices if s.state is not SliceState.BROKEN}
     salvage = next((note.message for note in trial.notes if note.code == "salvage"), None)
     return {t.slice.name: replace(t, repaired=running.get(t.slice.name)) for t in found}, salvage
+
+
+def _dead_parts(pod: Pod, placed: Slice) -> list[str]:
+    """A diagnosis names one failure a cube, but a person has to mend them all."""
+    lost = [entry.cube for entry in placed.lost] if placed.shape.is_whole_cubes else []
+    failures = (failure for cube in (*placed.held, *lost) for failure in pod.failures_of(cube))
+    return [f"{f.part} {f.address} failed" for f in failures if f.chips & placed.mask]
 
 
 def _since(was: Slice, now: Slice) -> Since | None:
