@@ -103,14 +103,14 @@ def exports():
         yield f"export {kind} {len(files)} files {sha256(content.encode()).hexdigest()[:16]}"
 
 
-def attributes(value, path):
+def attributes(value, path, documented):
     """The documented fields of a value, and of the values in them."""
-    for name in DOCUMENTED.get(path, "").split():
+    for name in documented.get(path, "").split():
         if hasattr(value, name):
             yield f"field {path}.{name}"
             item = getattr(value, name)
             first = item[0] if type(item) in (tuple, list) and item else item
-            yield from attributes(first, f"{path}.{name}")
+            yield from attributes(first, f"{path}.{name}", documented)
 
 
 DOCUMENTED = {
@@ -142,7 +142,7 @@ DOCUMENTED = {
 }
 
 
-def python_api():
+def signatures():
     for name in tpuplan.__all__:
         yield f"api {name}"
         if inspect.isfunction(function := getattr(tpuplan, name)):
@@ -150,6 +150,10 @@ def python_api():
                 yield f"api {name} {parameter.name}"
                 if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
                     yield f"api {name} {parameter.name} at {place}"
+
+
+def python_api():
+    yield from signatures()
     fleet, plan = tpuplan.load_fleet("fleet.yaml"), tpuplan.load_plan("plan")
     asked = tpuplan.load_requests(write("one.yaml", ONE_REQUEST))
     values = [
@@ -163,7 +167,7 @@ def python_api():
         tpuplan.goodput(slice_chips=[64]),
     ]
     for value in values:
-        yield from attributes(value, type(value).__name__)
+        yield from attributes(value, type(value).__name__, DOCUMENTED)
 
 
 ONE_REQUEST = "format: tpuplan/requests/v1\nslices: [{name: n, shape: 4x4x16, priority: 9}]\n"
