@@ -1,11 +1,12 @@
 """The manual's commands run, its files are valid, and its links lead somewhere."""
 
-import os
+import inspect
 import re
+import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+from contextlib import ExitStack
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.support import ROOT, TOPOLOGIES, run, write
 from tpuplan.model.problem_codes import CODES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
@@ -21,19 +23,44 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
+def printed_by(line, background):
+    """Commands run in this process, as starting one costs more than most of them do."""
+    program, *words = shlex.split(line, comments=True)
+    if program != "tpuplan":
+        subprocess.run(line, shell=True, check=True)
+        return ""
+    if words[-1] == "&":
+        command = [sys.executable, "-m", "tpuplan", *words[:-1]]
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        background.enter_context(server)
+        background.callback(server.terminate)
+        awaited = re.search(r'# wait for "(.*)"', line)[1]
+        assert any(awaited in said for said in server.stdout), line
+        return ""
+    words, saved_as = (words[:-2], words[-1]) if ">" in words else (words, None)
+    ran, stated = run(shlex.join(words)), re.search(r"# exits (\d+)", line)
+    assert ran.exit_code == (int(stated[1]) if stated else 0), f"{line}\n{ran.stderr}"
+    if saved_as:
+        write(saved_as, ran.stdout)
+    elif "--format" not in words:
+        assert all(len(shown) <= 80 for shown in ran.stdout.splitlines()), line
+    return ran.stdout
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.stem)
-def test_the_commands_run_in_order(page):
+def test_the_commands_run_in_order_and_print_what_is_shown(page):
     if "topologies/" in "".join(blocks(page, "sh")):
         shutil.copytree(TOPOLOGIES, "topologies")
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    }
-    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
-        stated = re.search(r"# exits (\d+)", line)
-        ran = subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)
-        assert ran.returncode == (int(stated[1]) if stated else 0), f"{line}\n{ran.stderr}"
-        if line.startswith("tpuplan") and "--format" not in line:
-            assert all(len(shown) <= 80 for shown in ran.stdout.splitlines()), line
+    with ExitStack() as background:
+        for commands, shown in EXAMPLE.findall(page.read_text(encoding="utf-8")):
+            lines = filter(None, commands.replace("\\\n", "").splitlines())
+            printed = "".join(printed_by(line, background) for line in lines)
+            assert set(shown.splitlines()) - {"..."} <= set(printed.splitlines())
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\(docs/([\w-]+\.md)\)", PAGES[0].read_text(encoding="utf-8"))
+    assert set(listed) == {page.name for page in PAGES[1:]}
 
 
 def test_the_files_shown_are_valid():
@@ -63,14 +90,15 @@ def test_links_lead_somewhere(page):
 
 def test_the_python_example_runs_and_every_export_is_described():
     page = ROOT / "docs/python-api.md"
-    shutil.copytree(TOPOLOGIES, "topologies")
+    run("init")
     subprocess.run([sys.executable, "-c", *blocks(page, "python")], check=True)
     assert all(
         re.search(f"`{name}[`(]", page.read_text(encoding="utf-8")) for name in tpuplan.__all__
     )
 
 
-def test_the_readme_shows_real_output():
-    printed = run("allocate", TOPOLOGIES / "v4-pod.yaml", TOPOLOGIES / "production-mix.yaml").stdout
-    shown = set(blocks(ROOT / "README.md", "text")[0].splitlines()) - {"..."}
-    assert shown <= set(printed.splitlines())
+def test_the_python_functions_take_the_arguments_shown():
+    text = (ROOT / "docs/python-api.md").read_text(encoding="utf-8")
+    for name, shown in re.findall(r"^\| `([a-z_]+)\((.*?)\)`", text, re.M):
+        taken = inspect.signature(getattr(tpuplan, name)).parameters
+        assert set(re.findall(r"\w+", shown)) <= set(taken), name

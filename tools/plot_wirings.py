@@ -1,4 +1,4 @@
-"""Draw the README's plot: the all-to-all rate of each kind of wiring, against the size."""
+"""Draw docs/network.md's plot: the all-to-all rate of each kind of wiring, against the size."""
 
 from pathlib import Path
 
