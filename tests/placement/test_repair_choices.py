@@ -2,6 +2,7 @@
 
 import pytest
 
+import tpuplan
 from tests.support import allocate, ask, by_name, cubes, pod, write_fleet
 
 Z_SWITCHES = [f"z{u}{v}" for u in range(4) for v in range(4)]
@@ -152,3 +153,12 @@ def test_one_run_moves_every_slice_that_has_to_go(state):
     result = allocate()
     assert where(result, "b") == ("west", ["c1", "c2", "c3"], "ok")
     assert where(result, "a") == ("west", ["c4", "c5"], "ok")
+
+
+def test_a_drain_that_sync_holds_back_is_not_said_to_lack_cubes():
+    start()
+    write_fleet(pod(cubes=cubes(3, c1={"state": "draining"})))
+    fleet, running = tpuplan.load_fleet("fleet.yaml"), tpuplan.load_plan("plan")
+    held_back = tpuplan.allocate(fleet, previous=running, options=tpuplan.Options(drain=False))
+    (drain,) = held_back.blocked_drains
+    assert drain.reason == "it stands there until `allocate` can move it"

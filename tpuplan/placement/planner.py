@@ -143,7 +143,7 @@ class _Planner:
             found,
             tuple(dict.fromkeys((*self.wanted.released, *found.freed))),
             frozenset(self.wanted.protected),
-            blocked_drains(self.occupancy),
+            blocked_drains(self.occupancy, may_have_room=not self.options.drain),
             (
                 *notes.repair_notes(self.repairs, slices),
                 *notes.salvage_notes(repairs),
