@@ -15,14 +15,14 @@ from tpuplan.views.applied import applied_data, outcome_view
 
 @click.command("apply")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, default="plan", metavar="[DIR]")
+@click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.option("--dry-run", is_flag=True, help="Read, and show the difference. Change nothing.")
 @applying.applying_options
 @click.option("-m", "--message", default="", metavar="TEXT", help="Why, for the history.")
 @click.option("--all", "everything", is_flag=True, help="List every slice, however many there are.")
 @framed()
 def command(fleet: Path, folder: Path, everything: bool, form: str, **given: Any) -> Exit:
-    """Bring the live switches, or GKE clusters, to the plan in DIR (default: plan).
+    """Bring the live switches, or GKE clusters, to the plan folder PLAN (default: plan).
 
     It proves the plan, reads them, shows the difference, and asks. It removes only circuits and
     Slices of its own. Exit 5 means that something was changed and does not yet match; run it again.

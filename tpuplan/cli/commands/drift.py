@@ -14,9 +14,9 @@ _MOST_PROBLEMS = 10
 
 @click.command("drift")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, metavar="DIR")
+@click.argument("folder", type=PATH, metavar="PLAN")
 @click.argument("live", type=PATH, required=False, metavar="[LIVE_DIR]")
-@click.option("--save", type=PATH, metavar="DIR2", help="Keep what was read, as a LIVE_DIR.")
+@click.option("--save", type=PATH, metavar="DIR", help="Keep what was read, as a LIVE_DIR.")
 @click.option(
     "--all", "everything", is_flag=True, help="List every finding, however many there are."
 )
@@ -24,7 +24,7 @@ _MOST_PROBLEMS = 10
 def command(
     fleet: Path, folder: Path, live: Path | None, save: Path | None, everything: bool, form: str
 ) -> Exit:
-    """Compare what the switches really hold with the plan in DIR.
+    """Compare what the switches really hold with the plan folder PLAN.
 
     It reads the switches, and changes nothing. Or give LIVE_DIR, with a file POD/SWITCH.* for each:
     SONiC's JSON or tables, Polatis's JSON or XML, or a program. A switch that cannot be read is

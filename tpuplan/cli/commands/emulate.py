@@ -14,7 +14,11 @@ from tpuplan.text.words import counted
 @click.command("emulate")
 @click.argument("fleet", type=PATH)
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]"
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port to listen on.  [default: any free one]",
 )
 @click.option(
     "--write-fleet", type=PATH, metavar="FILE", help="Write a copy of FLEET that points here."

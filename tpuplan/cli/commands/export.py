@@ -18,8 +18,8 @@ from tpuplan.views.layout import page
     ),
 )
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, metavar="DIR")
-@click.option("--out", type=PATH, required=True, metavar="DIR2", help="The folder to write.")
+@click.argument("folder", type=PATH, metavar="PLAN")
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write.")
 @click.option(
     "--from",
     "start",
@@ -57,7 +57,7 @@ def command(
     vcs: int | None,
     form: str,
 ) -> None:
-    """Prove the plan in DIR, and write it in another system's format.
+    """Prove the plan folder PLAN, and write it in another system's format.
 
     This connects to nothing, and no export has been tried on hardware.
 

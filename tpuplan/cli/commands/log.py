@@ -13,7 +13,7 @@ _MOST_WARNINGS = 10
 
 
 @click.command("log")
-@click.argument("folder", type=PATH, default="plan", metavar="[DIR]")
+@click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.option("--slice", "name", metavar="NAME", help="Only what happened to this slice or gang.")
 @click.option(
     "--since", metavar="T", help="From a time in UTC (2027-01-31, tuesday), or so long ago (2d)."
@@ -23,7 +23,7 @@ _MOST_WARNINGS = 10
 )
 @framed("markdown")
 def command(folder: Path, name: str | None, since: str | None, everything: bool, form: str) -> None:
-    """Show what happened to each slice, and why, from the history in DIR (default: plan).
+    """Show what happened to each slice, and why, from the history in PLAN (default: plan).
 
     \b
     Examples:

@@ -11,7 +11,7 @@ from tpuplan.views.report import report_html
 
 @click.command("report")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, metavar="DIR")
+@click.argument("folder", type=PATH, metavar="PLAN")
 @click.option("--out", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
 @options.estimate_option
 @options.state_option
@@ -19,7 +19,7 @@ from tpuplan.views.report import report_html
 def command(
     fleet: Path, folder: Path, out: Path, host_availability: str, state: Path | None, form: str
 ) -> None:
-    """Draw the fleet and the plan in DIR, as one HTML page that needs no network.
+    """Draw the fleet and the plan folder PLAN, as one HTML page that needs no network.
 
     It starts with what needs a person: slices that are down, restarts, stops,
     blocked drains and what waits.

@@ -10,7 +10,7 @@ from tpuplan.cli.exit_codes import PATH, Exit, framed
 
 @click.command("rollback")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, default="plan", metavar="[DIR]")
+@click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.option(
     "--to",
     type=click.IntRange(min=0),
@@ -38,7 +38,7 @@ def command(
 ) -> Exit:
     """Make a new, proved plan in which the slices stand as they did before.
 
-    It works from the history in DIR (default: plan), and adds to it. It refuses a slice whose old
+    It works from the history in PLAN (default: plan), and adds to it. It refuses a slice whose old
     cubes have failed or are held.
 
     \b

@@ -31,7 +31,9 @@ from tpuplan.views.ranking import ranking_data, ranking_view
     "and pipeline.",
 )
 @click.option(
-    "--wiring", type=click.Choice(["synthesized"], case_sensitive=False), help="Add its row."
+    "--wiring",
+    type=click.Choice(["synthesized"], case_sensitive=False),
+    help="Also rank this wiring.",
 )
 @click.option("--all", "everything", is_flag=True, help="List every row, however many there are.")
 @framed()

@@ -53,7 +53,10 @@ _FOR_REQUESTS = ("confidence", "growth", "years")
     "--growth", default="1", metavar="X", help="The yearly factor in slice count, such as 1.5."
 )
 @click.option(
-    "--years", type=click.IntRange(1, 30), metavar="N", help="[default: 5 with --growth, else 1]"
+    "--years",
+    type=click.IntRange(1, 30),
+    metavar="N",
+    help="The years to size for.  [default: 5 with --growth, else 1]",
 )
 @click.option(
     "--host-availability",

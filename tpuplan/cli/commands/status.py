@@ -14,7 +14,7 @@ from tpuplan.views.status import status_data, status_view
 
 @click.command("status")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, required=False, metavar="[DIR]")
+@click.argument("folder", type=PATH, required=False, metavar="[PLAN]")
 @click.option("--part", metavar="ADDRESS", help="What uses this part? Is it safe to pull?")
 @click.option("--slice", "name", metavar="NAME", help="Show one slice or gang, with its hosts.")
 @click.option("--pod", "pods", multiple=True, metavar="NAME", help="Draw only this pod's map.")
@@ -33,7 +33,7 @@ def command(
 ) -> None:
     """Draw each pod, a cell a cube, and say what waits and what still fits.
 
-    DIR is a plan folder. Without it the fleet is shown with nothing running.
+    PLAN is the plan folder. Without it the fleet is shown with nothing running.
 
     \b
     Examples:

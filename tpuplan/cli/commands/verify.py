@@ -13,11 +13,11 @@ from tpuplan.views.problems import tally, verdict_data
 
 @click.command("verify")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, metavar="DIR")
-@click.option("--routes", type=PATH, metavar="DIR2", help="Prove these routing tables too.")
+@click.argument("folder", type=PATH, metavar="PLAN")
+@click.option("--routes", type=PATH, metavar="DIR", help="Prove these routing tables too.")
 @framed()
 def command(fleet: Path, folder: Path, routes: Path | None, form: str) -> Exit:
-    """Prove that the switch programs in DIR build the plan's slices.
+    """Prove that the switch programs in the folder PLAN build its slices.
 
     Each torus is rebuilt from the fleet's cabling and the programs alone, and compared link for
     link. No port or chip may be used twice, and no failed part at all.
