@@ -144,3 +144,27 @@ def test_a_small_slice_takes_one_cube_of_a_lower_broken_torus():
     write_fleet(pod(), failed=[f"cube east/{cube}" for cube in lost])
     slices = by_name(allocate(flags="--salvage", code=4)["slices"])
     assert slices["high"]["state"] == "ok" and slices["low"]["cubes"].count(None) == 2
+
+
+def test_the_note_is_what_the_same_run_does_with_the_flag():
+    write_fleet(pod(cubes=7, spares=1))
+    allocate(ask("big", "4x8x8"), ask("small", "4x4x8"))
+    write_fleet(pod(cubes=7, spares=1), failed=[f"host east/c{n}/h1" for n in (1, 2, 5)])
+    promised = allocate(flags="--dry-run", code=4)["repairs"]["salvage"]
+    assert (promised["chips"], promised["instead_of_chips"]) == (256, 128)
+    assert by_name(allocate(flags="--salvage", code=4)["slices"])["big"]["state"] == "ok"
+
+
+def test_leave_to_evict_costs_no_repair_where_none_is_needed():
+    for seed in range(40):
+        now, before, _ = incident(seed)
+        alone, evicting = (
+            tpuplan.allocate(now, previous=before, options=Options(salvage=True, preempt=preempt))
+            for preempt in (False, True)
+        )
+        if evicting.repairs and evicting.repairs.proved:
+            chips = (
+                by_priority(s for s in result.plan.slices if None not in s.cubes)
+                for result in (alone, evicting)
+            )
+            assert next(chips) <= next(chips), seed

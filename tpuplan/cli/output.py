@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, TextIO
 
 import click
@@ -64,6 +65,12 @@ def say(line: str) -> None:
 
 def tell(line: str) -> None:
     write(line + "\n", sys.stderr)
+
+
+def tell_prose(text: str) -> None:
+    """Wrapped on a terminal, and one line for a log."""
+    width = _width(sys.stderr)
+    tell(fill(text, width, subsequent_indent="  ", break_on_hyphens=False) if width else text)
 
 
 def show_json(data: object) -> None:

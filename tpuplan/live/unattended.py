@@ -45,7 +45,11 @@ def check_restarts(allocation: Allocation, most: int, still_down: Collection[str
 
     One that keeps failing is no news, and enough of those would block every later repair.
     """
-    broken = (event.slice for event in allocation.events if event.event is Happening.BROKEN)
+    broken = (
+        event.slice
+        for event in allocation.events
+        if event.event is Happening.BROKEN and not (event.before and None in event.before.cubes)
+    )
     every = dict.fromkeys((*(restart.name for restart in allocation.restarts), *broken))
     names = [name for name in every if name not in still_down]
     if len(names) > most:

@@ -1,7 +1,7 @@
 """What a placement does to the slices of the plan before it: events, stops and restarts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event, Happening
@@ -43,7 +43,7 @@ class Placement:
     notes: tuple[Note, ...]
     usage: tuple[PodUsage, ...]
     repairs: RepairReport | None = None
-    placing: SolverReport = field(default_factory=SolverReport)
+    placing: SolverReport | None = None
 
 
 def final_slices(occupancy: Occupancy) -> tuple[Slice, ...]:

@@ -1,6 +1,7 @@
 """One allocation from start to end: keep, adopt, repair, replace, place, explain."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import inf
 from typing import Self
 
@@ -20,6 +21,7 @@ from tpuplan.placement.inventory.occupancy import Occupancy, TopologyFinder
 from tpuplan.placement.journal import Journal
 from tpuplan.placement.outcome import Consequences, Placement, consequences, final_slices
 from tpuplan.placement.repair.report import repair_report
+from tpuplan.placement.repair.restoration import Restoration
 from tpuplan.placement.repair.schedule import Repairs, hold_cubes_for
 from tpuplan.placement.replacements import Replacements
 from tpuplan.placement.request_edits import follow_request_edits
@@ -37,7 +39,12 @@ def place(
     options: Options,
     topology_of: TopologyFinder = standard_topology,
 ) -> Placement:
-    return _Planner(fleet, requests, previous or NO_PLAN, options, topology_of).run().placement()
+    def planned(options: Options) -> _Planner:
+        return _Planner(fleet, requests, previous or NO_PLAN, options, topology_of).run()
+
+    return planned(options).placement(
+        lambda: planned(replace(options, salvage=True)).repairs.restoration
+    )
 
 
 def consequences_of_repairs(fleet: Fleet, previous: Plan) -> Consequences:
@@ -80,7 +87,9 @@ class _Planner:
     def adopt_and_repair(self) -> None:
         if self.options.preempt:
             rivals = *self._absent(pinned=False), *self.wanted.growing, *self.wanted.replacing
-            self.repairs.turn = max((request.priority for request in rivals), default=-inf)
+            self.repairs.restoration.turn = max(
+                (request.priority for request in rivals), default=-inf
+            )
         self._adopt_and_repair(self._absent(pinned=True))
         new, foreign = self._absent(pinned=False), foreign_names(self.fleet, self.previous)
         self.refused |= names_in_use(self.fleet, new, foreign, fresh=self.options.fresh)
@@ -98,7 +107,9 @@ class _Planner:
             # A gang is never evicted by the very search that makes it grow.
             turns |= {request.priority for request in self.wanted.growing}
             turns |= {
-                s.request.priority for s in self._broken() if s.request.priority < self.repairs.turn
+                s.request.priority
+                for s in self._broken()
+                if s.request.priority < self.repairs.restoration.turn
             }
         for turn in sorted(turns, reverse=True):
             if self.options.preempt:
@@ -106,11 +117,11 @@ class _Planner:
             self._place([request for request in queue if request.priority > turn])
             queue = [request for request in queue if request.priority <= turn]
             if self.options.preempt:
-                self.repairs.turn = turn
+                self.repairs.restoration.turn = turn
                 self.repairs.run()
             for request in (r for r in replacing if r.priority == turn and self._runs(r)):
                 self._replace_anywhere(request)
-        self.repairs.turn = -inf
+        self.repairs.restoration.turn = -inf
         self._place(queue)
         self.admission.reprieve()
         # One that was evicted when its turn came may have been put back since.
@@ -127,14 +138,14 @@ class _Planner:
             lacking = [request for request in asked if self.occupancy.missing(request)]
             self.admission.place(lacking, may_disturb=False)
 
-    def placement(self) -> Placement:
+    def placement(self, with_salvage: Callable[[], Restoration]) -> Placement:
         slices, usage = final_slices(self.occupancy), usage_by_pod(self.occupancy)
         unplaced = self._unplaced(Explainer(self.occupancy, usage, self.options))
         waiting = [*unplaced, *self.wanted.not_tried]
         found = consequences(self.fleet, self.previous, self.carried, slices, self.journal)
         has_trouble = bool(unplaced or found.stops) or any(None in s.cubes for s in slices)
         placing = next((one for one in self.reports if one.gap is not None), SolverReport())
-        repairs, repairing = repair_report(self.repairs)
+        repairs, repairing = repair_report(self.repairs.restoration, with_salvage)
         return Placement(
             slices,
             unplaced,

@@ -42,7 +42,9 @@ def roll_back(fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: in
     for name in today.keys() | then.keys():
         is_same_form = name in today and name in then and _form(today[name]) == _form(then[name])
         happening = Happening.MOVED if is_same_form else Happening.REPLACED
-        journal.record(name, happening, carried.recabled.get(name, cause), "rollback")
+        why = carried.recabled.get(name, cause)
+        why += ", where it is broken" * (name in then and None in then[name].cubes)
+        journal.record(name, happening, why, "rollback")
     for name in {u.name for u in running.waiting} - {u.name for u in waited}:
         if fold(name) not in {fold(placed.request.name) for placed in slices}:
             journal.record(name, Happening.RELEASED, f"{cause}, before it was asked for")

@@ -1,6 +1,6 @@
 """What an allocation answers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
@@ -36,12 +36,13 @@ class Note:
 
 @dataclass(frozen=True)
 class Salvage:
-    """What at least would run again, if broken slices took each other's cubes."""
+    """What else the same run would repair, if broken slices took each other's cubes."""
 
     slices: int
     chips: int
     priority: int  # the highest that gains
-    bound: int  # on the chips that it gains
+    instead_of_slices: int  # that it would then leave broken
+    instead_of_chips: int
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Allocation:
     events: tuple[Event, ...] = ()
     blocked_drains: tuple[BlockedDrain, ...] = ()
     repairs: RepairReport | None = None
-    placing: SolverReport = field(default_factory=SolverReport)  # of the requests alone
+    placing: SolverReport | None = None  # of the requests alone, where any were placed
 
     @property
     def unmet(self) -> tuple[Note, ...]:

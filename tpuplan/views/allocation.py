@@ -143,16 +143,17 @@ def _headline(allocation: Allocation) -> str:
 
 def _verdicts(allocation: Allocation) -> list[str]:
     """While a slice lacks cubes, nothing is called optimal that its repair has no part in."""
+    placing = allocation.placing
     if not (repairs := allocation.repairs):
-        return [_solver_line(allocation.placing)]
+        return [_solver_line(placing)] if placing else []
     line = f"Repairs: {repairs.repaired:,} made, {repairs.broken:,} not"
     if repairs.salvage:
-        line += f"; --salvage would make {repairs.salvage.slices:,} more."
+        line += "; --salvage would do better."
     elif repairs.proved:
         line += "; proved to bring back the most chips that they can."
     else:
-        line += "; not proved the best, so more --effort may help."
-    return [line, *[_solver_line(allocation.placing)] * (allocation.placing.gap is not None)]
+        line += "; not proved the best, so --effort or a second run may help."
+    return [line, _solver_line(placing)] if placing and placing.gap is not None else [line]
 
 
 def _solver_line(solver: SolverReport) -> str:

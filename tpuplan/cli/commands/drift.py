@@ -14,7 +14,7 @@ _MOST_PROBLEMS = 10
 
 @click.command("drift")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, metavar="PLAN")
+@click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.argument("live", type=PATH, required=False, metavar="[LIVE_DIR]")
 @click.option("--save", type=PATH, metavar="DIR", help="Keep what was read, as a LIVE_DIR.")
 @click.option(

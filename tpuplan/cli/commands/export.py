@@ -18,7 +18,7 @@ from tpuplan.views.layout import page
     ),
 )
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, metavar="PLAN")
+@click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write.")
 @click.option(
     "--from",

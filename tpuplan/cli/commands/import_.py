@@ -92,9 +92,9 @@ def command(
     if out and result.changed:
         output.wrote()
     if result.read_as:
-        output.tell(f"Read as {result.read_as}.")
+        output.tell_prose(f"Read as {result.read_as}.")
     for note in result.notes:
-        output.tell(note)
+        output.tell_prose(note)
     counts = (
         f"{counted(result.pods, 'pod')}, {counted(result.cubes, 'cube')}, "
         f"{counted(result.failures, 'failure')}"

@@ -11,7 +11,7 @@ from tpuplan.views.report import report_html
 
 @click.command("report")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, metavar="PLAN")
+@click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.option("--out", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
 @options.estimate_option
 @options.state_option

@@ -76,7 +76,7 @@ def command(workers: int, times: Path | None, form: str, **given: Any) -> None:
     model = (
         options.share(given["straggler_share"] or "2%", "straggler_share"),
         options.number(given["slowdown"] or "4", "slowdown", 1),
-        options.share(given["jitter"] or "0.05", "jitter"),
+        _jitter(given["jitter"] or "0.05"),
     )
     with output.progress("Sampling"):
         advice = advise(
@@ -92,3 +92,7 @@ def command(workers: int, times: Path | None, form: str, **given: Any) -> None:
         output.show_json(asdict(advice))
     else:
         output.show(advice_view(advice))
+
+
+def _jitter(text: str) -> float:
+    return options.share(text, "jitter") if "%" in text else options.number(text, "jitter", 0, 1)

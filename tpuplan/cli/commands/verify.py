@@ -13,7 +13,7 @@ from tpuplan.views.problems import tally, verdict_data
 
 @click.command("verify")
 @click.argument("fleet", type=PATH)
-@click.argument("folder", type=PATH, metavar="PLAN")
+@click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.option("--routes", type=PATH, metavar="DIR", help="Prove these routing tables too.")
 @framed()
 def command(fleet: Path, folder: Path, routes: Path | None, form: str) -> Exit:

@@ -61,7 +61,9 @@ def observe_sinfo(path: Path, fleet: Fleet) -> Observation:
         if number not in members.get((pod.name, cube.name), ())
     ]
     if is_whole:
-        seen.notes.append("`sinfo -R` lists only the nodes that are out; the rest count as well.")
+        seen.notes.append(
+            "`sinfo -R` lists only nodes that are out; the rest are taken to be healthy."
+        )
     elif unlisted:
         cut = "" if listing.is_ended else "The last line has no end, so it may be cut short. "
         seen.notes.append(

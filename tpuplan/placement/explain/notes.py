@@ -66,11 +66,12 @@ def repair_notes(repairs: Repairs, slices: Sequence[Slice]) -> Iterator[Note]:
 
 def salvage_notes(repairs: RepairReport | None) -> Iterator[Note]:
     if repairs and (more := repairs.salvage):
-        yield Note(
-            "salvage",
-            f"--salvage would bring back {counted(more.slices, 'slice')} on "
-            f"{counted(more.chips, 'chip')}, with the good cubes of other broken slices",
-        )
+        gain = f"{counted(more.slices, 'slice')} on {counted(more.chips, 'chip')}"
+        message = f"--salvage would bring back {gain}, with the good cubes of other broken slices"
+        if more.instead_of_slices:
+            loss = f"{more.instead_of_slices:,} on {counted(more.instead_of_chips, 'chip')}"
+            message += f", in place of {loss} that a plain repair brings back"
+        yield Note("salvage", message)
 
 
 def risk_notes(occupancy: Occupancy) -> Iterator[Note]:

@@ -12,7 +12,8 @@ from tpuplan.placement.repair.casualties import Casualty, Choice, chips_by_prior
 from tpuplan.placement.repair.joint_model import JointModel
 from tpuplan.placement.solver.cp_sat import repeatable_solver, work_of
 
-_TIDY_SHARE = 0.05
+# Of the effort. An operator waits for this, and what it has not proved by then it seldom does.
+_SHARE, _TIDY_SHARE = 0.2, 0.04
 
 
 class Found(NamedTuple):
@@ -31,7 +32,7 @@ def best_repairs(
     joint = JointModel(casualties, rooms)
     model, asked = joint.model, chips_by_priority(casualty.placed for casualty in casualties)
     best: cp_model.CpSolver | None = None
-    chips, bounds, left = in_hand, {}, effort
+    chips, bounds, left = in_hand, {}, effort * _SHARE
     for priority in priorities:
         unit = gcd(*(c.whole.chips for c in casualties if c.priority == priority))
         restored, bound = joint.chips(priority, unit), asked[priority] // unit
@@ -63,7 +64,8 @@ def _solved(
     for index, value in enumerate(start.response_proto.solution if start else ()):
         model.add_hint(model.get_int_var_from_proto_index(index), value)
     # The full relaxation proves in a fraction of a second what search alone does not in ten.
-    solver = repeatable_solver(limit, linearization_level=2)
+    solver = repeatable_solver(limit, linearization_level=2, cp_model_probing_level=0)
+    solver.parameters.search_branching = cp_model.LP_SEARCH
     status = solver.solve(model)
     if status in (cp_model.MODEL_INVALID, cp_model.INFEASIBLE):
         raise AssertionError(f"the repairs in hand do not fit their own model: {model.validate()}")

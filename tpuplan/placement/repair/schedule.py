@@ -1,14 +1,14 @@
 """Repairs for a whole fleet, in order: slices that cannot run, then those that should move."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from math import inf
 
 from tpuplan.model.history import Happening
 from tpuplan.model.plan import Slice, slices_named
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.repair.diagnose import Diagnosis, diagnose
+from tpuplan.placement.repair.restoration import Restoration, new_place
 from tpuplan.placement.repair.swap_cubes import drop_cubes, move_whole, regainable, repair_in_place
-from tpuplan.placement.repair.together import Doubts, repair_together
 from tpuplan.placement.solver.admission import Admission
 from tpuplan.text.names import natural
 from tpuplan.text.words import listed
@@ -39,13 +39,7 @@ class Repairs:
         self.heal = {s.name for name in heal for s in slices_named(name, running, "--heal")}
         self.unsettled = set(self.heal)
         self.spares_taken: dict[str, int] = {}  # by slices that no failure had stopped
-        # Nobody is stopped for a slice that this run may yet evict or replace.
-        self.turn: float = -inf  # lower priorities may yet be evicted
-        self.is_to_be_replaced = is_to_be_replaced
-        self.restored: set[str] = set()
-        self.doubts: Doubts = {}
-        self.made_room: set[int] = set()  # the priorities that evicted or moved others
-        self._solved_for: object = None
+        self.restoration = Restoration(admission, self.broken, is_to_be_replaced)
 
     def run(self) -> None:
         """Repair all that can be. Each move frees cubes, so the most important try again."""
@@ -53,9 +47,9 @@ class Repairs:
         self._survey()
         for space in self.occupancy.spaces.values():
             space.reserve = space.pod.spares
-        self._restore()
+        self.restoration.run()
         while self._relocate_one():
-            self._restore()
+            self.restoration.run()
         hold_cubes_for(self.occupancy, self.broken())
 
     def broken(self) -> list[Slice]:
@@ -100,61 +94,6 @@ class Repairs:
         own = regainable(self.occupancy.spaces[placed.pod], placed)
         return len(own) == placed.cubes.count(None)
 
-    def _restore(self) -> None:
-        """Where room may be made, a priority has had its chance before the next takes any cubes."""
-        options = self.admission.options
-        if not (options.preempt or self.admission.moves_left):
-            self._together(-inf)
-            return
-        turns = {placed.request.priority for placed in self.broken()}
-        for turn in sorted(turns, reverse=True):
-            self._together(turn)
-            while self._make_room_for_one(turn):
-                self._together(turn)
-
-    def _together(self, lowest: float) -> None:
-        before, options = self.broken(), self.admission.options
-        rooms = [space.room(spares=True) for space in self.occupancy.spaces.values() if before]
-        if (before, rooms, lowest) == self._solved_for:
-            return
-        self.doubts |= repair_together(
-            self.occupancy, self.broken, options.effort, salvage=options.salvage, lowest=lowest
-        )
-        for was in before:
-            if None not in (now := self.occupancy.slices[was.name]).cubes:
-                self._restored(was)
-            elif given := [cube for cube in was.held if cube not in now.held]:
-                self._gave(was, given, before)
-        rooms = [space.room(spares=True) for space in self.occupancy.spaces.values() if before]
-        self._solved_for = self.broken(), rooms, lowest
-
-    def _gave(self, was: Slice, cubes: Sequence[str], others: Sequence[Slice]) -> None:
-        heirs = (self.occupancy.slices[placed.name] for placed in others)
-        names = [s.name for s in heirs if s.pod == was.pod and not set(cubes).isdisjoint(s.held)]
-        cause = f"--salvage gave {listed(cubes, 4)} to {listed(names, 3)}"
-        self.journal.record(was.name, Happening.BROKEN, cause)
-
-    def _make_room_for_one(self, lowest: int) -> bool:
-        for placed in self.broken():
-            if placed.request.priority >= lowest and self._make_room(placed.name):
-                self._restored(placed)
-                self.made_room.add(placed.request.priority)
-                return True
-        return False
-
-    def _make_room(self, name: str) -> bool:
-        placed = self.occupancy.slices[name]
-        has_its_turn = placed.request.priority >= self.turn or placed.request.protected
-        with self.occupancy.repairing(name):
-            return (
-                has_its_turn and not self.is_to_be_replaced(placed) and self.admission.repair(name)
-            )
-
-    def _restored(self, was: Slice) -> None:
-        self.restored.add(was.name)
-        cause = "" if self.journal.summary(was.name) else "it was broken; "
-        self.journal.record(was.name, Happening.REPAIRED, cause + self._new_place(was))
-
     def _relocate_one(self) -> bool:
         for placed in self._waiting(broken=False):
             asked = placed.name in self.heal
@@ -182,15 +121,9 @@ class Repairs:
         space = self.occupancy.spaces[self.occupancy.slices[placed.name].pod]
         if space.spares_lacking > before[space.pod.name]:
             self.spares_taken[placed.name] = space.spares_lacking - before[space.pod.name]
-        cause = f"{listed(causes, 3)}; {self._new_place(placed)}"
+        cause = f"{listed(causes, 3)}; {new_place(self.occupancy, placed)}"
         flag = "--heal" if placed.name in self.heal else None
         self.journal.record(
             placed.name, Happening.MOVED, f"healed: {cause}" if heal else cause, flag
         )
         return True
-
-    def _new_place(self, was: Slice) -> str:
-        now = self.occupancy.slices[was.name]
-        if now.pod != was.pod:
-            return f"moved to pod {now.pod}"
-        return f"now on {listed([c for c in now.held if c not in was.cubes] or now.held, 4)}"

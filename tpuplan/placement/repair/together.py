@@ -1,25 +1,17 @@
 """Repairs that disturb no running slice: one by one if that mends all, and else chosen together."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from tpuplan.model.plan import Slice
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.repair.carry_out import carry_out
 from tpuplan.placement.repair.casualties import (
-    Casualty,
     casualties_of,
     chips_by_priority,
-    may_give_cubes,
     runs_in_its_pod,
 )
 from tpuplan.placement.repair.swap_cubes import move_whole, repair_in_place
-from tpuplan.results.allocation import Salvage
-
-if TYPE_CHECKING:
-    from tpuplan.placement.repair.joint_search import Found
 
 Doubts = dict[int, int]  # for each priority that is not proved, the more chips that might run
 
@@ -36,55 +28,35 @@ def repair_together(
 
     A slice below the `lowest` priority is touched only where that helps one above it.
     """
+
+    def all_that_go_one_by_one() -> None:
+        while _one_by_one(occupancy, [s for s in broken() if s.request.priority >= lowest]):
+            pass
+
     before = broken()
-    while _one_by_one(occupancy, [s for s in broken() if s.request.priority >= lowest]):
-        pass
+    all_that_go_one_by_one()
     after = [occupancy.slices[placed.name] for placed in before]
     running = [s for s in after if None not in s.cubes and runs_in_its_pod(occupancy, s)]
     wanted = chips_by_priority(s for s in before if s.request.priority >= lowest)
     in_hand = chips_by_priority(running)
     if in_hand == wanted or (len(before) == 1 and None in after[0].cubes):
         return {}
-    _put(occupancy, before)
+    if not effort:
+        return dict(wanted - in_hand)
+    from tpuplan.placement.repair.joint_search import best_repairs  # OR-Tools is slow to load
+
+    put_back(occupancy, before)
     casualties = casualties_of(occupancy, before, salvage=salvage)
-    found = _search(occupancy, casualties, in_hand, sorted(wanted, reverse=True), effort)
+    rooms = {name: space.room(spares=True) for name, space in occupancy.spaces.items()}
+    found = best_repairs(casualties, rooms, in_hand, sorted(wanted, reverse=True), effort)
     if found.choice:
         carry_out(occupancy, casualties, found.choice)
-        # A cube that nobody could use still spares a slice its repair when the switch returns.
-        while _one_by_one(occupancy, [s for s in broken() if s.request.priority >= lowest]):
-            pass
+        all_that_go_one_by_one()  # such as a strict slice that also waits for a switch
     else:
-        _put(occupancy, after)
+        put_back(occupancy, after)
     now = (occupancy.slices[placed.name] for placed in before)
     chips = chips_by_priority(s for s in now if None not in s.cubes)
     return {p: bound - chips[p] for p, bound in found.bounds.items() if bound > chips[p]}
-
-
-def salvageable(occupancy: Occupancy, broken: Sequence[Slice], effort: float) -> Salvage | None:
-    """What more would run if broken slices could take each other's cubes. It changes nothing."""
-    givers = [placed for placed in broken if may_give_cubes(occupancy, placed)]
-    if len(broken) < 2 or not givers:
-        return None
-    casualties = casualties_of(occupancy, broken, salvage=True)
-    priorities = sorted({casualty.priority for casualty in casualties}, reverse=True)
-    found = _search(occupancy, casualties, Counter(), priorities, effort)
-    if not found.choice:
-        return None
-    top = max(+found.chips)
-    return Salvage(len(found.choice.pods), found.chips.total(), top, found.bounds[top])
-
-
-def _search(
-    occupancy: Occupancy,
-    casualties: Sequence[Casualty],
-    in_hand: Counter[int],
-    priorities: Sequence[int],
-    effort: float,
-) -> "Found":
-    from tpuplan.placement.repair.joint_search import best_repairs  # OR-Tools is slow to load
-
-    rooms = {name: space.room(spares=True) for name, space in occupancy.spaces.items()}
-    return best_repairs(casualties, rooms, in_hand, priorities, effort)
 
 
 def _one_by_one(occupancy: Occupancy, broken: Sequence[Slice]) -> bool:
@@ -100,7 +72,7 @@ def _one_by_one(occupancy: Occupancy, broken: Sequence[Slice]) -> bool:
     return False
 
 
-def _put(occupancy: Occupancy, slices: Sequence[Slice]) -> None:
+def put_back(occupancy: Occupancy, slices: Sequence[Slice]) -> None:
     changed = [placed for placed in slices if occupancy.slices[placed.name] != placed]
     for placed in changed:
         occupancy.remove(placed.name)

@@ -87,19 +87,8 @@ class Admission:
     def repair(self, name: str) -> bool:
         """Evict or move others so that a broken slice runs, in its pod or whole in another."""
         placed = self.occupancy.slices[name]
-        budget = self._budget(placed.request.priority, spare=[name])
-        if not budget.evictable and not budget.movable:
+        if not (packing := self.room_to_repair(name)):
             return False
-        home = self.occupancy.spaces[placed.pod]
-        whole = replace(self.occupancy.terms_to_move(placed), name=_STAND_IN)
-        lost = placed.cubes.count(None)
-        part = replace(whole, shape=Shape(EDGE, EDGE, EDGE * lost), wiring=Wiring.REGULAR)
-        others = [space for space in self.occupancy.eligible(whole) if space is not home]
-        ways = (part if placed.shape.is_whole_cubes else whole, [home]), (whole, others)
-        packings = [found for way in ways if (found := self._room_for(*way, budget))]
-        if not packings:
-            return False
-        packing = min(packings, key=disturbance)
         self._carry_out(packing)
         room = self.occupancy.remove(_STAND_IN)
         if room.pod == placed.pod:
@@ -109,6 +98,21 @@ class Admission:
         self.occupancy.update(repaired)
         self._blame(packing, [repaired])
         return True
+
+    def room_to_repair(self, name: str) -> Packing | None:
+        """The least disturbance that would do. It changes nothing."""
+        placed = self.occupancy.slices[name]
+        budget = self._budget(placed.request.priority, spare=[name])
+        if not budget.evictable and not budget.movable:
+            return None
+        home = self.occupancy.spaces[placed.pod]
+        whole = replace(self.occupancy.terms_to_move(placed), name=_STAND_IN)
+        lost = placed.cubes.count(None)
+        part = replace(whole, shape=Shape(EDGE, EDGE, EDGE * lost), wiring=Wiring.REGULAR)
+        others = [space for space in self.occupancy.eligible(whole) if space is not home]
+        ways = (part if placed.shape.is_whole_cubes else whole, [home]), (whole, others)
+        packings = [found for way in ways if (found := self._room_for(*way, budget))]
+        return min(packings, key=disturbance, default=None)
 
     def _room_for(
         self, request: Request, spaces: Sequence[FreeCubes], budget: DisruptionBudget
