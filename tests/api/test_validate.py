@@ -16,7 +16,8 @@ from tests.support import (
 
 
 def test_the_examples_are_valid():
-    assert run_json("validate --strict", TOPOLOGIES)["checked"]["passed_over"] == 0
+    checked = run_json("validate --strict", TOPOLOGIES)["checked"]
+    assert checked["passed_over"] == 1  # the Hugging Face config, which is no file of ours
 
 
 def test_a_folder_passes_over_other_tools_files_but_not_ours():
