@@ -50,7 +50,8 @@ def _faster(case: str, ours: float, theirs: float, target: int) -> Row:
 
 def _cuts() -> Row:
     sizes = (64, 128, 192, 256, 384, 512, 768, 1024, 2048)
-    forms = {topology_of(s, w) for chips in sizes for s in shapes_of(chips) for w in Wiring}
+    tori = [wiring for wiring in Wiring if wiring is not Wiring.SYNTHESIZED]
+    forms = {topology_of(s, w) for chips in sizes for s in shapes_of(chips) for w in tori}
     ratios = [_metis(torus.shape, torus.twist) / best_cut(ChipGraph(torus))[0] for torus in forms]
     measured = f"better in {sum(r > 1 for r in ratios)}, worse in {sum(r < 1 for r in ratios)}"
     return Row(

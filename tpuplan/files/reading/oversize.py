@@ -72,7 +72,7 @@ def _counts(skeleton: str, lists: dict[str, int]) -> Iterator[tuple[str, int, in
     """What is counted, at least how many there are, and the limit. The quickest come first."""
     mappings, commas = skeleton.count("{"), skeleton.count(",")
     opened = mappings + skeleton.count("[") - skeleton.count("[]") - skeleton.count("{}")
-    yield "values", commas + opened, limits.VALUES
+    yield "values", max(commas + opened, skeleton.count(": ")), limits.VALUES
     yield "mappings", mappings, limits.MAPPINGS
     totals = dict.fromkeys(lists, 0)
     for key, items in _lists(skeleton):
