@@ -17,6 +17,7 @@ test: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	bash tools/fetch_kubernetes.sh
+	$(BIN)/python -m compileall -q tpuplan  # or each of many child processes may compile it again
 	$(BIN)/pytest -q -n auto --dist loadgroup
 
 bench: $(VENV)/.bench

@@ -45,22 +45,31 @@ def apply_changes(tables, changes):
     return {key: table for key, table in tables.items() if table}
 
 
-def full_lp_load(graph):
-    """The least load of the busiest one-way link, by the multi-commodity LP with every source."""
+def full_lp_load(graph, twin=None):
+    """The least load of the busiest one-way link, by the multi-commodity LP with every source.
+
+    `twin` is a symmetry that pairs the chips. Only one of each pair is then a source.
+    """
     import numpy as np
     from scipy import sparse
     from scipy.optimize import linprog
 
-    chips, incidence = len(graph), nx.incidence_matrix(graph.to_directed(), oriented=True)
+    directed = graph.to_directed()
+    chips, incidence = len(graph), nx.incidence_matrix(directed, oriented=True)
     arcs = incidence.shape[1]
-    conservation = sparse.kron(sparse.eye(chips), incidence)
-    totals = sparse.kron(np.ones((1, chips)), sparse.eye(arcs))
+    sources = [at for at, chip in enumerate(graph) if not twin or chip < twin(chip)]
+    shared = sparse.eye(arcs, format="csr")
+    if twin:
+        place = {arc: at for at, arc in enumerate(directed.edges)}
+        shared = shared + shared[[place[twin(a), twin(b)] for a, b in place]]
+    conservation = sparse.kron(sparse.eye(len(sources)), incidence)
+    totals = sparse.kron(np.ones((1, len(sources))), shared)
     return linprog(
-        np.append(np.zeros(chips * arcs), 1),
+        np.append(np.zeros(len(sources) * arcs), 1),
         A_ub=sparse.hstack([totals, -np.ones((arcs, 1))]),
         b_ub=np.zeros(arcs),
-        A_eq=sparse.hstack([conservation, sparse.csr_array((chips * chips, 1))]),
-        b_eq=(np.ones((chips, chips)) - chips * np.eye(chips)).ravel(),
+        A_eq=sparse.hstack([conservation, sparse.csr_array((len(sources) * chips, 1))]),
+        b_eq=(np.ones((chips, chips)) - chips * np.eye(chips))[sources].ravel(),
         method="highs-ipm",
     ).fun
 

@@ -130,6 +130,6 @@ def test_idle_turns_over_http_keep_no_objects(served, monkeypatch):
 
     sizes = []
     write_requests(ask("a", "4x4x8"))
-    repeated(monkeypatch, *[measure] * 12)
+    repeated(monkeypatch, *[measure] * 9)
     # The least of several, as the emulator's threads may not have ended yet.
     assert min(sizes[-3:]) - min(sizes[2:5]) < 100

@@ -75,7 +75,8 @@ def test_the_router_reaches_the_stated_load(cubes, target):
 def test_the_stated_ideal_brackets_the_linear_program():
     entry = entry_for(2)
     graph = nx.Graph(zip(*links_of(2, entry.shifts).nonzero(), strict=True))
-    assert entry.bound - 1e-6 <= full_lp_load(graph) <= entry.ideal + 1e-6
+    load = full_lp_load(graph, twin=lambda chip: (chip + 64) % 128)  # in the other cube
+    assert entry.bound - 1e-6 <= load <= entry.ideal + 1e-6
 
 
 def test_from_three_cubes_it_beats_the_ideal_of_every_twist():
