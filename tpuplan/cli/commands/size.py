@@ -87,8 +87,9 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
     points = sweeps.grid(given, fixed=("fleet", "write-fleet"))
     _check_usage(points[0], plot)
     inventory = load_fleet(fleet, warn=output.warn) if fleet else None
+    requests = load_requests(given["requests"]) if given["requests"] else []
     with output.progress("Sizing") as progress:
-        sized = _for_traces if points[0].given["jobs"] else _for_requests
+        sized = partial(_for_requests, requests) if given["requests"] else _for_traces
         results = [
             replace(one, assumptions=(*one.assumptions, *options.published_rates_used(point.given)))
             for point, one in zip(points, sized(points, inventory, progress), strict=True)
@@ -96,7 +97,7 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
     if given["sweep"]:
         sweeps.show(sizing_sweep([point.values for point in points], results), form, plot)
     else:
-        _show(results[0], form, plot, given["write_fleet"], given["requests"])
+        _show(results[0], form, plot, given["write_fleet"], requests)
 
 
 def _check_usage(first: sweeps.Point, plot: Path | None) -> None:
@@ -127,9 +128,8 @@ def _parts(given: options.Given) -> Availability:
 
 
 def _for_requests(
-    points: list[sweeps.Point], fleet: Fleet | None, progress: Progress
+    requests: list[Request], points: list[sweeps.Point], fleet: Fleet | None, progress: Progress
 ) -> list[Sizing]:
-    requests = load_requests(points[0].given["requests"])
     sizings = sweeps.each(points, partial(_sizing, requests, fleet))
     if (address := points[0].given["dask"]) is not None:
         return size_on_cluster(sizings, address)
@@ -195,13 +195,13 @@ def _lifetimes(given: options.Given) -> dict[str, Lifetime]:
 
 
 def _show(
-    result: Sizing, form: str, plot: Path | None, proposal: Path | None, requests: Path | None
+    result: Sizing, form: str, plot: Path | None, proposal: Path | None, requests: list[Request]
 ) -> None:
     if proposal:
         write_fleet(result, proposal)
         output.wrote()
         output.tell(f"Wrote {proposal}")
-        if requests and (pinned := [r.name for r in load_requests(requests) if r.pods]):
+        if pinned := [request.name for request in requests if request.pods]:
             message = f"its pods are new ones; to place {listed(pinned)} there, drop their `pods`"
             output.warn(Problem("unknown-pod", message, str(proposal), severity="warning"))
     if plot:
