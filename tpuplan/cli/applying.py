@@ -53,9 +53,7 @@ _APPLYING: list[Callable[[Any], Any]] = [
 
 
 def applying_options(command: Command) -> Command:
-    for option in reversed(_APPLYING):
-        command = option(command)
-    return command
+    return options.with_options(command, _APPLYING)
 
 
 def given_orders(given: dict[str, Any]) -> dict[str, Any]:

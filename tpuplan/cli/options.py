@@ -1,6 +1,6 @@
 """Options that several commands share, and their values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -43,6 +43,13 @@ state_option = click.option(
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def with_options(command: Command, options: Sequence[Callable[[Any], Any]]) -> Command:
+    """So that the help lists them in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def lifetime_options(command: Command) -> Command:

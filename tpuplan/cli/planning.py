@@ -11,7 +11,7 @@ from tpuplan.api.allocate import plan_data, plan_figures
 from tpuplan.api.requests import make_request
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit
-from tpuplan.cli.options import Command
+from tpuplan.cli.options import Command, with_options
 from tpuplan.model.options import DEFAULT_EFFORT, Options
 from tpuplan.model.plan import Plan, SliceState
 from tpuplan.model.request import Request
@@ -36,16 +36,12 @@ all_option = click.option(
 
 def plan_options(command: Command) -> Command:
     """Which plan to start from, and what to ask for beside the files."""
-    for option in reversed(_PLAN):
-        command = option(command)
-    return command
+    return with_options(command, _PLAN)
 
 
 def placing_options(command: Command) -> Command:
     """One for each field of `Options`."""
-    for option in reversed(_PLACING):
-        command = option(command)
-    return command
+    return with_options(command, _PLACING)
 
 
 def _flag(name: str, text: str) -> Callable[[Command], Command]:

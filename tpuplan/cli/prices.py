@@ -58,9 +58,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
 
 
 def price_options(command: options.Command) -> options.Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return options.with_options(command, _OPTIONS)
 
 
 def economics(given: options.Given, generation: str) -> Economics:

@@ -1,11 +1,12 @@
 """The options that say how a job trace, or any other sheet, is read."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
 from tpuplan.cli import options, output
+from tpuplan.cli.options import Command
 from tpuplan.model.problem import refusal
 from tpuplan.text.words import quoted
 
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from tpuplan.model.scenario import JobTrace
 
 OPTIONS = "column", "chips_per_node"
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def column_option(sheet: str, fields: str) -> Callable[[Command], Command]:

@@ -6,9 +6,7 @@ from tpuplan.results.simulation import PolicyResult, Simulation
 from tpuplan.views.intervals import interval, is_too_wide
 from tpuplan.views.simulation import heading
 from tpuplan.views.simulation_data import simulation_data
-from tpuplan.views.sweep import Column, Row, Sweep
-
-_WIRINGS = {"ocs": "OCS", "static": "static"}
+from tpuplan.views.sweep import WIRINGS, Column, Row, Sweep
 
 
 def simulation_sweep(
@@ -18,10 +16,10 @@ def simulation_sweep(
         Row(values, _figures(simulation), simulation.assumptions, simulation_data(simulation))
         for values, simulation in zip(settings, simulations, strict=True)
     ]
-    columns = [Column(f"{key}_goodput", "goodput", name, "share") for key, name in _WIRINGS.items()]
+    columns = [Column(f"{key}_goodput", "goodput", name, "share") for key, name in WIRINGS.items()]
     columns += [
         Column(f"{key}_wait_p95_seconds", "p95 wait", name, "seconds")
-        for key, name in _WIRINGS.items()
+        for key, name in WIRINGS.items()
         # In an always-full queue no job arrives, and a wait says nothing of service.
         if any(simulation.results[0].counts["jobs_arrived"].mean for simulation in simulations)
     ]
@@ -30,7 +28,7 @@ def simulation_sweep(
     notes = [_precision(simulations)]
     if "seed" not in settings[0] and any(simulation.is_random for simulation in simulations):
         notes.append("Every row has the same random draws, for each part and for the jobs.")
-    for index, name in enumerate(_WIRINGS.values()):
+    for index, name in enumerate(WIRINGS.values()):
         if most := max(map(_turned_away, (s.results[index] for s in simulations))):
             notes.append(f"The {name} waits leave out jobs turned away: up to {most:.1%} of all.")
     return Sweep(title, columns, rows, notes)
@@ -43,7 +41,7 @@ def _turned_away(result: PolicyResult) -> float:
 def _figures(simulation: Simulation) -> dict[str, object]:
     return {
         f"{key}_{name}": value
-        for key, result in zip(_WIRINGS, simulation.results, strict=False)
+        for key, result in zip(WIRINGS, simulation.results, strict=False)
         for name, value in _wiring_figures(result).items()
     }
 

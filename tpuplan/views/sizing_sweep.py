@@ -4,9 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from tpuplan.results.sizing import Purchase, Sizing, SizingRow
 from tpuplan.views.sizing import sizing_data
-from tpuplan.views.sweep import Column, Row, Sweep
-
-_WIRINGS = {"ocs": "OCS", "static": "static"}
+from tpuplan.views.sweep import WIRINGS, Column, Row, Sweep
 
 
 def sizing_sweep(settings: Sequence[Mapping[str, str]], results: Sequence[Sizing]) -> Sweep:
@@ -28,7 +26,7 @@ def _sweep(title: str, rows: Sequence[Row]) -> Sweep:
     columns = [
         Column(f"{key}_{figure}", quantity, name)
         for figure, quantity in (("cubes", "cubes"), ("pods", "pods"), ("cost", "cost a year"))
-        for key, name in _WIRINGS.items()
+        for key, name in WIRINGS.items()
         if figure != "cost" or any(row.number(f"{key}_cost") for row in rows)
     ]
     notes = [
@@ -42,7 +40,7 @@ def _figures(result: Sizing, year: int) -> dict[str, object]:
     """Of all the generations together."""
     rows: list[SizingRow] = [row for row in result.rows if row.year == year]
     figures: dict[str, object] = {"cubes_lower_bound": sum(row.cubes_lower_bound for row in rows)}
-    for key in _WIRINGS:
+    for key in WIRINGS:
         bought: list[Purchase] = [getattr(row, key) for row in rows]
         layout = sum((one.layout for one in bought[1:]), bought[0].layout) if all(bought) else None
         costs = [one.cost.per_year for one in bought if one and one.cost]

@@ -12,6 +12,7 @@ from tpuplan.views.layout import bullets, page, section, table
 
 Unit = Literal["share", "seconds", "number"]
 
+WIRINGS = {"ocs": "OCS", "static": "static"}  # the start of a figure's key, and its series
 _TEXTS: dict[Unit, Callable[[float], str]] = {
     "share": "{:.1%}".format,
     "seconds": duration_text,

@@ -1,10 +1,10 @@
 """What a simulation takes for granted, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tpuplan.capacity.simulation.engine import QUEUE_LIMIT_A_POD
 from tpuplan.capacity.simulation.faults import trace_availability
-from tpuplan.model.reliability import PARTS_A_CUBE
+from tpuplan.model.reliability import PARTS_A_CUBE, Lifetime
 from tpuplan.model.scenario import FullQueue, Mix, Policy, Queue, Scenario
 from tpuplan.text.units import duration_text, given_share_text
 from tpuplan.text.words import counted, listed
@@ -56,6 +56,14 @@ def _demand(scenario: Scenario, policy: Policy) -> Iterator[str]:
     )
 
 
+def lifetime_assumptions(lifetimes: Mapping[str, Lifetime]) -> Iterator[str]:
+    for kind, life in lifetimes.items():
+        yield (
+            f"Each {kind} works for {duration_text(life.mtbf)} and is mended in "
+            f"{duration_text(life.mttr)}, on average and independently."
+        )
+
+
 def _faults(scenario: Scenario, repaired: bool) -> Iterator[str]:
     if trace := scenario.trace:
         spread = (
@@ -69,11 +77,7 @@ def _faults(scenario: Scenario, repaired: bool) -> Iterator[str]:
             f"{spread}. Taken to cover {trace.servers:,} servers, "
             f"they are up {trace_availability(trace):.2%} of the time."
         )
-    for kind, life in scenario.lifetimes.items():
-        yield (
-            f"Each {kind} works for {duration_text(life.mtbf)} and is mended in "
-            f"{duration_text(life.mttr)}, on average and independently."
-        )
+    yield from lifetime_assumptions(scenario.lifetimes)
     pattern = scenario.pattern
     for times, shape in (("Lives", pattern.life_shape), ("Repair times", pattern.repair_shape)):
         if shape != 1:

@@ -8,6 +8,7 @@ from math import ceil
 
 from tpuplan.capacity.availability.distribution import fewest
 from tpuplan.capacity.availability.interval import wilson_interval
+from tpuplan.capacity.simulation.assumptions import lifetime_assumptions
 from tpuplan.capacity.simulation.runs import Series, run_all
 from tpuplan.capacity.simulation.study import Study, checked
 from tpuplan.capacity.simulation.summary import estimate, percentile
@@ -168,11 +169,7 @@ def _assumptions(service: Service, most: int) -> Iterator[str]:
         "The queue is EASY backfill, with no preemption and no reserved spares. Checkpoints and "
         "restarts cost nothing. `simulate` shows what other choices change."
     )
-    for kind, life in service.lifetimes.items():
-        yield (
-            f"Each {kind} works for {duration_text(life.mtbf)} and is mended in "
-            f"{duration_text(life.mttr)}, on average and independently."
-        )
+    yield from lifetime_assumptions(service.lifetimes)
     if service.lifetimes:
         yield (
             f"The share is sampled in {counted(service.runs, 'run')}, with seed {service.seed}. "

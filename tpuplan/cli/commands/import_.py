@@ -5,7 +5,7 @@ import click
 from tpuplan.api.imports import import_csv, import_gcloud, import_kubernetes, import_slurm
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.cli.traces import headings
+from tpuplan.cli.traces import column_option, headings
 from tpuplan.text.words import counted, listed
 
 _KINDS = ["kubernetes", "csv", "slurm", "gcloud"]
@@ -32,12 +32,7 @@ _FLAG_KINDS = {
 @click.option("--pod", metavar="NAME", help="For a file that names no pod.")
 @click.option("--generation", metavar="G", help="For a file that gives no generation.")
 @click.option("--managed", type=click.Choice(["gke"]), help="For a CSV of pods that GKE programs.")
-@click.option(
-    "--column",
-    multiple=True,
-    metavar="FIELD=HEADING",
-    help="The column of a CSV that gives host, cube, state or another field.",
-)
+@column_option("a CSV", "host, cube, state or another field")
 @click.option("--role", multiple=True, metavar="NAME", help="The role of the hosts, in NetBox.")
 @framed()
 def command(

@@ -18,7 +18,6 @@ _SHARE, _TIDY_SHARE = 0.2, 0.04
 
 class Found(NamedTuple):
     choice: Choice | None  # if it beats the chips that were in hand
-    chips: Counter[int]
     bounds: dict[int, int]  # at each priority, given the chips of those above
 
 
@@ -54,7 +53,7 @@ def best_repairs(
         solver, status = _solved(model, best, effort * _TIDY_SHARE)
         if status != cp_model.UNKNOWN and solver.value(upheaval) < best.value(upheaval):
             best = solver
-    return Found(joint.choice(best) if best else None, chips, bounds)
+    return Found(joint.choice(best) if best else None, bounds)
 
 
 def _solved(
