@@ -11,7 +11,7 @@ from tpuplan.model.problem import refusal
 from tpuplan.text.words import printable, quoted
 
 PATIENCE = 10  # seconds, for the scheduler and then for its first worker
-_INSTALL = "pip install 'tpuplan[dask]'"
+_INSTALL = "pip install '.[dask]' in tpuplan's clone"
 
 
 @contextmanager
@@ -20,7 +20,9 @@ def on_cluster(address: str, version: str) -> Iterator[int]:
     try:
         import distributed
     except ImportError:
-        raise refusal("unsupported", f"--dask needs the Dask extra; run {_INSTALL}") from None
+        raise refusal(
+            "unsupported", f"--dask needs the extra tpuplan[dask]; run {_INSTALL}"
+        ) from None
     from joblib import parallel_config
 
     from tpuplan.integrations.dask.backend import DaskBackend
