@@ -3,7 +3,6 @@
 set -euo pipefail
 tpuplan=$1 work=build/demo
 rm -rf "$work" && mkdir -p "$work"
-cp -r plan "$work/plan"
 
 step() { printf '\n$ tpuplan %s\n' "$*"; "$tpuplan" "$@"; }
 
@@ -12,6 +11,8 @@ emulator=$!
 trap 'kill "$emulator" 2>/dev/null; wait "$emulator" 2>/dev/null || true' EXIT
 until [ -s "$work/fleet.yaml" ]; do kill -0 "$emulator"; sleep 0.1; done
 
+# A rehearsal may not change the real plan, so it makes its own. `make demo` has just shown the same.
+step allocate "$work/fleet.yaml" topologies/production-mix.yaml --out "$work/plan" | sed -n '1,2p;$p'
 step apply "$work/fleet.yaml" "$work/plan" --yes
 step mark "$work/fleet.yaml" failed east/c1/h5 --note "for the demo"
 step allocate "$work/fleet.yaml" --out "$work/plan" -m "a dead host"

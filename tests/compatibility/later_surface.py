@@ -85,4 +85,6 @@ def later_surface():
     header = Path("jobs.csv").read_text().splitlines()[0]
     yield from (f"csv per-job {column}" for column in header.split(","))
     with tpuplan.emulate("fleet.yaml", write_fleet="rehearsal.yaml"):
+        copy = Path("rehearsal.yaml")  # as 1.1 wrote it, so that it may change the sample's plan
+        copy.write_text(copy.read_text().replace("rehearsal: true\n", ""))
         yield from outputs(LIVE_RUNS)

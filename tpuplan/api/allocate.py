@@ -61,6 +61,7 @@ def proved(
         placement.solver,
         digest,
         placement.still_unplaced,
+        rehearsal=fleet.rehearsal,
     )
     if previous:
         plan = replace(plan, lingering=lingering(fleet, previous, plan))

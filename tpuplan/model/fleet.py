@@ -247,6 +247,7 @@ class Fleet:
     pods: tuple[Pod, ...]
     managers: tuple[Manager, ...] = ()  # all that may have written a `held_by`
     history: bool = False
+    rehearsal: bool = False  # it stands in for a real fleet, whose plan it must not change
 
     def pod(self, name: str) -> Pod | None:
         return self._pods_by_name.get(fold(name))

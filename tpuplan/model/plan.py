@@ -138,6 +138,7 @@ class Plan:
     digest: str | None = None
     still_unplaced: tuple[Unplaced, ...] = ()  # from earlier runs, and not asked for in this one
     lingering: tuple[str, ...] = ()  # freed slices that the fleet still shows as holding cubes
+    rehearsal: bool = False  # a rehearsal's fleet made it
     # Of the file that it was read from: saving over another run's newer plan is refused.
     fingerprint: str | None = field(default=None, compare=False)
     folder: str | None = field(default=None, compare=False)

@@ -20,7 +20,7 @@ _ERRORS = """
     port-twice chip-twice failed-part missing-circuit wrong-circuit stray-circuit joins-slices
     wrong-label wrong-state wrong-pod cabling-changed
     usage unsupported unknown-slice still-requested fleet-conflict needs-restart
-    protected too-many-stops changed-request no-history history-gap cannot-roll-back
+    protected too-many-stops changed-request no-history history-gap cannot-roll-back rehearsal
     bad-url duplicate-url no-control foreign-circuit old-checkout not-confirmed switch-unreadable
     switch-changed write-failed untuned before-stop not-ready damaged-state interrupted
     cluster-unreadable name-taken unknown-uid held refused not-active backing-off

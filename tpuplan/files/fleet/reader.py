@@ -45,7 +45,7 @@ class _Reader:
         pods = [self._pod(pod, ("pods", index)) for index, pod in enumerate(spec.pods or ())]
         in_order = sorted(filter(None, pods), key=lambda pod: natural(pod.name))
         history = spec.history or any(pod.is_controlled for pod in in_order)
-        fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()), history)
+        fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()), history, spec.rehearsal)
         return fleet.with_failures(self._failures(fleet, spec.failures) if fleet.pods else ())
 
     def _check_total(self) -> None:

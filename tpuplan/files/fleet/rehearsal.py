@@ -20,6 +20,7 @@ def write_rehearsal_fleet(fleet: Path, copy: Path, url: str, driver: str | None)
     for spec, node in editor.pods:
         name = driver or str(spec.control.driver if spec.control else "sonic")
         editor.file.set(node, "control", None if spec.managed else {"driver": name, "url": url})
+    editor.file.set(editor.file.root, "rehearsal", True)
     editor.is_edited = True
     text, _ = editor.result(fleet)
     write_file(copy, text if editor.file.is_json else _HEAD + editor.line_end + text)

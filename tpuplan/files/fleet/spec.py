@@ -214,6 +214,9 @@ class FleetSpec(Spec):
     history: bool = Field(
         False, description="Keep history.jsonl in the plan folder. `control` implies it."
     )
+    rehearsal: bool = Field(
+        False, description="A copy that `emulate` wrote. It never changes a real fleet's plan."
+    )
     pods: list[PodSpec] = Field(min_length=1, max_length=limits.PODS, description="The pods.")
     failures: list[FailureSpec] = Field(
         [], max_length=limits.FAILURES, description="The parts that are down now."

@@ -1,6 +1,7 @@
 """A plan folder, read: plan.yaml, a program for every switch, and changes.yaml."""
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -67,6 +68,12 @@ def read_folder(path: Path, *, with_changes: bool = False) -> Folder:
 
 def fingerprint_of(path: Path) -> str | None:
     return sha256(read_bytes(path / PLAN)).hexdigest() if (path / PLAN).exists() else None
+
+
+def says_rehearsal(path: Path) -> bool:
+    """For a plan.yaml that is too damaged to read. One that does not say so may be real."""
+    saved = read_bytes(path / PLAN) if (path / PLAN).exists() else b""
+    return bool(re.search(rb"(?m)^rehearsal: true\b", saved))
 
 
 def _read(path: Path) -> Folder:

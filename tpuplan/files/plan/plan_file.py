@@ -26,6 +26,7 @@ from tpuplan.text.names import fold
 def plan_data(plan: Plan) -> dict[str, Any]:
     """The keys and values of plan.yaml. The seal covers them all, so a new key must be optional."""
     body = {
+        **present({"rehearsal": plan.rehearsal or None}),
         "slices": [slice_data(placed) for placed in plan.slices],
         "unplaced": [unplaced_data(unplaced) for unplaced in plan.unplaced],
         **present(
@@ -90,6 +91,7 @@ def read_plan(document: Document) -> Plan:
         spec.digest,
         still,
         tuple(spec.lingering),
+        spec.rehearsal,
         seal=spec.seal,
     )
 

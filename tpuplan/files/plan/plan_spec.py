@@ -115,6 +115,7 @@ class PlanSpec(Spec):
     format: Text = format_field("plan")
     digest: Text | None = Field(None, description="A digest of the slices and of every program.")
     seal: Text | None = Field(None, description="A digest of all else in this file.")
+    rehearsal: bool = Field(False, description="A rehearsal's fleet made it, and no real one.")
     slices: list[SliceSpec] = Field(description="The placed slices.")
     unplaced: list[UnplacedSpec] = Field(
         [], description="The requests that the run which wrote this plan could not place."

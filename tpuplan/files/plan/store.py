@@ -8,7 +8,7 @@ from typing import Any
 
 from tpuplan.fabric.proof.records import check_digests
 from tpuplan.files.paths import PathText
-from tpuplan.files.plan.folder import PLAN, Folder, fingerprint_of, read_folder
+from tpuplan.files.plan.folder import PLAN, Folder, fingerprint_of, read_folder, says_rehearsal
 from tpuplan.files.plan.history_changes import is_plan_change, read_change
 from tpuplan.files.plan.history_file import HISTORY, next_line, read_entries
 from tpuplan.files.plan.locating import folder_problems
@@ -42,7 +42,8 @@ class PlanStore:
         if folder.fingerprint is None and not folder.programs:
             return None
         if fresh and not folder.plan:  # whatever can be read still says which circuits have to go
-            return Plan((), folder.programs, fingerprint=folder.fingerprint)
+            rehearsal = says_rehearsal(self.path)
+            return Plan((), folder.programs, rehearsal=rehearsal, fingerprint=folder.fingerprint)
         plan = _readable(folder)
         try:
             return _unedited(folder)

@@ -26,6 +26,7 @@ def write_plan(
 ) -> None:
     """`base` is what the folder holds now."""
     new, old = allocation.plan.programs, base.programs if base else {}
+    _check_same_kind(folder.path, allocation.plan, base)
     _check_nothing_is_overwritten(folder.path, new, base)
     stale = [program_path(pod, switch) for pod in old if pod not in new for switch in old[pod]]
     history = []
@@ -71,6 +72,23 @@ def _worth_sealing(path: Path, plan: Plan) -> Changes | None:
     except TpuplanError:
         return None
     return None if any(check_changes(plan, changes)) else changes
+
+
+def _check_same_kind(path: Path, plan: Plan, base: Plan | None) -> None:
+    """Or a failure that was only rehearsed would move a real slice."""
+    if base is None or base.rehearsal == plan.rehearsal:
+        return
+    if plan.rehearsal:
+        message = (
+            "a real fleet made this plan, and a rehearsal's fleet may not change it; give the "
+            "rehearsal a plan folder of its own, as with `--out trial`"
+        )
+    else:
+        message = (
+            "a rehearsal made this plan, and a real fleet may not change it; name the real "
+            "plan's folder, or move this one away to start a real plan here"
+        )
+    raise refusal("rehearsal", message, path)
 
 
 def _check_nothing_is_overwritten(path: Path, programs: Programs, base: Plan | None) -> None:
