@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tests.model_switch import SWITCHES, fibre_pairs, port_of
 from tests.support import allocate, cubes, pod, run_json, write_fleet
 from tpuplan.integrations.driver import CallFailed
-from tpuplan.integrations.emulator.device import Answer, Device
+from tpuplan.integrations.emulator.device import Answer, Device, identity_of
 from tpuplan.integrations.emulator.server import Emulator
 from tpuplan.integrations.restconf import Rejected
 
@@ -53,7 +53,7 @@ class Rig(Emulator):
         control = {"driver": self.driver, "url": self.url} | control
         self.homes = [pod(name, cubes(count), control=control) for name in names or ["east"]]
         for key in ((home["name"], switch) for home in self.homes for switch in SWITCHES):
-            self.devices.setdefault(key, Device(136))
+            self.devices.setdefault(key, Device(136, identity=identity_of(key)))
         write_fleet(*self.homes, failed=failed)
 
     def plan(self, *slices, flags="", code=0):

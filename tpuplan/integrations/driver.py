@@ -17,7 +17,10 @@ class CallFailed(Exception):
 
 
 class Driver(Protocol):
-    """One switch. Every method may raise `CallFailed`, and only `read` is ever believed."""
+    """One switch. A read or a write may raise `CallFailed`, and only a read is ever believed."""
+
+    def identity(self) -> str | None:
+        """The device's own unique mark, by one call. None if it gives none, for any reason."""
 
     def read(self) -> LiveTable: ...
 

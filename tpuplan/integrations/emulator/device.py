@@ -1,12 +1,18 @@
 """One emulated switch. Like the real ones, it accepts much that it does not then do."""
 
+import hashlib
 import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tpuplan.model.circuit import Pair
+from tpuplan.model.circuit import Pair, SwitchKey
+
+
+def identity_of(key: SwitchKey) -> str:
+    """A locally administered MAC address, the same in every run."""
+    return "02:" + hashlib.sha256("/".join(key).encode()).digest()[:5].hex(":")
 
 
 class Path(NamedTuple):
@@ -21,6 +27,7 @@ class Path(NamedTuple):
 class Device:
     ports: int
     tuning_seconds: float = 0
+    identity: str | None = None  # served as its MAC address, and as its serial number
     is_dead: bool = False
     stuck: set[tuple[int, int]] = field(default_factory=set)  # (0 or 1 for the side, port)
     leaves_ghosts: bool = False  # the first deletion of a key leaves it in the status

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tpuplan.integrations.emulator.device import Device
+from tpuplan.integrations.emulator.device import Device, identity_of
 from tpuplan.model.address import find_pod, resolve, resolve_any
 from tpuplan.model.circuit import SwitchKey
 from tpuplan.model.fleet import Fleet, Part
@@ -19,7 +19,9 @@ def devices_of(
     ghosts: Iterable[str] = (),
 ) -> dict[SwitchKey, Device]:
     devices = {
-        (pod.name, switch): Device(pod.generation.ports, tuning_seconds)
+        (pod.name, switch): Device(
+            pod.generation.ports, tuning_seconds, identity_of((pod.name, switch))
+        )
         for pod in fleet.pods
         for switch in (() if pod.managed else SWITCHES)
     }

@@ -8,8 +8,16 @@ from collections.abc import Sequence
 
 from tpuplan.files.reading.source import Source
 from tpuplan.integrations.driver import CallFailed
+from tpuplan.integrations.identity import read_identity
 from tpuplan.integrations.polatis import read_back
-from tpuplan.integrations.polatis.read_back import PAIR, PATH, entry_of
+from tpuplan.integrations.polatis.read_back import (
+    PAIR,
+    PATH,
+    PRODUCT,
+    PRODUCT_PATH,
+    SERIAL,
+    entry_of,
+)
 from tpuplan.integrations.replies import REPLY, as_json, read_or_fail
 from tpuplan.integrations.restconf import Endpoint, Rejected
 from tpuplan.model.circuit import Pair
@@ -20,6 +28,9 @@ class PolatisDriver:
     def __init__(self, endpoint: Endpoint, ports: int) -> None:
         self.endpoint, self.ports = endpoint, ports
         self._taken: set[Pair] = set()  # and not yet listed
+
+    def identity(self) -> str | None:
+        return read_identity(self.endpoint, PRODUCT_PATH, PRODUCT, SERIAL)
 
     def read(self) -> LiveTable:
         listed = self._listed()

@@ -3,7 +3,16 @@
 from typing import Any
 
 from tpuplan.integrations.emulator.device import Answer, Device
-from tpuplan.integrations.polatis.read_back import PAIR, PATH, TABLE, entry_of, parse_pair
+from tpuplan.integrations.polatis.read_back import (
+    PAIR,
+    PATH,
+    PRODUCT,
+    PRODUCT_PATH,
+    SERIAL,
+    TABLE,
+    entry_of,
+    parse_pair,
+)
 
 _XML = '<cross-connects xmlns="http://www.polatis.com/yang/optical-switch">{}</cross-connects>'
 _XML_PAIR = "<pair><ingress>{ingress}</ingress><egress>{egress}</egress></pair>"
@@ -11,6 +20,8 @@ _XML_PAIR = "<pair><ingress>{ingress}</ingress><egress>{egress}</egress></pair>"
 
 def answer(device: Device, method: str, path: str, body: Any, accept: str) -> Answer | None:
     """None for a call that is not Polatis's. A pair is listed only once it has tuned."""
+    if (method, path) == ("GET", PRODUCT_PATH) and device.identity:
+        return Answer(200, {PRODUCT: {"manufacturer": "tpuplan", SERIAL: device.identity}})
     if method == "DELETE" and path.startswith(f"{PATH}/pair="):
         ingress = int(path.rpartition("=")[2])
         keys = [key for key, pair in device.config.items() if pair[0] == ingress]

@@ -17,6 +17,8 @@ from tpuplan.text.bad_value import BadValue
 
 TABLE, PAIR = "optical-switch:cross-connects", "optical-switch:pair"
 PATH = f"/api/data/{TABLE}"
+PRODUCT, SERIAL = "optical-switch:product-information", "serial-number"
+PRODUCT_PATH = f"/api/data/{PRODUCT}"
 
 
 def entry_of(pair: Pair, ports: int) -> dict[str, int]:

@@ -13,6 +13,11 @@ CONFIG, STATUS, LIST = "OCS_CROSS_CONNECT", "OCS_CROSS_CONNECT_TABLE", "OCS_CROS
 ID = "cross_connect_id"
 DATA = "/restconf/data/sonic-ocs:sonic-ocs"
 BULK = "/restconf/operations/sonic-ocs:bulk-update"
+# The base MAC address. The hostname would not do: it is `sonic` on every stock image.
+MAC = "sonic-device_metadata:mac"
+MAC_PATH = (
+    "/restconf/data/sonic-device_metadata:sonic-device_metadata/DEVICE_METADATA/localhost/mac"
+)
 LIT = ("tuned", "connected", "enabled")
 # From the most hopeful to the least. `disabled` is either not yet tuned, or a hardware error.
 DARK = ("tuning", "disabled", "blocked", "powered_off", "invalid", "failed")

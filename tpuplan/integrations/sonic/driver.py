@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from tpuplan.integrations.driver import CallFailed
+from tpuplan.integrations.identity import read_identity
 from tpuplan.integrations.replies import as_json, read_or_fail
 from tpuplan.integrations.restconf import Endpoint, Rejected
 from tpuplan.integrations.sonic import read_back
@@ -13,6 +14,8 @@ from tpuplan.integrations.sonic.circuits import (
     DATA,
     ID,
     LIST,
+    MAC,
+    MAC_PATH,
     STATUS,
     free_key,
     sides,
@@ -24,6 +27,9 @@ from tpuplan.model.live_table import LiveCircuit, LiveTable
 class SonicDriver:
     def __init__(self, endpoint: Endpoint, ports: int) -> None:
         self.endpoint, self.ports = endpoint, ports
+
+    def identity(self) -> str | None:
+        return read_identity(self.endpoint, MAC_PATH, MAC)
 
     def read(self) -> LiveTable:
         tables = read_back.Tables(self.ports)

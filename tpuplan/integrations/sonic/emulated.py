@@ -10,6 +10,8 @@ from tpuplan.integrations.sonic.circuits import (
     DATA,
     ID,
     LIST,
+    MAC,
+    MAC_PATH,
     STATUS,
     parse_sides,
     sides,
@@ -18,6 +20,8 @@ from tpuplan.integrations.sonic.circuits import (
 
 def answer(device: Device, method: str, path: str, body: Any, accept: str) -> Answer | None:
     """None for a call that is not SONiC's."""
+    if (method, path) == ("GET", MAC_PATH) and device.identity:
+        return Answer(200, {MAC: device.identity})
     if (method, path) == ("GET", f"{DATA}/{CONFIG}"):
         return _table(CONFIG, [{ID: key, **sides(pair)} for key, pair in device.config.items()])
     if (method, path) == ("GET", f"{DATA}/{STATUS}"):
