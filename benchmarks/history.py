@@ -10,7 +10,6 @@ from benchmarks.harness import Bench, Row
 ENTRIES = 100_000
 _FLEET = """\
 format: tpuplan/fleet/v1
-history: true
 pods: [{name: east, generation: v4, cubes: 16}]
 """
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -83,6 +84,14 @@ def by_name(entries):
 def snapshot(folder="plan"):
     files = (p for p in Path(folder).rglob("*") if p.is_file() and ".tpuplan" not in p.parts)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def timeless(folder="plan"):
+    """A snapshot that is the same whenever the folder was written."""
+    files = snapshot(folder)
+    if "history.jsonl" in files:
+        files["history.jsonl"] = re.sub(rb'"time": "[^"]*"', b"", files["history.jsonl"])
+    return files
 
 
 def tables(folder="plan"):

@@ -20,6 +20,7 @@ from tests.support import (
     run,
     run_json,
     snapshot,
+    timeless,
     write_fleet,
     write_requests,
 )
@@ -98,7 +99,7 @@ def test_the_hash_seed_does_not_reach_the_plan():
     )
     for seed in "12":
         assert shell(f"tpuplan allocate {inputs} --out {seed}", PYTHONHASHSEED=seed).returncode == 3
-    assert snapshot("1") == snapshot("2")
+    assert timeless("1") == timeless("2")
 
 
 def test_ctrl_c_leaves_the_old_plan(monkeypatch):

@@ -19,7 +19,7 @@ from tests.support import (
     pod,
     read,
     run_json,
-    snapshot,
+    timeless,
     write,
     write_fleet,
 )
@@ -42,7 +42,7 @@ def change():
         tpuplan.load_fleet("fleet.yaml"), previous=tpuplan.load_plan("old")
     )
     tpuplan.save_plan(allocation, "plan")
-    return allocation, snapshot("old"), snapshot("plan")
+    return allocation, timeless("old"), timeless("plan")
 
 
 def before_each_step(patch, action):
@@ -74,7 +74,7 @@ def test_killed_at_every_step(change):
     outcomes = []
     for folder in frozen:
         tpuplan.load_plan(folder)
-        outcomes.append([old, new].index(snapshot(folder)))
+        outcomes.append([old, new].index(timeless(folder)))
     assert outcomes == sorted(outcomes) and set(outcomes) == {0, 1}
 
 
@@ -98,7 +98,7 @@ def test_a_full_disk_or_an_interrupt_at_every_step(change, error):
             except (tpuplan.TpuplanError, KeyboardInterrupt) as stopped:
                 said = str(stopped)
         tpuplan.load_plan(folder)
-        assert snapshot(folder) in ([old] if said else [new] if warned else [old, new])
+        assert timeless(folder) in ([old] if said else [new] if warned else [old, new])
         if next(steps) <= fatal:
             break
     assert fatal > 50
@@ -106,7 +106,7 @@ def test_a_full_disk_or_an_interrupt_at_every_step(change, error):
 
 def test_a_mix_of_two_plans_never_passes(change):
     _, old, new = change
-    for name in (name for name in new if old[name] != new[name]):
+    for name in (name for name in new if old[name] != new[name] and name != "history.jsonl"):
         write(Path("plan", name), old[name])
         run_json("verify fleet.yaml plan", code=1)
         write(Path("plan", name), new[name])

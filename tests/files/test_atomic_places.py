@@ -1,6 +1,7 @@
 """Writing where something is already in the way, and what is flushed before a change counts."""
 
 import ctypes
+import dataclasses
 import errno
 import os
 import shutil
@@ -107,9 +108,15 @@ def test_what_a_killed_run_had_staged_is_thrown_away():
     assert [path.name for path in Path("plan/switches").iterdir()] == ["east"]
 
 
+def empty_plan(pods):
+    """With no history, which is added to, and so is neither staged nor renamed as the rest are."""
+    inventory = fleet(*(pod(f"p{n}", 1) for n in range(pods)))
+    return tpuplan.allocate(dataclasses.replace(inventory, history=False), [])
+
+
 @pytest.mark.parametrize("pods", [1, 5], ids=["a few files", "hundreds of files"])
 def test_every_file_is_flushed_before_the_first_rename_and_the_plan_moves_last(pods, monkeypatch):
-    allocation = tpuplan.allocate(fleet(*(pod(f"p{n}", 1) for n in range(pods))), [])
+    allocation = empty_plan(pods)
     write("plan/.tpuplan/.gitignore", "*\n")
     Path("plan/switches/p0").mkdir(parents=True)  # the other pods' folders move whole
     monkeypatch.setattr(flushing, "_FLUSHED_WHOLE", ())
@@ -132,7 +139,7 @@ def test_every_file_is_flushed_before_the_first_rename_and_the_plan_moves_last(p
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has syncfs")
 @pytest.mark.parametrize("answer", [0, -1], ids=["it works", "it reports an error"])
 def test_one_flush_of_the_file_system_counts_only_if_it_works(answer, monkeypatch):
-    allocation = tpuplan.allocate(fleet(*(pod(f"p{n}", 1) for n in range(5))), [])
+    allocation = empty_plan(5)
     write("plan/.tpuplan/.gitignore", "*\n")
     staged, fsync = [], os.fsync
 

@@ -32,8 +32,8 @@ from tpuplan.text.dates import parse_past_moment
 HISTORY = Path("plan/history.jsonl")
 
 
-def keep_history(*pods):
-    dump("fleet.yaml", read(write_fleet(*pods)) | {"history": True})
+def keep_no_history(*pods):
+    dump("fleet.yaml", read(write_fleet(*pods)) | {"history": False})
 
 
 def lines():
@@ -55,7 +55,7 @@ def rollback(words="", code=0):
 @pytest.fixture
 def week():
     """Three changes, on a Monday, a Tuesday and a Wednesday."""
-    keep_history(pod())
+    write_fleet(pod())
     allocate(ask("llm", "4x4x8", priority=5, owner="ml"), ask("low", "4x4x4"), flags="-m start")
     run("mark fleet.yaml failed east/c1/h5")
     allocate()
@@ -66,8 +66,24 @@ def week():
     write(HISTORY, "".join(json.dumps(line) + "\n" for line in dated))
 
 
-def test_there_is_no_history_unless_the_fleet_asks():
-    write_fleet(pod())
+@pytest.mark.parametrize(
+    ("keys", "home"),
+    [
+        ({}, pod()),
+        (
+            {"history": False},
+            pod(control={"driver": "sonic", "url": "http://127.0.0.1:9/{switch}"}),
+        ),
+    ],
+)
+def test_the_history_is_kept_by_default_and_always_with_control(keys, home):
+    dump("fleet.yaml", read(write_fleet(home)) | keys)
+    allocate(ask("a", "4x4x4"), flags="-m why")
+    assert [entry.message for entry in tpuplan.log("plan").entries] == ["why"]
+
+
+def test_the_fleet_can_turn_the_history_off():
+    keep_no_history(pod())
     assert "The message is not kept" in run("allocate fleet.yaml --slice a=4x4x4 -m why").stderr
     assert codes(run_json("log", code=1)) == codes(rollback(code=1)) == ["no-history"]
 
@@ -87,7 +103,7 @@ def test_only_a_change_adds_a_line(week):
 
 
 def test_every_kind_of_event_is_recorded():
-    keep_history(pod(cubes=2))
+    write_fleet(pod(cubes=2))
     allocate(ask("a", "4x4x4", cubes=["c1"]))
     for marked in ("failed east/x00", "ok east/x00", "draining east/c1", "failed east/c2"):
         run("mark fleet.yaml", marked)
@@ -142,7 +158,7 @@ def test_markdown_shows_names_and_messages_as_they_are(week):
 
 
 def test_a_gangs_name_finds_its_members_and_its_wait():
-    keep_history(pod(cubes=2))
+    write_fleet(pod(cubes=2))
     allocate(ask("g", "4x4x4", count=2, owner="rl"), ask("gg", "4x4x16"), code=3)
     allocate(flags="--slice u=4x4x4 --priority 1 --preempt", code=3)
     first, second = run_json("log --slice g")["entries"]
@@ -174,7 +190,7 @@ def test_a_long_log_shows_its_end_and_counts_the_rest(week):
 
 
 def test_a_kill_at_any_step_leaves_the_plan_and_its_line_or_neither():
-    keep_history(pod(cubes=1))
+    write_fleet(pod(cubes=1))
     allocate(ask("a", "2x2x1"))
     frozen, busy = [], []
 
@@ -220,17 +236,17 @@ def test_rollback_refuses_by_name_a_slice_whose_old_cubes_have_failed(week):
 
 
 def test_rollback_refuses_a_slice_whose_old_cubes_are_held():
-    keep_history(pod())
+    write_fleet(pod())
     allocate(ask("a", "4x4x4"))
     allocate(flags="--release a")
-    keep_history(pod(cubes=cubes(4, c1={"held_by": "other"})))
+    write_fleet(pod(cubes=cubes(4, c1={"held_by": "other"})))
     assert [(p["code"], p["slice"]) for p in rollback(code=1)["problems"]] == [
         ("cannot-roll-back", "a")
     ]
 
 
 def test_rollback_restores_terms_but_never_lifts_protection():
-    keep_history(pod())
+    write_fleet(pod())
     allocate(ask("a", "4x4x4", priority=1))
     allocate(ask("a", "4x4x4", priority=2, protected=True))
     assert rollback()["slices"][0]["request"] == {"priority": 1, "protected": True}
@@ -239,16 +255,15 @@ def test_rollback_restores_terms_but_never_lifts_protection():
 
 
 def test_a_change_that_was_not_recorded_is_never_rolled_over():
-    keep_history(pod())
-    allocate(ask("a", "4x4x4"))
     write_fleet(pod())
+    allocate(ask("a", "4x4x4"))
+    keep_no_history(pod())
     allocate(flags="--slice b=4x4x4")
     assert codes(rollback(code=1)) == ["history-gap"]
 
 
 def test_history_can_start_in_a_released_folder():
     shutil.copytree(ROOT / "tests/compatibility/v1", ".", dirs_exist_ok=True)
-    write("fleet.yaml", Path("fleet.yaml").read_text() + "history: true\n")
     before, circuits = snapshot(), tables()
     allocate()
     assert snapshot() == before

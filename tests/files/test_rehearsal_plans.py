@@ -15,7 +15,7 @@ BOTH_WAYS = pytest.mark.parametrize(
 
 @pytest.fixture(autouse=True)
 def emulator():
-    dump("fleet.yaml", {"format": "tpuplan/fleet/v1", "history": True, "pods": [pod()]})
+    dump("fleet.yaml", {"format": "tpuplan/fleet/v1", "pods": [pod()]})
     write_requests(ask("a", "4x4x8"))
     with tpuplan.emulate("fleet.yaml", write_fleet="lab.yaml"):
         yield

@@ -73,8 +73,7 @@ class Site:
         self.failures = []
 
     def write(self):
-        path = write_fleet(*self.pods.values(), failed=[failure.text for failure in self.failures])
-        path.write_text(path.read_text() + "history: true\n")
+        write_fleet(*self.pods.values(), failed=[failure.text for failure in self.failures])
 
     def domain(self, placed):
         return self.pods[placed["pod"]]["generation"], self.pods[placed["pod"]]["zone"]

@@ -12,8 +12,8 @@ from tests.support import (
     pod,
     read,
     run,
-    snapshot,
     tables,
+    timeless,
     write_fleet,
 )
 
@@ -162,4 +162,4 @@ def test_the_order_of_the_input_does_not_matter():
         )
         for items in (fleet["pods"], fleet["failures"], requests["slices"]):
             items.reverse()
-    assert snapshot("one") == snapshot("two")
+    assert timeless("one") == timeless("two")

@@ -246,7 +246,7 @@ class Fleet:
 
     pods: tuple[Pod, ...]
     managers: tuple[Manager, ...] = ()  # all that may have written a `held_by`
-    history: bool = False
+    history: bool = True
     rehearsal: bool = False  # it stands in for a real fleet, whose plan it must not change
 
     def pod(self, name: str) -> Pod | None:

@@ -83,7 +83,7 @@ def command(
         output.tell(f"Found no plan in {out.resolve()}")
         output.tell("This is a first plan: every switch is taken to be empty.")
     if message and not result.fleet.history:
-        output.tell("The message is not kept: add `history: true` to the fleet file.")
+        output.tell("The message is not kept: the fleet file says `history: false`.")
     code = planning.show_allocation(
         result, out, hosts_up, form, writes=writes, everything=everything
     )

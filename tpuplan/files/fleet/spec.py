@@ -212,7 +212,8 @@ class FleetSpec(Spec):
 
     format: Text = format_field("fleet")
     history: bool = Field(
-        False, description="Keep history.jsonl in the plan folder. `control` implies it."
+        True,
+        description="Keep history.jsonl in the plan folder. With `control`, it is always kept.",
     )
     rehearsal: bool = Field(
         False, description="A copy that `emulate` wrote. It never changes a real fleet's plan."

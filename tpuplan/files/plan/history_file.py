@@ -42,7 +42,7 @@ def read_entries(path: Path, warn: Warn) -> Iterator[Entry]:
                     message = "this line is not a whole entry, and is passed over; was it merged?"
                     warn(Problem("torn-line", message, str(path), number, 1, "warning"))
     except FileNotFoundError:
-        message = "there is no history here yet; with `history: true`, the next change starts one"
+        message = "there is no history here; without `history: false`, the next change starts one"
         raise refusal("no-history", message, path.parent) from None
     except OSError as error:
         raise refusal("unreadable", f"cannot read this file: {error.strerror}", path) from None

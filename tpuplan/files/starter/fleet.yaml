@@ -1,6 +1,6 @@
 # The inventory: what you have, and what is down. Check it with `tpuplan validate`.
 format: tpuplan/fleet/v1
-history: true             # keep plan/history.jsonl, for `tpuplan log` and `tpuplan rollback`
+# history: false          # keep no plan/history.jsonl, and so do without `log` and `rollback`
 
 pods:
   - name: east
