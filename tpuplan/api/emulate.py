@@ -7,9 +7,14 @@ from pathlib import Path
 from tpuplan.api.load import load_fleet
 from tpuplan.files.fleet.rehearsal import write_rehearsal_fleet
 from tpuplan.files.paths import PathText
+from tpuplan.integrations.emulator.client import tell
+from tpuplan.integrations.emulator.device import Lie
 from tpuplan.integrations.emulator.faults import devices_of
+from tpuplan.integrations.emulator.incidents import Incident, Struck
 from tpuplan.integrations.emulator.server import Emulator
 from tpuplan.model.problem import refusal
+
+__all__ = ["Incident", "Lie", "emulate", "tell_emulator"]
 
 
 @contextmanager
@@ -36,3 +41,8 @@ def emulate(
         if write_fleet:
             write_rehearsal_fleet(Path(fleet), Path(write_fleet), emulator.url, driver)
         yield emulator
+
+
+def tell_emulator(fleet: PathText, incident: Incident) -> Struck:
+    """`fleet` is the copy that a running emulator wrote."""
+    return tell(load_fleet(fleet), incident)

@@ -4,11 +4,16 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from tpuplan.api.emulate import emulate
+from tpuplan.api.emulate import Incident, Lie, emulate, tell_emulator
 from tpuplan.cli import applying, options, output
 from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.model.problem import refusal
 from tpuplan.text.words import counted
+
+_DONE = {"mend": "Mended", "empty": "Emptied", "falsify": "Falsified", "fail": "Failed"}
+_OF_A_LIE = "lie", "reads"
 
 
 @click.command("emulate")
@@ -40,16 +45,64 @@ from tpuplan.text.words import counted
     metavar="SWITCH",
     help="On this SONiC switch, a deleted circuit stays until it is added and deleted again.",
 )
+@click.option("--fail", multiple=True, metavar="PART", help="From now on it does not answer.")
+@click.option("--mend", multiple=True, metavar="PART", help="It loses all its faults.")
+@click.option("--empty", multiple=True, metavar="PART", help="It reboots with no circuit.")
+@click.option(
+    "--falsify", multiple=True, metavar="PART", help="Its light stays, and its readings lie."
+)
+@click.option(
+    "--lie",
+    type=click.Choice([lie.value for lie in Lie], case_sensitive=False),
+    default=Lie.NO_STATUS.value,
+    help="Its status reads empty (the default), all its tables do, or it calls its circuits dark.",
+)
+@click.option(
+    "--reads",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Lie only for the next N readings.  [default: until mended]",
+)
 @framed()
 def command(fleet: Path, form: str, **given: Any) -> None:
     """Serve the fleet's switches on this machine, to rehearse, until Ctrl-C.
 
     They follow public descriptions of SONiC-OCS and Polatis, traps included. No hardware was tried.
 
+    With --fail, --mend, --empty or --falsify it serves nothing, and tells the emulator that already
+    runs. FLEET is then the copy that it wrote, and a PART is a switch or a whole pod.
+
     \b
-    Example:
-      tpuplan emulate fleet.yaml --write-fleet rehearsal.yaml --tune-time 2s
+    Examples:
+      tpuplan emulate fleet.yaml --write-fleet lab.yaml --tune-time 2s
+      tpuplan emulate lab.yaml --empty east/x12 --falsify west --reads 3
     """
+    source = click.get_current_context().get_parameter_source
+    typed = [name for name in given if source(name) is not ParameterSource.DEFAULT]
+    incident = {name: given.pop(name) for name in (*_DONE, *_OF_A_LIE)}
+    if not incident["falsify"] and (stray := [name for name in typed if name in _OF_A_LIE]):
+        raise refusal("usage", f"{options.flag(stray[0])} needs --falsify, to say which switch")
+    if not any(incident[verb] for verb in _DONE):
+        return _serve(fleet, form, given)
+    if stray := [name for name in typed if name in given]:
+        message = f"{options.flag(stray[0])} is for starting an emulator; start it first, by itself"
+        raise refusal("usage", message)
+    return _tell(fleet, form, Incident(**incident))
+
+
+def _tell(fleet: Path, form: str, incident: Incident) -> None:
+    struck = tell_emulator(fleet, incident)
+    output.wrote()
+    if form == "json":
+        output.show_json(struck)
+        return
+    for verb, switches in struck.items():
+        if switches:
+            which = switches[0] if len(switches) == 1 else f"{len(switches)} switches"
+            output.say(f"{_DONE[verb]} {which}.")
+
+
+def _serve(fleet: Path, form: str, given: dict[str, Any]) -> None:
     given |= {name: options.duration(given, name) for name in ("delay", "tune_time")}
     copy = given["write_fleet"]
     with (

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from tpuplan.model.circuit import Pair, SwitchKey
@@ -13,6 +14,14 @@ from tpuplan.model.circuit import Pair, SwitchKey
 def identity_of(key: SwitchKey) -> str:
     """A locally administered MAC address, the same in every run."""
     return "02:" + hashlib.sha256("/".join(key).encode()).digest()[:5].hex(":")
+
+
+class Lie(StrEnum):
+    """What a switch says, whatever its light does."""
+
+    NO_STATUS = "no-status"  # its status table is empty
+    EMPTY = "empty"  # every table is empty
+    DARK = "dark"  # every circuit has failed
 
 
 class Path(NamedTuple):
@@ -31,6 +40,8 @@ class Device:
     is_dead: bool = False
     stuck: set[tuple[int, int]] = field(default_factory=set)  # (0 or 1 for the side, port)
     leaves_ghosts: bool = False  # the first deletion of a key leaves it in the status
+    lie: Lie | None = None
+    false_reads: int | None = None  # how many are left, if the lie is to end by itself
     config: dict[str, Pair] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -56,6 +67,27 @@ class Device:
             self._ghosts.discard(key)
             self.paths.pop(key, None)
         return True
+
+    def reboot(self) -> None:
+        self.config.clear()
+        self.paths.clear()
+        self._ghosts.clear()
+
+    def mend(self) -> None:
+        self.is_dead = self.leaves_ghosts = False
+        self.lie = self.false_reads = None
+        tuned_at = time.monotonic() + self.tuning_seconds
+        for key, path in self.paths.items():
+            self.paths[key] = path._replace(lit_at=min(path.lit_at, tuned_at))
+        self.stuck.clear()
+
+    def end_reading(self) -> Lie | None:
+        """The lie that this reading tells. It is called once for each reading."""
+        lie = self.lie
+        if self.false_reads:
+            self.false_reads -= 1
+            self.lie = lie if self.false_reads else None
+        return lie
 
     def users_of(self, pair: Pair) -> list[str]:
         return [

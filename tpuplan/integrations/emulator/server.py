@@ -10,10 +10,12 @@ from socketserver import TCPServer
 from typing import Any, Self
 from urllib.parse import unquote
 
-from tpuplan.integrations.emulator.device import Answer, Device
+from tpuplan.integrations.emulator.device import Answer, Device, Lie
+from tpuplan.integrations.emulator.incidents import GREETING, PATH, Incident, stage
 from tpuplan.integrations.polatis import emulated as polatis
 from tpuplan.integrations.sonic import emulated as sonic
 from tpuplan.model.circuit import SwitchKey
+from tpuplan.model.problem import TpuplanError
 
 _MOST_BYTES = 1 << 22
 
@@ -33,6 +35,22 @@ class Emulator(ThreadingHTTPServer):
     def url(self) -> str:
         """As a pod's `control` takes it."""
         return f"http://127.0.0.1:{self.server_address[1]}/{{pod}}/{{switch}}"
+
+    def fail(self, *switches: str) -> None:
+        """They stop answering, and keep their light. A pod's name stands for all its switches."""
+        stage(Incident(fail=switches), self.devices)
+
+    def mend(self, *switches: str) -> None:
+        """They lose every fault. Circuits that a reboot took do not come back."""
+        stage(Incident(mend=switches), self.devices)
+
+    def empty(self, *switches: str) -> None:
+        """They reboot, and come back with no circuit."""
+        stage(Incident(empty=switches), self.devices)
+
+    def falsify(self, *switches: str, lie: str = Lie.NO_STATUS, reads: int | None = None) -> None:
+        """Their light stays and their readings lie, until mended or for the next `reads`."""
+        stage(Incident(falsify=switches, lie=lie, reads=reads), self.devices)
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -67,6 +85,16 @@ class Emulator(ThreadingHTTPServer):
             call = device, method, path, body, accept
             return sonic.answer(*call) or polatis.answer(*call) or Answer(404)
 
+    def obey(self, method: str, body: Any) -> Answer:
+        """Only a PUT stages anything, as a web page cannot send one to another site."""
+        if method != "PUT":
+            return Answer(200, GREETING)
+        try:
+            return Answer(200, stage(Incident(**body), self.devices))
+        except TpuplanError as error:
+            problem = error.problems[0]
+            return Answer(400, {"code": problem.code, "message": problem.message})
+
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -81,15 +109,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.count(-1)
 
     def respond(self) -> None:
-        time.sleep(self.server.delay)
         try:
             length = int(self.headers.get("Content-Length", 0))
             data = self.rfile.read(min(max(length, 0), _MOST_BYTES))
-            _, pod, switch, path = self.path.split("/", 3)
-            body, accept = json.loads(data) if data else None, self.headers.get("Accept", "")
-            answer = self.server.answer(
-                (unquote(pod), switch), self.command, f"/{path}", body, accept
-            )
+            answer = self._answer(json.loads(data) if data else None)
         except (ValueError, KeyError, TypeError, AttributeError):
             answer = Answer(400)
         if answer is None:
@@ -103,6 +126,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         self.wfile.write(content)
+
+    def _answer(self, body: Any) -> Answer | None:
+        if self.path == PATH:
+            return self.server.obey(self.command, body)
+        time.sleep(self.server.delay)
+        _, pod, switch, path = self.path.split("/", 3)
+        accept = self.headers.get("Accept", "")
+        return self.server.answer((unquote(pod), switch), self.command, f"/{path}", body, accept)
 
     do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = respond
 

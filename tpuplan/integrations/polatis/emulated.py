@@ -29,16 +29,14 @@ def answer(device: Device, method: str, path: str, body: Any, accept: str) -> An
     if path != PATH:
         return None
     if method == "GET":
-        entries = [
-            entry_of(p.pair, device.ports) for k, p in device.paths.items() if device.is_lit(k)
-        ]
+        paths = {} if device.end_reading() else device.paths  # it can only lie by leaving out
+        entries = [entry_of(p.pair, device.ports) for k, p in paths.items() if device.is_lit(k)]
         if entries and "json" not in accept:
             return Answer(200, _XML.format("".join(_XML_PAIR.format(**entry) for entry in entries)))
         return Answer(200, {TABLE: {"pair": entries}} if entries else "")
     if method == "PUT":  # the trap: it replaces the whole table
         pairs = [parse_pair(entry, device.ports) for entry in body[TABLE]["pair"]]
-        device.config.clear()
-        device.paths.clear()
+        device.reboot()
         device.add({str(pair): pair for pair in pairs})
         return Answer(204)
     if method == "POST":

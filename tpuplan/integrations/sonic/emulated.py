@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import unquote
 
-from tpuplan.integrations.emulator.device import Answer, Device
+from tpuplan.integrations.emulator.device import Answer, Device, Lie
 from tpuplan.integrations.sonic.circuits import (
     BULK,
     CONFIG,
@@ -23,9 +23,13 @@ def answer(device: Device, method: str, path: str, body: Any, accept: str) -> An
     if (method, path) == ("GET", MAC_PATH) and device.identity:
         return Answer(200, {MAC: device.identity})
     if (method, path) == ("GET", f"{DATA}/{CONFIG}"):
-        return _table(CONFIG, [{ID: key, **sides(pair)} for key, pair in device.config.items()])
+        config = {} if device.lie is Lie.EMPTY else device.config
+        return _table(CONFIG, [{ID: key, **sides(pair)} for key, pair in config.items()])
     if (method, path) == ("GET", f"{DATA}/{STATUS}"):
-        return _table(STATUS, [{ID: key, "status": _status(device, key)} for key in device.paths])
+        lie = device.end_reading()
+        keys = () if lie in (Lie.NO_STATUS, Lie.EMPTY) else device.paths
+        states = {key: "failed" if lie else _status(device, key) for key in keys}
+        return _table(STATUS, [{ID: key, "status": state} for key, state in states.items()])
     if (method, path) == ("PATCH", f"{DATA}/{CONFIG}"):
         _add(device, body[f"sonic-ocs:{CONFIG}"][LIST])
         return Answer(204)
