@@ -1,16 +1,20 @@
 """A new, proved plan in which the slices stand as they did after an earlier change."""
 
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
 from tpuplan.api.allocate import proved
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.store import PlanStore
 from tpuplan.files.state.store import StateStore
-from tpuplan.files.state.turns import is_paused
+from tpuplan.files.state.turns import PAUSED, has_run, is_paused, pause, resume
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import Warn
+from tpuplan.model.problem import TpuplanError, Warn
 from tpuplan.placement.rollback import roll_back
-from tpuplan.results.allocation import Allocation
+from tpuplan.results.allocation import Allocation, Note
 
 
 def rollback(
@@ -21,21 +25,47 @@ def rollback(
     dry_run: bool = False,
     max_stops: int | None = None,
     force: bool = False,
+    state: PathText | None = None,
     message: str = "",
     warn: Warn | None = None,
 ) -> Allocation:
-    """Undo the last change, or all since change `to`, and write the result."""
+    """Undo the last change, or all since change `to`, and write the result.
+
+    `sync` is paused before the write, as its next turn would follow the requests again.
+    """
     store, options = PlanStore(folder, warn=warn), Options(max_stops=max_stops, force=force)
+    states, has_paused = StateStore(folder, state), False
+    may_be_synced = has_run(states.path) or any(pod.is_controlled for pod in fleet.pods)
 
     def decide(running: Plan | None) -> Allocation:
+        nonlocal to, has_paused
         running = running or store.load()  # which says what is missing
-        serial, changes = store.changes_since(to)
-        return proved(fleet, running, roll_back(fleet, running, changes, serial), options)
+        # If a turn that was under way writes first, the second try must go back just as far.
+        to, changes = store.changes_since(to)
+        found = proved(fleet, running, roll_back(fleet, running, changes, to), options)
+        if dry_run or not (found.changed and may_be_synced):
+            return found
+        if not is_paused(states.path):
+            states.make()
+            pause(states.path, f"by a rollback to change {to}")
+            has_paused = True
+        return replace(found, notes=(_how_to_go_on(states.path), *found.notes))
 
-    return decide(store.load()) if dry_run else store.update(decide, message=message or "rollback")
+    if dry_run:
+        return decide(store.load())
+    try:
+        return store.update(decide, message=message or "rollback")
+    except TpuplanError:
+        if has_paused:
+            resume(states.path)
+        raise
 
 
-def sync_may_undo(fleet: Fleet, folder: PathText) -> bool:
-    """Its state may be elsewhere, so any fleet that it could drive counts."""
-    state = StateStore(folder).path
-    return any(pod.is_controlled for pod in fleet.pods) and not is_paused(state)
+def _how_to_go_on(state: Path) -> Note:
+    message = (
+        "`sync` is paused, or it would undo this. Run `tpuplan apply`, and undo the edit of the "
+        f"requests or the fleet; then `rm {shlex.quote(str(state / PAUSED))}` lets it go on"
+    )
+    if not has_run(state):
+        message += ". No `sync` has used this state yet: if yours has another, put PAUSED there"
+    return Note("paused", message)

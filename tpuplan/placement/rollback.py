@@ -53,7 +53,7 @@ def roll_back(fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: in
         slices,
         (),
         tuple(waited),
-        SolverReport(),
+        SolverReport("feasible"),  # it is proved sound, and nothing was searched for
         found,
         found.freed,
         frozenset(protected),

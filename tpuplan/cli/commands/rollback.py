@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from tpuplan.api.load import load_fleet
-from tpuplan.api.rollback import rollback, sync_may_undo
+from tpuplan.api.rollback import rollback
 from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 
@@ -21,6 +21,7 @@ from tpuplan.cli.exit_codes import PATH, Exit, framed
 @planning.dry_run_option
 @planning.max_stops_option
 @planning.force_option
+@options.state_option
 @options.estimate_option
 @planning.all_option
 @framed()
@@ -32,6 +33,7 @@ def command(
     dry_run: bool,
     max_stops: int | None,
     force: bool,
+    state: Path | None,
     host_availability: str,
     everything: bool,
     form: str,
@@ -39,7 +41,7 @@ def command(
     """Make a new, proved plan in which the slices stand as they did before.
 
     It works from the history in PLAN (default: plan), and adds to it. It refuses a slice whose old
-    cubes have failed or are held.
+    cubes have failed or are held. It pauses `sync`, which would undo it.
 
     \b
     Examples:
@@ -55,11 +57,10 @@ def command(
             dry_run=dry_run,
             max_stops=max_stops,
             force=force,
+            state=state,
             message=message,
             warn=output.warn,
         )
-    if sync_may_undo(result.fleet, folder):
-        output.tell("A running `tpuplan sync` may undo this; a file PAUSED in its state stops it.")
     return planning.show_allocation(
         result, folder, hosts_up, form, writes=not dry_run, everything=everything
     )

@@ -100,8 +100,8 @@ class SolverSpec(Spec):
     """Whether the number of chips placed is proved to be the most."""
 
     status: Annotated[SolverStatus, keyword(SolverStatus, "status"), one_of(*SolverStatus)] = Field(
-        description="optimal: proved at every priority; feasible: the effort ran out first, or "
-        "--salvage would repair more."
+        description="optimal: proved at every priority; feasible: the effort ran out first, "
+        "--salvage would repair more, or a rollback made the plan."
     )
     priority: int | None = Field(None, description="The highest priority that is not proved.")
     chips: int | None = Field(None, description="The chips placed at that priority.")

@@ -17,6 +17,18 @@ def is_paused(folder: Path) -> bool:
     return (folder / PAUSED).exists()
 
 
+def has_run(folder: Path) -> bool:
+    return (folder / TURN).exists()
+
+
+def pause(folder: Path, why: str) -> None:
+    write_file(folder / PAUSED, f"{why}\n")
+
+
+def resume(folder: Path) -> None:
+    (folder / PAUSED).unlink(missing_ok=True)
+
+
 def last_turn(folder: Path) -> dict[str, Any] | None:
     """It is only a report, so one that is damaged counts as none."""
     try:
