@@ -370,8 +370,10 @@ def the_events_in_the_history_are_what_changed(step):
         elif was["state"] != now["state"]:
             is_back = now["state"] == "ok" or was["state"] == "broken"
             expected[name] = {"restored" if is_back else now["state"]}
-        elif now["state"] == "degraded" and was.get("left_out") != now.get("left_out"):
-            expected[name] = {"degraded"}
+        elif was.get("left_out") != now.get("left_out"):
+            expected[name] = {now["state"]}
+        elif any(circuit[-1] == name for circuit in step.removed):
+            expected[name] = {"rewired"}
     lines = step.after.history[len(step.before.history) :]
     events = {event["slice"]: event["event"] for line in lines for event in line["events"]}
     assert events.keys() == expected.keys()

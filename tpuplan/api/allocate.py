@@ -18,7 +18,7 @@ from tpuplan.network.topology_search import topology_of
 from tpuplan.placement.explain.notes import spelling_notes, wiring_notes
 from tpuplan.placement.guards import check_limits
 from tpuplan.placement.lingering import lingering
-from tpuplan.placement.outcome import Placement
+from tpuplan.placement.outcome import Placement, rewirings
 from tpuplan.placement.planner import place
 from tpuplan.results.allocation import Allocation, Note
 from tpuplan.text.words import listed
@@ -67,18 +67,19 @@ def proved(
         plan = replace(plan, lingering=lingering(fleet, previous, plan))
     if faults := errors_in(prove(fleet, plan)):
         raise AssertionError(f"the new plan failed its own proof: {listed(faults, 3)}")
+    changes = difference(previous.programs if previous else {}, programs)
     return Allocation(
         plan,
         fleet,
         previous,
-        difference(previous.programs if previous else {}, programs),
+        changes,
         found.restarts,
         placement.released,
         (*placement.notes, *notes, *wiring_notes(fleet, slices)),
         placement.usage,
         previous is None or plan.differs_from(previous),
         found.stops,
-        found.events,
+        (*found.events, *(rewirings(previous, found.events, changes) if previous else ())),
         placement.blocked_drains,
         placement.repairs,
         placement.placing,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tpuplan.model.history import Happening
 from tpuplan.model.options import Options
+from tpuplan.model.plan import SliceState
 from tpuplan.model.problem import Problem, TpuplanError, refusal
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
@@ -48,7 +49,8 @@ def check_restarts(allocation: Allocation, most: int, still_down: Collection[str
     broken = (
         event.slice
         for event in allocation.events
-        if event.event is Happening.BROKEN and not (event.before and None in event.before.cubes)
+        if event.event is Happening.BROKEN
+        and not (event.before and event.before.state is SliceState.BROKEN)
     )
     every = dict.fromkeys((*(restart.name for restart in allocation.restarts), *broken))
     names = [name for name in every if name not in still_down]

@@ -18,6 +18,7 @@ class Happening(StrEnum):
     DEGRADED = "degraded"
     BROKEN = "broken"
     RESTORED = "restored"
+    REWIRED = "rewired"
 
 
 @dataclass(frozen=True)

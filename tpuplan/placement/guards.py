@@ -49,9 +49,11 @@ def _stops(placement: Placement, options: Options) -> Iterator[Problem]:
 def _restarts(placement: Placement, options: Options) -> Iterator[Problem]:
     owners = {placed.name: placed.request.owner for placed in placement.slices}
     owners |= {event.slice: event.owner for event in placement.consequences.events}
+    stopped = {stop.name for stop in placement.consequences.stops}
     for restart in placement.consequences.restarts if options.no_restarts else ():
         who = owned(restart.name, owners[restart.name])
-        message = f"{who} would restart ({restart.cause}); drop --no-restarts to allow it"
+        verb = "stop" if restart.name in stopped else "restart"
+        message = f"{who} would {verb} ({restart.cause}); drop --no-restarts to allow it"
         yield Problem("needs-restart", message, slice=restart.name)
 
 

@@ -1,8 +1,10 @@
 """What a placement does to the slices of the plan before it: events, stops and restarts."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event, Happening
 from tpuplan.model.holding import failed_as, is_alive, own_holders, without_made_up_places
@@ -76,7 +78,7 @@ def consequences(
         pod = fleet.pod(was.pod)
         if pod and not is_taken and (failure := failed_as(pod, was)):
             restarts.append(Restart(name, f"{failure}, and is made again on the same cubes"))
-        if not (change := _change(fleet, was, placed, step)):
+        if not (change := _change(fleet, recorded[name], placed, step)):
             continue
         events.append(Event(name, *change, request.owner, recorded[name]))
         if is_taken and step:
@@ -104,6 +106,21 @@ def consequences(
     return Consequences(tuple(events), tuple(stops), tuple(restarts), tuple(freed), tuple(flags))
 
 
+def rewirings(
+    previous: Plan, events: Sequence[Event], changes: Sequence[SwitchChange]
+) -> Iterator[Event]:
+    """An event for each slice that loses a circuit and has none: `apply` takes none without one."""
+    told = {event.slice for event in events}
+    untold = {placed.name: placed for placed in previous.slices if placed.name not in told}
+    switches = defaultdict(list)
+    for change in changes if untold else ():
+        for name in {circuit.slice for circuit in change.remove} & untold.keys():
+            switches[name].append(f"{change.pod}/{change.switch}")
+    for name in sorted(switches, key=natural):
+        cause = f"its circuits change on {listed(switches[name], 3)}"
+        yield Event(name, Happening.REWIRED, cause, untold[name].request.owner, untold[name])
+
+
 def _is(step: Step | None, happening: Happening) -> bool:
     return step is not None and step.happening is happening
 
@@ -129,17 +146,23 @@ def _change(
         return Happening.MOVED, f"{step.cause}; placed again in {now.pod}, on {listed(now.held, 4)}"
     if step:
         return step.happening, step.cause
-    if (was.state, len(was.left_out)) == (now.state, len(now.left_out)):
+    if (was.state, _gaps(was)) == (now.state, _gaps(now)):
         return None
     pod = fleet.pod(now.pod)
     faults = listed(faults_of(now, pod), 3) if pod else ""
     if now.state is SliceState.BROKEN:
-        return (Happening.BROKEN, faults) if was.state is not now.state else None
+        return Happening.BROKEN, faults or "all its links are back, but it lacks cubes"
     if was.state is SliceState.BROKEN:
         return Happening.RESTORED, "it was broken and can run again"
     if now.state is SliceState.OK:
         return Happening.RESTORED, "all its links are back"
     return Happening.DEGRADED, faults
+
+
+def _gaps(placed: Slice) -> set[tuple[int | None, str]]:
+    """Its left-out circuits, by place and not by cube, as a cube may be renamed."""
+    places = {cube: place for place, cube in enumerate(placed.cubes)} if placed.left_out else {}
+    return {(places.get(fibre.cube), fibre.switch) for fibre in placed.left_out}
 
 
 def _restarts(was: Slice, now: Slice | None, step: Step | None) -> bool:

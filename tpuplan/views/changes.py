@@ -7,7 +7,7 @@ from typing import Any
 from rich.console import Group
 
 from tpuplan.model.history import Happening
-from tpuplan.model.plan import Unplaced
+from tpuplan.model.plan import SliceState, Unplaced
 from tpuplan.results.allocation import Allocation, Restart
 from tpuplan.results.usage import BlockedDrain
 from tpuplan.text.words import listed, owned
@@ -18,8 +18,9 @@ _EDITS = ("updated", "renamed", "patched")
 
 
 def must_restart(allocation: Allocation) -> list[Restart]:
-    """`restarts` also has the evicted slices, which have nowhere to restart."""
+    """`restarts` also has the slices that the plan stops, but for those that it frees."""
     names = {placed.name for placed in allocation.plan.slices}
+    names -= {stop.name for stop in allocation.stops}
     return [restart for restart in allocation.restarts if restart.name in names]
 
 
@@ -43,7 +44,8 @@ def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True
     owner = {placed.name: placed.request.owner for placed in plan.slices}
     owner |= {event.slice: event.owner for event in allocation.events}
     restarts = {restart.name: restart.cause for restart in must_restart(allocation)}
-    stops = {stop.name: stop.cause for stop in allocation.stops if stop.name not in restarts}
+    runs = {placed.name for placed in plan.slices if placed.state is not SliceState.BROKEN}
+    stops = {s.name: s.cause + "; start it again" * (s.name in runs) for s in allocation.stops}
     broken = {note.slice: note.message for note in notes if note.code == "broken"}
     changed = [
         f"{happening} {listed(names, most or len(names))}"
