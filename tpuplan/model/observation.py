@@ -43,6 +43,11 @@ class SeenCube:
             self.kept_faults |= {None, *unlisted}
             self.kept_keys.add("state")
 
+    def health_is_unknown(self) -> None:
+        """Not knowing mends nothing."""
+        self.kept_faults |= {None, *range(1, CUBE_HOSTS + 1)}
+        self.kept_keys.add("degraded")
+
     def fault(self, host: int | str | None, note: str) -> None:
         self.faults.setdefault(host, []).append(note)
 

@@ -151,17 +151,23 @@ class _Refresh:
         ):
             new |= {"state": State.DEGRADED.value, "degraded": None}
         updates: dict[str, Any] = {}
+        sources = dict(before)
+        if cube.state is State.DEGRADED and "state" not in ours and seen.state is not State.READY:
+            # That closes nothing, so it makes room. Its writer keeps it, under the other key.
+            updates["degraded"], old["state"] = True, None
+            del new["degraded"]
+            sources.pop("degraded", None)
+            sources |= {"degraded": before["state"]} if "state" in before else {}
         for key, value in new.items() if seen.has_health else [("held_by", new["held_by"])]:
             if value != old[key] and (key in ours or not old[key]):
-                updates[key] = value
+                updates[key], sources[key] = value, value and self.source
             elif value and value != old[key]:
                 self.seen.notes.append(
                     f"Cube {pod}/{cube.name} keeps your {key} {old[key]}; the import says {value}."
                 )
         if seen.why_closed and updates.get("state"):
             self.seen.notes.append(f"Cube {seen.name} is cordoned: {seen.why_closed}.")
-        sources = {key: source for key, source in before.items() if key not in updates}
-        sources |= {key: self.source for key, value in updates.items() if value}
+        sources = {key: source for key, source in sources.items() if source}
         return updates | ({"sources": sources or None} if sources != before else {})
 
 

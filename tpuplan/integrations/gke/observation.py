@@ -1,7 +1,7 @@
 """A cluster's nodes and Slices, read as cubes, their health and their holders."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from tpuplan.integrations.gke.nesting import nesting_of
@@ -14,10 +14,11 @@ from tpuplan.model.manager import Reported
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
-from tpuplan.text.words import counted, listed
+from tpuplan.text.words import counted, listed, quoted
 from tpuplan.topology.cube import CUBE_HOSTS, WHOLE_CUBE
 
-_SOUND = ("", "HEALTHY", "DEGRADED")
+_SOUND = ("HEALTHY", "DEGRADED")
+_FAILED = ("UNHEALTHY", "UNSET", "INCOMPLETE")  # any other word is no evidence either way
 
 
 class ClusterView:
@@ -100,8 +101,9 @@ class ClusterView:
             self._faults_by_cube(cube, nodes)
         levels = None if cube.partitions else 1
         closed = [f"{node.name} {node.closed_by}" for node in nodes if node.closed_by]
-        closed += [f"{n.name} has no state label" for n in nodes if not all(n.states[:levels])]
-        if closed:
+        if unknown := list(_unknown_states(nodes, levels)):
+            cube.health_is_unknown()
+        if closed := closed + unknown:
             cube.state, cube.why_closed = State.CORDONED, closed[0]
         cube.degraded = any(node.states[0] == "DEGRADED" for node in nodes)
         return cube
@@ -115,7 +117,7 @@ class ClusterView:
                 cube.fault(number, f"{node.name} {node.trouble}")
         if len(nodes) < CUBE_HOSTS:
             cube.fault(None, f"{CUBE_HOSTS - len(nodes)} of its {CUBE_HOSTS} nodes missing")
-        if bad := sorted({node.states[0] for node in nodes}.difference(_SOUND)):
+        if bad := sorted({node.states[0] for node in nodes}.intersection(_FAILED)):
             cube.fault(None, f"the partition is {listed(bad)}")
 
     def _absences(self, known: Pod) -> None:
@@ -139,6 +141,7 @@ class ClusterView:
             seen = cubes[fold(cube.name)] = SeenCube(cube.name, partitions=cube.partitions)
             if is_cut_short and cube in newly:
                 seen.state, seen.held_by = State.CORDONED, cube.held_by
+                seen.health_is_unknown()
             else:
                 seen.fault(None, "all of its nodes missing")
         if is_cut_short:
@@ -180,6 +183,15 @@ class ClusterView:
             )
 
 
+def _unknown_states(nodes: list[Node], levels: int | None) -> Iterator[str]:
+    for node in nodes:
+        for state in node.states[:levels]:
+            if not state:
+                yield f"{node.name} has no state label"
+            elif state not in _SOUND + _FAILED:
+                yield f"{node.name} has the state {quoted(state)}, so its health is not known"
+
+
 def _faults_by_partition(cube: SeenCube, nodes: list[Node]) -> None:
     """One dead node costs only the partitions that hold it, whose own states then say no more."""
     assert cube.partitions is not None
@@ -193,7 +205,7 @@ def _faults_by_partition(cube: SeenCube, nodes: list[Node]) -> None:
         for node in nodes:
             partition = node.ids[level - 1] if level else None
             mask = masks.get(partition, 0) if partition is not None else WHOLE_CUBE
-            if node.states[level] not in _SOUND and mask and not mask & dead:
+            if node.states[level] in _FAILED and mask and not mask & dead:
                 cube.fault(partition, f"the partition is {node.states[level]}")
                 dead |= mask
 
