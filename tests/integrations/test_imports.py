@@ -138,7 +138,7 @@ def test_a_sheet_as_people_save_it(text):
     )
     assert (
         run("import csv", write("a.csv", text)).stdout
-        == run("import csv", write("b.csv", clean)).stdout
+        == run("import csv", write("clean/a.csv", clean)).stdout
         != ""
     )
 

@@ -7,6 +7,7 @@ from tpuplan.files.fleet.editor import FleetEditor, cubes_of
 from tpuplan.files.fleet.inventory_sheet import read_inventory
 from tpuplan.files.fleet.lock import fleet_locked
 from tpuplan.files.fleet.refresh import refresh
+from tpuplan.files.fleet.sheet_sources import left_by_other_sheets, source_of, take_over_unnamed
 from tpuplan.files.reading.spool import rereadable
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.integrations.gcloud.sub_blocks import observe_sub_blocks
@@ -49,14 +50,19 @@ def _observe_live(fleet: Fleet, context: str | None) -> Observation:
 def import_csv(
     path: Path,
     onto: Path | None,
-    source: str,
+    source: str | None,
     pod: str | None,
     generation: str | None,
     managed: str | None,
     columns: Mapping[str, str] | None = None,
     roles: Sequence[str] = (),
 ) -> Imported:
-    """From a sheet of our own form, or NetBox's export. `columns` gives fields their headings."""
+    """From a sheet of our own form, or NetBox's export. `columns` gives fields their headings.
+
+    With no `source`, it is the file's name.
+    """
+    with refusing("--source"):
+        name = parse_name(source) if source else source_of(path)
     defaults = _defaults(pod, generation, managed)
     chosen = {field.replace("_", ""): heading for field, heading in (columns or {}).items()}
     chosen = {_FIELD_NAMES.get(field, field): heading for field, heading in chosen.items()}
@@ -65,10 +71,16 @@ def import_csv(
         with rereadable(path) as file:
             has_roles = bool(roles) or "role" in chosen
             if export := open_export(file, chosen, HostIndex(editor.fleet), is_known=has_roles):
-                return observe_devices(export, editor.fleet, defaults, roles)
-            return read_inventory(file, editor.fleet if editor.document else None, defaults, chosen)
+                seen = observe_devices(export, editor.fleet, defaults, roles)
+            else:
+                fleet = editor.fleet if editor.document else None
+                seen = read_inventory(file, fleet, defaults, chosen)
+        if not source:
+            seen.notes += take_over_unnamed(editor, name)
+        seen.notes += left_by_other_sheets(editor, name)
+        return seen
 
-    return _merge(observe, path, onto, source)
+    return _merge(observe, path, onto, name)
 
 
 def import_slurm(path: Path, onto: Path | None, source: str) -> Imported:

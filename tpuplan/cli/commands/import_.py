@@ -27,7 +27,9 @@ _FLAG_KINDS = {
     "--out", type=PATH, metavar="FLEET", help="Make or refresh this file.  [default: print it]"
 )
 @click.option(
-    "--source", metavar="NAME", help="Marks what this import writes.  [default: its kind]"
+    "--source",
+    metavar="NAME",
+    help="Marks what this import writes.  [default: a sheet's file name, or else the kind]",
 )
 @click.option("--pod", metavar="NAME", help="For a file that names no pod.")
 @click.option("--generation", metavar="G", help="For a file that gives no generation.")
@@ -77,7 +79,7 @@ def command(
         raise click.UsageError(f"`import {kind}` takes one FILE, or - for stdin.")
     if kind == "csv":
         columns = headings(column)
-        result = import_csv(paths[0], out, source or kind, pod, generation, managed, columns, role)
+        result = import_csv(paths[0], out, source, pod, generation, managed, columns, role)
     elif kind == "slurm":
         result = import_slurm(paths[0], out, source or kind)
     elif kind == "gcloud":

@@ -47,6 +47,14 @@ class FleetEditor:
         self.is_changed = not self.document or text != self.document.text
         return text.replace("\n", self.line_end), fleet
 
+    def read_again(self) -> None:
+        """For edits that later ones build on. They may not add or remove an entry."""
+        if self.document:
+            self.spec = open_document(self.document.path, "fleet", self.file.text()).parse(
+                FleetSpec
+            )
+            self.pods = list(zip(self.spec.pods if self.spec else (), self.pod_nodes, strict=True))
+
     def cube_nodes(self, spec: PodSpec, node: Any) -> Any:
         """A pod's cubes, to be edited. A count cannot hold a state, so it becomes a list."""
         if not isinstance(node[self.file.key(node, "cubes")], list):

@@ -218,6 +218,9 @@ class FleetSpec(Spec):
     rehearsal: bool = Field(
         False, description="A copy that `emulate` wrote. It never changes a real fleet's plan."
     )
+    first_sheet: Text | None = Field(
+        None, description="Written by the import: the sheet that took over the source `csv`."
+    )
     pods: list[PodSpec] = Field(min_length=1, max_length=limits.PODS, description="The pods.")
     failures: list[FailureSpec] = Field(
         [], max_length=limits.FAILURES, description="The parts that are down now."
