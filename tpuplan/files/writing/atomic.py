@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tpuplan.files.writing.flushing import flushed_together, sync
+from tpuplan.files.writing.temporary import clear_abandoned, temporary_file
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
 
 WORK = ".tpuplan"
@@ -77,6 +78,8 @@ class LockedFolder:
 def work_folder(folder: Path) -> Path:
     """tpuplan's own corner of a folder, which git ignores."""
     (folder / WORK).mkdir(parents=True, exist_ok=True)
+    clear_abandoned(folder)
+    clear_abandoned(folder / WORK)
     if not (folder / WORK / ".gitignore").is_file():
         write_file(folder / WORK / ".gitignore", "*\n")
     return folder / WORK
@@ -142,19 +145,17 @@ def write_file(path: Path, content: Content) -> None:
         with path.open("wb") as stream:
             stream.writelines(_chunks(content))
         return
-    aside = path.parent / f".tpuplan-{os.getpid()}-{threading.get_ident()}.tmp"
+    clear_abandoned(path.parent)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        _write(aside, content)
-        sync(aside)
-        if path.is_file():
-            shutil.copymode(path, aside)
-        aside.replace(path)
+        with temporary_file(path.parent) as aside:
+            _write(aside, content)
+            sync(aside)
+            if path.is_file():
+                shutil.copymode(path, aside)
+            aside.replace(path)
     except OSError as error:
         raise _write_error(path, error, None) from None
-    finally:
-        with suppress(OSError):
-            aside.unlink()
 
 
 def _finish(folder: Path) -> None:
