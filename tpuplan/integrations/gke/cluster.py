@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ import urllib3
 from kubernetes import client, config
 
 from tpuplan.integrations.driver import CallFailed
+from tpuplan.integrations.gke.credentials import Settings, plugin_errors_raised
 from tpuplan.integrations.gke.objects import dig
 from tpuplan.integrations.gke.observation import ClusterView
 from tpuplan.integrations.gke.slices import GROUP, PLURAL, VERSION, read_slice
@@ -39,10 +41,13 @@ class Cluster:
         """Raises `CallFailed` if the kubeconfig does not give this context. It does not connect."""
         assert context  # with none, the client would take the current one
         logging.getLogger("urllib3").setLevel(logging.ERROR)
-        settings = client.Configuration()
+        self._settings = settings = Settings()
         try:
             path = os.environ.get("KUBECONFIG") or None  # the client looks only when it is loaded
-            _load_kube_config(path, context, settings, persist_config=False)
+            with plugin_errors_raised():
+                _load_kube_config(path, context, settings, persist_config=False)
+        except CallFailed:
+            raise
         except Exception as error:  # of many kinds, and its text may quote a credential
             raise CallFailed(
                 f"the kubeconfig has no usable context {quoted(context)} ({type(error).__name__}); "
@@ -108,7 +113,9 @@ class Cluster:
         try:
             answer = call(*arguments, **options, _preload_content=False, _request_timeout=_SECONDS)
             body = _parsed(answer.data)
-        except (urllib3.exceptions.HTTPError, OSError, client.ApiException) as error:
+        except CallFailed:
+            raise
+        except Exception as error:  # of many kinds, and its text may quote a header
             raise self._failure(error) from None
         if body is None:
             raise CallFailed("its answer was cut short")
@@ -117,10 +124,12 @@ class Cluster:
     def _failure(self, error: Exception) -> CallFailed:
         if isinstance(error, client.ApiException) and error.status:
             mend = "is the Slice resource installed?" if error.status == 404 else "no reason given"
-            return Refused(error.status, str(dig(_parsed(error.body), "message") or mend)[:300])
+            message = str(dig(_parsed(error.body), "message") or mend)
+            return Refused(error.status, self._settings.without_secrets(message)[:300])
         is_unsent = isinstance(error, urllib3.exceptions.NewConnectionError)
         cause = "cannot connect" if is_unsent else f"the call broke off ({type(error).__name__})"
-        return CallFailed(f"{cause}; check {self.server}", is_harmless=is_unsent)
+        server = re.sub("//.*@", "//", self.server)  # a URL may hold a password
+        return CallFailed(f"{cause}; check {server}", is_harmless=is_unsent)
 
 
 def _parsed(data: str | bytes | None) -> Any:
