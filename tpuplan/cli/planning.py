@@ -12,7 +12,7 @@ from tpuplan.api.requests import make_request
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit
 from tpuplan.cli.options import Command, with_options
-from tpuplan.model.options import DEFAULT_EFFORT, Options
+from tpuplan.model.options import DEFAULT_EFFORT, MOST_EFFORT, Options
 from tpuplan.model.plan import Plan, SliceState
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
@@ -92,7 +92,7 @@ _PLACING: list[Callable[[Any], Any]] = [
     force_option,
     click.option(
         "--effort",
-        type=click.FloatRange(0, 1e6),
+        type=click.FloatRange(0, MOST_EFFORT),
         default=DEFAULT_EFFORT,
         show_default=True,
         metavar="WORK",
@@ -102,8 +102,6 @@ _PLACING: list[Callable[[Any], Any]] = [
 
 
 def check_usage(chosen: Options, has_files: bool, has_slices: bool, require_plan: bool) -> None:
-    if chosen.effort != chosen.effort:
-        raise click.UsageError("--effort takes a number, such as 5.")
     if chosen.prune and not has_files:
         raise click.UsageError("--prune needs a requests file, which says what to keep.")
     if chosen.fresh and (chosen.release or chosen.heal or chosen.replace or require_plan):

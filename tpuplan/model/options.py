@@ -1,8 +1,12 @@
 """What may be asked of an allocation."""
 
 from dataclasses import dataclass
+from numbers import Integral, Real
+
+from tpuplan.model.problem import refusal
 
 DEFAULT_EFFORT = 5.0
+MOST_EFFORT = 1e6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,3 +28,10 @@ class Options:
     force: bool = False
     strict: bool = False
     drain: bool = True  # whether slices leave draining cubes
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.effort, Real) or not 0 <= self.effort <= MOST_EFFORT:
+            raise refusal("usage", f"effort takes a number from 0 to {MOST_EFFORT:,.0f}")
+        for name, count in ("max_moves", self.max_moves), ("max_stops", self.max_stops or 0):
+            if not isinstance(count, Integral) or count < 0:
+                raise refusal("usage", f"{name} takes a whole number, from 0 up")

@@ -140,7 +140,7 @@ class Admission:
         return DisruptionBudget(
             tuple(placed for placed in evictable if not placed.request.protected),
             tuple(placed for placed in movable if not placed.request.protected),
-            self.moves_left,
+            min(self.moves_left, len(movable)),  # the solver's integers have 64 bits
         )
 
     def _may_move(self, placed: Slice) -> bool:
