@@ -62,7 +62,8 @@ def test_a_slice_is_shown_with_its_hosts_names(running):
 
 
 @pytest.mark.parametrize("flag", ["--part east/c1", "--slice a"])
-def test_a_part_or_a_slice_needs_the_plan(running, flag):
+def test_a_part_or_a_slice_needs_the_plan(flag):
+    write_fleet(pod())
     assert run("status fleet.yaml", flag).exit_code == 2
 
 

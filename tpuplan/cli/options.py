@@ -79,6 +79,12 @@ def cost_options(command: Command) -> Command:
     return command
 
 
+def plan_here() -> Path | None:
+    """The default plan folder, for a command that can do without one. A damaged plan counts."""
+    folder = Path("plan")
+    return folder if any((folder / name).exists() for name in ("plan.yaml", "switches")) else None
+
+
 def share(text: str, name: str) -> float:
     with refusing(flag(name)):
         return parse_share(text)

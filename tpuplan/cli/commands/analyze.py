@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from tpuplan.api.analyze import analyze, analyze_planned
-from tpuplan.cli import output
+from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.views.network import analysis_data, analysis_view
 
@@ -25,7 +25,9 @@ from tpuplan.views.network import analysis_data, analysis_view
     metavar="N",
     help="Route on so many virtual channels.  [default: 2]",
 )
-@click.option("--plan", type=PATH, metavar="DIR", help="With --slice: the plan folder.")
+@click.option(
+    "--plan", type=PATH, metavar="DIR", help="With --slice: the plan folder.  [default: plan]"
+)
 @click.option("--slice", "name", metavar="NAME", help="A planned slice, with its missing links.")
 @framed()
 def command(
@@ -45,8 +47,9 @@ def command(
     Examples:
       tpuplan analyze 4x4x8 --wiring twisted --fail z00
       tpuplan analyze 8x8x8 --routed --fail c1/x00+
-      tpuplan analyze --plan plan --slice llm
+      tpuplan analyze --slice llm
     """
+    plan = plan or (options.plan_here() if name else None)
     links = [part for part in fail if part.strip().endswith(("+", "-"))]
     switches, vcs = [part for part in fail if part not in links], vcs or (2 if routed else None)
     with output.progress("Analysing") as progress:

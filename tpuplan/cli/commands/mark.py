@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.mark import mark
-from tpuplan.cli import output
+from tpuplan.api.mark import mark, previewed
+from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.views.marked import marked_data, marked_view
 
@@ -15,8 +15,13 @@ from tpuplan.views.marked import marked_data, marked_view
 )
 @click.argument("parts", nargs=-1, required=True, metavar="PART...")
 @click.option("--note", metavar="TEXT", help="Why, such as a ticket's number.")
-@click.option("--plan", type=PATH, metavar="DIR", help="Say what `allocate` will do about it.")
-@click.option("--all", "everything", is_flag=True, help="With --plan, list every slice.")
+@click.option(
+    "--plan",
+    type=PATH,
+    metavar="DIR",
+    help="Say what `allocate` will do to this plan.  [default: plan, if it is there]",
+)
+@click.option("--all", "everything", is_flag=True, help="List every slice that this affects.")
 @framed()
 def command(
     fleet: Path,
@@ -34,12 +39,14 @@ def command(
 
     \b
     Examples:
-      tpuplan mark fleet.yaml failed tpu-a1-07 --note "DIMM" --plan plan
+      tpuplan mark fleet.yaml failed tpu-a1-07 --note "DIMM"
       tpuplan mark fleet.yaml draining east/c3 east/c4
     """
     marked = mark(fleet, state, parts, note=note, plan=plan)
     if marked.changed:
         output.wrote()
+    if plan is None and (found := options.plan_here()):
+        marked = previewed(marked, found)
     output.result(
         form, lambda: marked_data(marked), lambda: marked_view(marked, everything=everything)
     )

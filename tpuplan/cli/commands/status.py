@@ -33,17 +33,20 @@ def command(
 ) -> None:
     """Draw each pod, a cell a cube, and say what waits and what still fits.
 
-    PLAN is the plan folder. Without it the fleet is shown with nothing running.
+    PLAN is the plan folder (default: plan). Until there is one, nothing is shown as running.
 
     \b
     Examples:
-      tpuplan status fleet.yaml plan
-      tpuplan status fleet.yaml plan --part tpu-a1-07
+      tpuplan status fleet.yaml
+      tpuplan status fleet.yaml --part tpu-a1-07
     """
     if (part is not None) + (name is not None) + bool(pods) > 1:
         raise click.UsageError("Give one of --part, --slice and --pod.")
+    folder = folder or options.plan_here()
     if folder is None and (part is not None or name is not None):
-        raise click.UsageError("--part and --slice need the plan; name its folder after FLEET.")
+        raise click.UsageError(
+            "There is no plan/ here; for --part and --slice, name the plan's folder after FLEET."
+        )
     inventory = load_fleet(fleet, warn=output.warn)
     plan = load_plan(folder) if folder else None
     if plan and part is not None:
@@ -58,7 +61,9 @@ def command(
             status(inventory, plan, state=state),
         )
         if plan is None:
-            output.tell("No plan folder was named, so nothing is shown as running.")
+            output.tell(
+                "There is no plan/ here and none was named, so nothing is shown as running."
+            )
         output.result(
             form,
             lambda: status_data(whole),
