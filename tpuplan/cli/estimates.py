@@ -53,4 +53,4 @@ def save_plot(path: Path, picture: bytes) -> None:
 
 def show_sheet(records: Sequence[Mapping[str, Any]], assumptions: Sequence[str]) -> None:
     output.write_data(csv_text(records))
-    output.tell("\n".join(assumptions))
+    output.tell(*assumptions)

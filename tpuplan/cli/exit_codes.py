@@ -14,7 +14,7 @@ from tpuplan.cli import output
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.bad_value import BadValue
-from tpuplan.views.problems import github_lines, verdict_data
+from tpuplan.views.problems import verdict_data
 
 # Whether a path exists or can be read is input, not usage: the readers report that.
 PATH = click.Path(path_type=Path, readable=False)
@@ -84,5 +84,5 @@ def _refuse(problems: tuple[Problem, ...], form: str, code: Exit) -> Exit:
     if form == "json":
         output.show_json(verdict_data(Verdict(problems, {})))
     elif form == "github":
-        output.say("\n".join(github_lines(problems)))
+        output.annotate(problems)
     return code

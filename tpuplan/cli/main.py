@@ -6,6 +6,8 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from keyword import iskeyword
 from pathlib import Path
@@ -13,6 +15,7 @@ from pathlib import Path
 import click
 
 from tpuplan import __version__
+from tpuplan.cli.escaping import escaped, escaped_line
 from tpuplan.cli.repeated_options import warn_of_repeats
 
 GROUPS = {
@@ -54,6 +57,24 @@ COMMANDS = [name for group in GROUPS.values() for name in group]
 _KEEP_ALL = ("allocate", "mark", "status", "verify")
 
 
+@contextmanager
+def _usage_escaped() -> Iterator[None]:
+    """click prints these errors itself, and they quote the command line."""
+    try:
+        yield
+    except click.UsageError as error:
+        is_help = isinstance(error, click.exceptions.NoArgsIsHelpError)
+        if is_help or escaped_line(error.message) == error.message:
+            raise
+        raise click.UsageError(escaped_line(error.format_message()), error.ctx) from None
+
+
+def _show_traceback(_: object, error: BaseException, __: object) -> None:
+    from traceback import format_exception
+
+    sys.stderr.write(escaped("".join(format_exception(error))))
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -64,6 +85,14 @@ class _LazyGroup(click.Group):
         module = cmd_name + "_" * iskeyword(cmd_name)
         command: click.Command = import_module(f"tpuplan.cli.commands.{module}").command
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _usage_escaped():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        with _usage_escaped():
+            return super().invoke(ctx)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -111,6 +140,7 @@ def main() -> None:
         stream = getattr(sys, name)
         if isinstance(stream, io.TextIOWrapper):  # a name in any script, on any terminal
             stream.reconfigure(errors="backslashreplace")
+    sys.excepthook = _show_traceback
     # Several threads make sums differ in their last digits, and cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Loading libraries and large files makes many objects and little garbage.

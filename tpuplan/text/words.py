@@ -42,7 +42,7 @@ def suggestion(word: str, choices: Collection[str]) -> str:
 
 
 def owned(name: str, owner: str | None) -> str:
-    return f"{name} (owner {printable(str(owner))})" if owner else name
+    return f"{name} (owner {owner})" if owner else name
 
 
 def printable(text: str) -> str:

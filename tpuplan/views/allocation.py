@@ -14,7 +14,7 @@ from tpuplan.results.slice_figures import PlanFigures, SliceFigures
 from tpuplan.text.units import chance_text, given_share_text
 from tpuplan.text.words import counted
 from tpuplan.views.changes import changes_data, changes_view, must_restart
-from tpuplan.views.layout import Cell, more, page, table
+from tpuplan.views.layout import Cell, more, page, paragraph, table
 from tpuplan.views.usage import cubes_text, usage_data, usage_table
 
 MOST_SLICES = 30
@@ -41,9 +41,7 @@ def allocation_view(allocation: Allocation, figures: PlanFigures, *, everything:
         changes_view(allocation, most),
         _slices(allocation, figures, everything) if plan.slices else None,
         usage_table(allocation.usage, most),
-        Text(
-            "\n".join([_headline(allocation), *_verdicts(allocation), _circuits_line(allocation)])
-        ),
+        paragraph([_headline(allocation), *_verdicts(allocation), _circuits_line(allocation)]),
     )
 
 

@@ -10,7 +10,7 @@ from rich.text import Text
 from tpuplan.results.status import PartStatus, SliceDetail, SliceStatus
 from tpuplan.text.words import counted, listed, owned
 from tpuplan.views.changes import waiting_lines
-from tpuplan.views.layout import Cell, listing, page, pairs, section
+from tpuplan.views.layout import Cell, listing, page, pairs, paragraph, section
 from tpuplan.views.status import waiting_data
 from tpuplan.views.usage import cubes_text
 
@@ -111,16 +111,16 @@ def _detail(detail: SliceDetail) -> RenderableType:
     ]
     shown = section(placed.name, pairs(row for row in rows if row[1]))
     return (
-        Group(shown, "", section("A workload needs", Text(_workload(detail))))
+        Group(shown, "", section("A workload needs", _workload(detail)))
         if detail.workload
         else shown
     )
 
 
-def _workload(detail: SliceDetail) -> str:
+def _workload(detail: SliceDetail) -> Group:
     """As YAML, to be pasted."""
     lines = []
     for key, values in detail.workload.items():
         lines.append(f"{'nodeSelector' if key == 'node_selector' else key}:")
         lines += [f"  {name}: {json.dumps(value)}" for name, value in values.items()]
-    return "\n".join(lines)
+    return paragraph(lines)

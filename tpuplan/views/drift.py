@@ -10,7 +10,7 @@ from tpuplan.model.circuit import Table
 from tpuplan.results.drift import Drift, Flaw
 from tpuplan.text.words import counted, listed, quoted
 from tpuplan.views.applied import resources_table
-from tpuplan.views.layout import bullets, more, page, section, table
+from tpuplan.views.layout import bullets, more, page, paragraph, section, table
 from tpuplan.views.problems import problem_data
 
 MOST_ROWS = 20
@@ -83,7 +83,7 @@ def drift_view(drift: Drift, *, is_live: bool, everything: bool) -> Group:
         more(hidden) if hidden else None,
         resources_table(drift.resources, everything),
         section("The least change", bullets(mends, most)) if mends else None,
-        "\n".join(lines),
+        paragraph(lines),
     )
 
 

@@ -1,4 +1,7 @@
-"""The few shapes that every terminal view is made of. Users' text is never read as markup."""
+"""The few shapes that every terminal view is made of. Users' text is never read as markup.
+
+A line end within a text is printed as a space, as it may be a user's. `paragraph` makes lines.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 
@@ -15,12 +18,15 @@ def table(
 ) -> Table:
     grid = Table(box=None, pad_edge=False, header_style="bold")
     for index, header in enumerate(headers):
-        grid.add_column(
-            Text(header), justify="right" if index in right else "left", overflow="fold"
-        )
+        title = paragraph(header.split("\n"))
+        grid.add_column(title, justify="right" if index in right else "left", overflow="fold")
     for row in rows:
         grid.add_row(*map(_cell, row))
     return grid
+
+
+def paragraph(lines: Iterable[str]) -> Group:
+    return Group(*map(Text, lines))
 
 
 def pairs(rows: Iterable[tuple[str, Cell]]) -> Table:
@@ -53,11 +59,11 @@ def section(title: str, body: RenderableType, style: str = "bold") -> Group:
 
 
 def page(*parts: RenderableType | None) -> Group:
-    """The parts that exist, with a blank line between them."""
+    """The parts that exist, with a blank line between them. A bare string is our own."""
     spaced: list[RenderableType] = []
     for part in parts:
         if part is not None:
-            spaced += [Text(part) if isinstance(part, str) else part, Text()]
+            spaced += [paragraph(part.split("\n")) if isinstance(part, str) else part, Text()]
     return Group(*spaced[:-1])
 
 

@@ -26,7 +26,8 @@ def log_json(log: Log) -> Iterator[str]:
 def log_lines(log: Log, *, everything: bool) -> Iterator[str]:
     entries = log.entries if everything else log.entries[-MOST_ENTRIES:]
     if hidden := len(log.entries) - len(entries):
-        yield f"... {counted(hidden, 'earlier change')} (--all, --since or --slice finds them)\n"
+        yield f"... {counted(hidden, 'earlier change')} (--all, --since or --slice finds them)"
+        yield ""
     for entry in entries:
         yield from _wrapped(entry_heading(entry), "", "    ")
         rows = _rows(entry)
@@ -73,7 +74,6 @@ def _rows(entry: Entry) -> Sequence[tuple[str, str, str]]:
 
 
 def _wrapped(text: str, first: str, rest: str) -> list[str]:
-    text = printable(text)
     if len(first + text) <= 80:
         return [first + text]
     return textwrap.wrap(

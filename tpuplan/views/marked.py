@@ -6,7 +6,7 @@ from rich.console import Group
 
 from tpuplan.results.marked import Marked
 from tpuplan.views.changes import changes_data, changes_view
-from tpuplan.views.layout import page, section
+from tpuplan.views.layout import page, paragraph, section
 
 MOST_ITEMS = 10
 
@@ -17,7 +17,7 @@ def marked_data(marked: Marked) -> dict[str, Any]:
 
 
 def marked_view(marked: Marked, *, everything: bool) -> Group:
-    said = "\n".join([*(f"{mark[0].upper()}{mark[1:]}." for mark in marked.marks), *marked.notes])
+    said = paragraph([*(f"{mark[0].upper()}{mark[1:]}." for mark in marked.marks), *marked.notes])
     if not marked.preview:
         return page(said)
     next_step = changes_view(marked.preview, None if everything else MOST_ITEMS, queue=False)

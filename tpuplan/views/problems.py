@@ -7,7 +7,7 @@ from typing import Any
 
 from tpuplan.model.problem import Problem, errors_in
 from tpuplan.results.verdict import Verdict
-from tpuplan.text.words import counted, printable
+from tpuplan.text.words import counted
 
 _EXCERPT_WIDTH = 68
 _LONGEST = 180
@@ -29,7 +29,7 @@ def problem_lines(problems: Iterable[Problem], width: int | None) -> Iterator[st
     """With no width a problem keeps to one line, for editors and grep, unless it is very long."""
     for problem in problems:
         head = f"{problem.place}: " if problem.place else ""
-        line = printable(f"{head}{problem.severity}: {problem.message} [{problem.code}]")
+        line = f"{head}{problem.severity}: {problem.message} [{problem.code}]"
         if width or (len(line) > _LONGEST and not problem.line):
             yield from textwrap.wrap(
                 line,
@@ -71,7 +71,7 @@ def _escaped(text: str) -> str:
 
 def _excerpt(text: str, line: int, column: int) -> Iterator[str]:
     start = max(0, column - 1 - _EXCERPT_WIDTH // 2) if column > _EXCERPT_WIDTH - 8 else 0
-    shown = printable(text[start : start + _EXCERPT_WIDTH]).rstrip()
+    shown = text[start : start + _EXCERPT_WIDTH].rstrip()
     wide = sum(unicodedata.east_asian_width(c) in "WF" for c in shown[: column - 1 - start])
     yield f"{line:>6} | {shown}"
     yield f"{'':>6} | {' ' * (column - 1 - start + wide)}^"

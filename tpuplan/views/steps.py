@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from textwrap import wrap
 
 from rich.console import Group, RenderableType
-from rich.text import Text
 
 from tpuplan.model.workload import Transformer, Workload
 from tpuplan.results.ranking import Candidate, Ranking, Step
-from tpuplan.views.layout import bullets, listing, page, section, table
+from tpuplan.views.layout import bullets, listing, page, paragraph, section, table
 from tpuplan.views.offers import marked_wiring
 
 _MOST_PARTS = 5  # that fit in 80 columns
@@ -22,11 +21,11 @@ def steps_view(
     unit, scale = ("s", 1) if steps and steps[0][1].total >= 1 else ("ms", 1000)
     gang = f"{workload.slices} slices of " if workload.slices > 1 else ""
     order = f", by estimated step time in {unit}" if steps else ""
-    heading = f"{workload.name} on {gang}{size}{order}\n{_parameters(workload)}"
+    figures = _parameters(workload)
     if steps and ranking.seconds_at_peak:
-        heading += f"; {scale * ranking.seconds_at_peak:,.2f} {unit} at peak FLOPS"
+        figures += f"; {scale * ranking.seconds_at_peak:,.2f} {unit} at peak FLOPS"
     return page(
-        heading,
+        paragraph([f"{workload.name} on {gang}{size}{order}", figures]),
         _parts_table(steps, scale) if steps else None,
         listing("Cannot run", _refusals((c, c.refusal) for c in shown), None),
         _own_split(ranking, shown, scale) if ranking.own_split else None,
@@ -117,9 +116,10 @@ def _flags_of_fastest(whose: str, runs: Sequence[tuple[Candidate, Step]]) -> Gro
     uses = [f"{axis} {role}" for axis, role in zip("xyz", step.axes, strict=False)]
     uses += [f"within a chip {step.within_chip}"] if step.within_chip else []
     flags = " ".join(f"{flag}={_value(value)}" for flag, value in step.flags.items())
-    lines = " \\\n".join(wrap(flags, _FLAGS_WIDTH))  # so that they can be pasted into a shell
+    *first, last = wrap(flags, _FLAGS_WIDTH)
+    lines = [*(f"{line} \\" for line in first), last]  # so that they can be pasted into a shell
     mesh = f"{', '.join(uses) or 'no axes'}; {step.hbm_gib:.1f} GiB a chip"
-    return section(f"MaxText flags for {whose}{_name(candidate)} ({mesh})", Text(lines))
+    return section(f"MaxText flags for {whose}{_name(candidate)} ({mesh})", paragraph(lines))
 
 
 def _value(value: float | str) -> str:

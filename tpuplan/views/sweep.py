@@ -7,7 +7,6 @@ from typing import Any, Literal
 from rich.console import Group
 
 from tpuplan.text.units import duration_text
-from tpuplan.text.words import printable
 from tpuplan.views.layout import bullets, page, section, table
 
 Unit = Literal["share", "seconds", "number"]
@@ -63,7 +62,7 @@ class Sweep:
 
 
 def setting_text(values: Mapping[str, str]) -> str:
-    return printable(", ".join(f"{option}={value}" for option, value in values.items()))
+    return ", ".join(f"{option}={value}" for option, value in values.items())
 
 
 def sweep_data(sweep: Sweep) -> dict[str, Any]:
@@ -96,7 +95,7 @@ def sweep_records(sweep: Sweep) -> list[dict[str, object]]:
 def sweep_view(sweep: Sweep) -> Group:
     headers = [f"{column.series}\n{column.quantity}" for column in sweep.columns]
     rows = [
-        [*map(printable, row.values.values()), *(_cell(row, column) for column in sweep.columns)]
+        [*row.values.values(), *(_cell(row, column) for column in sweep.columns)]
         for row in sweep.rows
     ]
     first = len(sweep.options)

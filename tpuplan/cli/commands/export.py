@@ -7,7 +7,7 @@ from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.text.words import counted, listed
-from tpuplan.views.layout import page
+from tpuplan.views.layout import paragraph
 
 
 @click.command("export")
@@ -87,7 +87,7 @@ def command(
         output.show_json({"files": sorted(result.files), "notes": result.notes, "skipped": skipped})
     else:
         if result.notes:
-            output.show(page("\n".join(result.notes)))
+            output.show(paragraph(result.notes))
         names = [switch for switch, _ in result.skipped]
         skips = f"; skipped {counted(len(names), 'switch', 'switches')}: {listed(names, 2)}"
         output.say(f"Wrote {counted(len(result.files), 'file')} to {out}" + skips * bool(names))

@@ -43,4 +43,4 @@ def command(folder: Path, name: str | None, since: str | None, everything: bool,
         when = "" if since is None else f" since {quoted(since)}"
         output.say(f"No change is recorded{which}{when}.")
     else:
-        output.say("\n".join(log_lines(found, everything=everything)))
+        output.say(*log_lines(found, everything=everything))

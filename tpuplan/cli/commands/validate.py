@@ -8,7 +8,7 @@ from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.words import counted
-from tpuplan.views.problems import github_lines, tally, verdict_data
+from tpuplan.views.problems import tally, verdict_data
 
 
 @click.command("validate")
@@ -37,19 +37,19 @@ def command(
     if form == "json":
         output.show_json(verdict_data(verdict))
     elif form == "github":
-        output.write("".join(f"{line}\n" for line in github_lines(verdict.problems)))
-        output.tell(_summary(verdict))
+        output.annotate(verdict.problems)
+        output.tell(*_summary(verdict))
     else:
         output.show_problems(verdict.problems, sys.stdout)
-        output.say(_summary(verdict))
+        output.say(*_summary(verdict))
     return Exit.DONE if verdict.ok else Exit.INVALID
 
 
-def _summary(verdict: Verdict) -> str:
+def _summary(verdict: Verdict) -> list[str]:
     checked = verdict.checked
     lines = [f"Checked {counted(checked['files'], 'file')}: {tally(verdict)}."]
     if checked["passed_over"]:
         lines.append(f"Passed over {counted(checked['passed_over'], 'file')} of other tools.")
     if unproved := checked["plans"] - checked["proved"]:
         lines.append(f"{counted(unproved, 'plan')} not proved: that needs a valid --fleet FILE.")
-    return "\n".join(lines)
+    return lines

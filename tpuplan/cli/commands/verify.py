@@ -36,9 +36,9 @@ def command(fleet: Path, folder: Path, routes: Path | None, form: str) -> Exit:
             counted(verdict.checked.get(f"{noun}s", 0), noun)
             for noun in ("slice", "circuit", "program")
         )
-        proved = f"Proved: {circuits} in {programs} build {slices}."
+        proved = [f"Proved: {circuits} in {programs} build {slices}."]
         if routes:
             tables = counted(verdict.checked.get("routes", 0), "slice")
-            proved += f"\nThe routes of {tables} arrive, cannot deadlock, and have the stated load."
-        output.say(proved if verdict.ok else f"Not proved: {tally(verdict)}.")
+            proved += [f"The routes of {tables} arrive, cannot deadlock, and have the stated load."]
+        output.say(*proved if verdict.ok else [f"Not proved: {tally(verdict)}."])
     return Exit.DONE if verdict.ok else Exit.INVALID

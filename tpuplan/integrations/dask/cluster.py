@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from tpuplan.model.problem import refusal
-from tpuplan.text.words import printable, quoted
+from tpuplan.text.words import quoted
 
 PATIENCE = 10  # seconds, for the scheduler and then for its first worker
 _INSTALL = "pip install '.[dask]' in tpuplan's clone"
@@ -83,4 +83,4 @@ def _lost(address: str, trouble: str) -> Exception:
 
 
 def _cause(error: BaseException) -> str:
-    return printable(str(error.__cause__ or error).rpartition(": ")[2][:100]) or "it gave no cause"
+    return str(error.__cause__ or error).rpartition(": ")[2][:100] or "it gave no cause"

@@ -11,7 +11,7 @@ from tpuplan.integrations.huggingface.layers import (
     local_attention_of,
 )
 from tpuplan.model.workload import Transformer, Workload
-from tpuplan.text.words import printable, quoted
+from tpuplan.text.words import quoted
 
 _ITS_KEY = re.compile(r'"(model_type|architectures|hidden_size|n_embd|text_config)"\s*:')
 _OUR_FORMAT = re.compile(r'"format"\s*:\s*"tpuplan')
@@ -68,7 +68,7 @@ def read_config(file: JsonFile, sequence_length: int = 1, batch_sequences: int =
     )
     notes = _notes(keys)
     file.raise_errors()
-    return Workload(printable(keys.model_type)[:60] or "the model", model, notes=notes)
+    return Workload(keys.model_type[:60] or "the model", model, notes=notes)
 
 
 def _notes(keys: Keys) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from tpuplan.model.host_index import HostIndex
 from tpuplan.model.observation import Observation, SeenPod
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, natural, parse_name
-from tpuplan.text.words import counted, listed, printable, quoted
+from tpuplan.text.words import counted, listed, quoted
 from tpuplan.topology.cube import CUBE_HOSTS
 
 Home = tuple[str, str]  # the names of a pod and of a cube
@@ -84,7 +84,7 @@ class _Reader:
             raise BadValue("bad-hosts", message)
         if not homes and len(hosts) != CUBE_HOSTS:
             self.readings[f"Left out, for want of {CUBE_HOSTS} hosts"].append(
-                f"rack {printable(name)} ({len(hosts)})"
+                f"rack {name} ({len(hosts)})"
             )
             return
         if not homes and not self.homes.new_pod(first):
@@ -149,11 +149,11 @@ class _Reader:
             for reading, names in sorted(self.readings.items())
         ]
         guessed = {device for devices in self.others.values() for device in devices}
-        if roles := sorted({printable(device["role"]) for device in guessed} - {""}):
+        if roles := sorted({device["role"] for device in guessed} - {""}):
             notes.insert(0, f"Taken for hosts: the role {listed(roles)}.")
         passed = [d for d in self.devices if d not in guessed and d not in self.places]
         if passed:
-            names = [printable(device["host"]) or "unnamed" for device in passed]
+            names = [device["host"] or "unnamed" for device in passed]
             names.sort(key=natural)
             notes.append(f"Passed over {counted(len(passed), 'other device')}: {listed(names, 3)}.")
         if "state" not in self.sheet.columns:
