@@ -9,11 +9,14 @@ from tpuplan.fabric.digests import plan_digest, pod_records
 from tpuplan.fabric.programs import wire
 from tpuplan.fabric.proof import prove
 from tpuplan.files.plan.plan_file import plan_data
+from tpuplan.files.plan.sources import anchored
+from tpuplan.files.requests.provenance import learnt, not_read
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import errors_in
 from tpuplan.model.request import Request, check_names
+from tpuplan.model.sources import Sources
 from tpuplan.network.topology_search import topology_of
 from tpuplan.placement.explain.notes import spelling_notes, wiring_notes
 from tpuplan.placement.guards import check_limits
@@ -23,7 +26,7 @@ from tpuplan.placement.planner import place
 from tpuplan.results.allocation import Allocation, Note
 from tpuplan.text.words import listed
 
-__all__ = ["allocate", "plan_data", "plan_figures"]
+__all__ = ["allocate", "anchored", "plan_data", "plan_figures"]
 
 
 def allocate(
@@ -36,8 +39,11 @@ def allocate(
     """Repair the previous plan, place the new requests, and prove the result. Writes nothing."""
     check_names(requests or ())
     options = options or Options()
-    placement = place(fleet, requests, previous, options, topology_of)
-    return proved(fleet, previous, placement, options, spelling_notes(requests or ()))
+    placement = place(fleet, requests, previous, options, topology_of, not_read(previous, requests))
+    asked = requests or ()
+    return proved(
+        fleet, previous, placement, options, learnt(previous, asked), spelling_notes(asked)
+    )
 
 
 def proved(
@@ -45,6 +51,7 @@ def proved(
     previous: Plan | None,
     placement: Placement,
     options: Options,
+    sources: Sources,
     notes: Iterable[Note] = (),
 ) -> Allocation:
     """Wire a placement that is within the caller's limits, and prove it."""
@@ -63,6 +70,8 @@ def proved(
         placement.still_unplaced,
         rehearsal=fleet.rehearsal,
     )
+    files = {key: sources.files[key] for key in sorted(plan.listed) if key in sources.files}
+    plan = replace(plan, sources=replace(sources, files=files))
     if previous:
         plan = replace(plan, lingering=lingering(fleet, previous, plan))
     if faults := errors_in(prove(fleet, plan)):

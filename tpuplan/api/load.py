@@ -7,13 +7,12 @@ from pathlib import Path
 from tpuplan.files.fleet.reader import read_fleet
 from tpuplan.files.paths import PathText
 from tpuplan.files.reading.document import open_document
-from tpuplan.files.requests.sources import read_all_requests
+from tpuplan.files.requests.sources import read_sound_requests
 from tpuplan.model.address import resolve_any
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusing
 from tpuplan.model.request import Request
-from tpuplan.text.names import fold
 
 
 def load_fleet(path: PathText, *, warn: Warn | None = None) -> Fleet:
@@ -32,8 +31,10 @@ def load_requests(
 ) -> list[Request]:
     """Read requests files and folders as one list. A fleet checks the pods and cubes named."""
     paths = [path] if isinstance(path, str | PathLike) else path
-    running = {fold(placed.request.name) for placed in previous.slices} if previous else set()
-    return read_all_requests(map(Path, paths), fleet, running)
+    requests, problems = read_sound_requests(map(Path, paths), fleet, previous)
+    if problems:
+        raise TpuplanError(problems)
+    return requests
 
 
 def load_inputs(

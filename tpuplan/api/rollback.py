@@ -42,7 +42,8 @@ def rollback(
         running = running or store.load()  # which says what is missing
         # If a turn that was under way writes first, the second try must go back just as far.
         to, changes = store.changes_since(to)
-        found = proved(fleet, running, roll_back(fleet, running, changes, to), options)
+        sources = running.sources.with_earlier(change.sources for change in changes)
+        found = proved(fleet, running, roll_back(fleet, running, changes, to), options, sources)
         if dry_run or not (found.changed and may_be_synced):
             return found
         if not is_paused(states.path):

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tpuplan.api.allocate import plan_data, plan_figures
+from tpuplan.api.allocate import anchored, plan_data, plan_figures
 from tpuplan.api.requests import make_request
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit
@@ -24,7 +24,11 @@ max_stops_option = click.option(
     metavar="N",
     help="Refuse a plan that stops more running slices.",
 )
-force_option = click.option("--force", is_flag=True, help="Allow a protected slice to be stopped.")
+force_option = click.option(
+    "--force",
+    is_flag=True,
+    help="Allow a protected slice to be stopped, or one whose file is gone.",
+)
 message_option = click.option(
     "-m", "--message", default="", metavar="TEXT", help="Why, for the history."
 )
@@ -73,7 +77,7 @@ _PLAN: list[Callable[[Any], Any]] = [
 _PLACING: list[Callable[[Any], Any]] = [
     _flag("--queue", "Try every waiting request again."),
     _names("--release", "Free a slice or gang, or drop a waiting request."),
-    _flag("--prune", "Free the slices that REQUESTS no longer names."),
+    _flag("--prune", "Free the slices that their file in REQUESTS no longer names."),
     _names("--replace", "Give a running slice the form that its request now has."),
     _names("--heal", "Move a degraded slice onto healthy parts."),
     _flag("--preempt", "Evict lower priorities to make room, the lowest first."),
@@ -126,9 +130,11 @@ def ad_hoc_requests(slices: Sequence[str], priority: int | None) -> list[Request
     return requests
 
 
-def allocation_json(allocation: Allocation, hosts_up: float, *, writes: bool) -> dict[str, Any]:
+def allocation_json(
+    allocation: Allocation, out: Path, hosts_up: float, *, writes: bool
+) -> dict[str, Any]:
     figures = plan_figures(allocation.plan.slices, allocation.fleet, allocation.usage, hosts_up)
-    data = plan_data(allocation.plan) | allocation_data(allocation, figures)
+    data = plan_data(anchored(allocation.plan, out)) | allocation_data(allocation, figures)
     return data | {"written": writes and allocation.changed}
 
 
@@ -139,7 +145,7 @@ def show_allocation(
         output.wrote()
     plan = allocation.plan
     if form == "json":
-        output.show_json(allocation_json(allocation, hosts_up, writes=writes))
+        output.show_json(allocation_json(allocation, out, hosts_up, writes=writes))
     else:
         figures = plan_figures(plan.slices, allocation.fleet, allocation.usage, hosts_up)
         output.show(allocation_view(allocation, figures, everything=everything))

@@ -1,6 +1,6 @@
 """What happened to slices, as the history keeps it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tpuplan.model.plan import Slice, Unplaced
@@ -40,3 +40,4 @@ class PlanChange:
     before: dict[str, Slice | None]  # by name, each slice that it touched
     waiting: dict[str, Unplaced | None]  # the same for requests that joined or left the queue
     terms: dict[str, Request]  # by name, for each slice of which only the terms changed
+    sources: dict[str, str] = field(default_factory=dict)  # of the requests that left the plan

@@ -10,6 +10,7 @@ from tpuplan.model.circuit import Programs
 from tpuplan.model.fleet import Fibre
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request
+from tpuplan.model.sources import Sources
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import quoted, suggestion
@@ -139,6 +140,7 @@ class Plan:
     still_unplaced: tuple[Unplaced, ...] = ()  # from earlier runs, and not asked for in this one
     lingering: tuple[str, ...] = ()  # freed slices that the fleet still shows as holding cubes
     rehearsal: bool = False  # a rehearsal's fleet made it
+    sources: Sources = field(default_factory=Sources, compare=False)  # never worth a new file
     # Of the file that it was read from: saving over another run's newer plan is refused.
     fingerprint: str | None = field(default=None, compare=False)
     folder: str | None = field(default=None, compare=False)
@@ -161,6 +163,13 @@ class Plan:
         running = {fold(placed.request.name) for placed in self.slices}
         entries = *self.unplaced, *self.still_unplaced
         return tuple(entry for entry in entries if fold(entry.name) not in running)
+
+    @property
+    def listed(self) -> set[str]:
+        """The folded names of the requests that run or wait, but for those from `--slice`."""
+        running = {s.request.name for s in self.slices if not s.request.ad_hoc}
+        waiting = (u.name for u in self.waiting if not (u.request and u.request.ad_hoc))
+        return set(map(fold, (*running, *waiting)))
 
     def find_pod(self, name: str) -> PodRecord:
         if record := next((pod for pod in self.pods if fold(pod.name) == fold(name)), None):

@@ -1,7 +1,7 @@
 """What somebody asks for."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from tpuplan.model.problem import refusal
@@ -45,6 +45,7 @@ class Request:
     topology: Topology | None = None  # if it states its own offsets, as `adopt` writes them
     partition: str | None = None  # in a managed pod, in place of `origin`
     resource_name: str | None = None  # what the manager calls the slice that it adopts
+    source: str | None = field(default=None, compare=False)  # the file that it was just read from
 
     @property
     def least(self) -> int:
@@ -67,8 +68,22 @@ class Request:
         return [f"{self.name}/{number}" for number in range(1, self.count + 1)]
 
 
+class Requests(list[Request]):
+    """A list that knows the files that it was read from, as one of them may now hold no request."""
+
+    def __init__(self, requests: Iterable[Request] = (), files: Iterable[str] = ()) -> None:
+        super().__init__(requests)
+        self.files = frozenset(files)
+
+
+def from_same_files(read: Sequence[Request] | None, requests: Iterable[Request]) -> Requests:
+    return Requests(requests, read.files if isinstance(read, Requests) else ())
+
+
 def is_whole_list(requests: Sequence[Request] | None) -> bool:
     """Whether requests say what all should run. Those from the command line alone do not."""
+    if isinstance(requests, Requests) and requests.files:
+        return True
     return requests is not None and not (requests and all(r.ad_hoc for r in requests))
 
 

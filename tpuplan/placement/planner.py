@@ -1,6 +1,6 @@
 """One allocation from start to end: keep, adopt, repair, replace, place, explain."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import inf
 from typing import Self
@@ -11,6 +11,7 @@ from tpuplan.model.holding import foreign_names, own_holders
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, SolverReport, Unplaced
 from tpuplan.model.request import Request
+from tpuplan.model.sources import Elsewhere
 from tpuplan.placement.adoption import adopt_all, names_in_use
 from tpuplan.placement.explain import notes
 from tpuplan.placement.explain.drains import blocked_drains
@@ -38,9 +39,12 @@ def place(
     previous: Plan | None,
     options: Options,
     topology_of: TopologyFinder = standard_topology,
+    elsewhere: Mapping[str, Elsewhere] | None = None,
 ) -> Placement:
+    """`elsewhere` has the requests of the previous plan that came from files that were not read."""
+
     def planned(options: Options) -> _Planner:
-        return _Planner(fleet, requests, previous or NO_PLAN, options, topology_of).run()
+        return _Planner(fleet, requests, previous or NO_PLAN, options, topology_of, elsewhere).run()
 
     return planned(options).placement(
         lambda: planned(replace(options, salvage=True)).repairs.restoration
@@ -62,10 +66,13 @@ class _Planner:
         previous: Plan,
         options: Options,
         topology_of: TopologyFinder,
+        elsewhere: Mapping[str, Elsewhere] | None = None,
     ) -> None:
         self.fleet, self.previous, self.options = fleet, previous, options
         self.journal, self.was_running = Journal(), {placed.name for placed in previous.slices}
-        self.wanted = follow_request_edits(fleet, previous, requests, options, self.journal)
+        self.wanted = follow_request_edits(
+            fleet, previous, requests, options, self.journal, elsewhere or {}
+        )
         self.carried = follow_fleet_edits(fleet, self.wanted.kept, previous.pods)
         self.occupancy = Occupancy(fleet, own_holders(fleet, previous), topology_of)
         for placed in self.carried.slices:

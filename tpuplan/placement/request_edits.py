@@ -1,7 +1,7 @@
 """Requests against the last plan: what is new, what is kept, what waits, and what must go."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tpuplan.model.fleet import Fleet
@@ -10,6 +10,7 @@ from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, Unplaced, by_request, slices_named
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request, is_whole_list
+from tpuplan.model.sources import Elsewhere, Standing
 from tpuplan.placement.changed_requests import form_change, terms_change, with_new_terms
 from tpuplan.placement.journal import Journal
 from tpuplan.results.allocation import Note
@@ -36,10 +37,11 @@ def follow_request_edits(
     requests: Sequence[Request] | None,
     options: Options,
     journal: Journal,
+    elsewhere: Mapping[str, Elsewhere],
 ) -> Wanted:
     if options.prune and requests is None:
         raise refusal("usage", "--prune needs a requests file, which says what to keep")
-    return _Edits(fleet, previous, requests, options, journal).follow()
+    return _Edits(fleet, previous, requests, options, journal, elsewhere).follow()
 
 
 class _Edits:
@@ -50,10 +52,11 @@ class _Edits:
         requests: Sequence[Request] | None,
         options: Options,
         journal: Journal,
+        elsewhere: Mapping[str, Elsewhere],
     ) -> None:
         self.fleet, self.previous, self.options, self.journal = fleet, previous, options, journal
         self.asked = {fold(request.name): request for request in requests or ()}
-        self.has_file = is_whole_list(requests)
+        self.has_file, self.elsewhere = is_whole_list(requests), elsewhere
         self.waiting = {fold(entry.name): entry for entry in previous.waiting}
         self.release = set(map(self._to_release, options.release))
         self.replace = set(map(self._to_replace, options.replace))
@@ -81,7 +84,7 @@ class _Edits:
 
     def _running(self, key: str, members: list[Slice]) -> None:
         was = members[0].request
-        unlisted = key not in self.asked and not was.ad_hoc
+        unlisted = key not in self.asked and not was.ad_hoc and self._is_withdrawn(key)
         if self.options.fresh:
             for placed in members:
                 self.journal.record(placed.name, Happening.MOVED, "--fresh starts over", "--fresh")
@@ -93,7 +96,9 @@ class _Edits:
             self._asked_again(members, self.asked.pop(key))
         else:
             self._keep(members, was, may_grow=self.options.queue)
-            if unlisted and self.options.prune:
+            if key in self.elsewhere and not unlisted:
+                self._note_source(key, was.name, is_protected=was.protected)
+            elif unlisted and self.options.prune:
                 mend = f"--release {shlex.quote(was.name)} --force frees it"
                 self._note(
                     "protected", was.name, f"is protected, so --prune passes it over; {mend}"
@@ -102,6 +107,32 @@ class _Edits:
                 way = "--prune or --release" if unlisted else "--release"
                 way = "--release with --force" if was.protected else way
                 self._note("kept", was.name, f"is not in the requests and is kept; {way} frees it")
+
+    def _is_withdrawn(self, key: str) -> bool:
+        """Whether it means anything that the requests do not name this one."""
+        if not (source := self.elsewhere.get(key)):
+            return True
+        if source.standing is Standing.UNRECORDED:
+            return self.options.prune or key not in self.waiting
+        # A file that is gone may only have been renamed, or left out of this checkout.
+        return source.standing is Standing.GONE and self.options.force
+
+    def _note_source(self, key: str, name: str, *, is_protected: bool = False) -> None:
+        standing, file = self.elsewhere[key]
+        release = f"--release {shlex.quote(name)}" + " --force" * is_protected
+        if standing is Standing.GONE and self.has_file:
+            if key in self.waiting:
+                mend = f"it waits on until you pass {release}, or --force"
+            else:
+                force = ", or --prune --force" * (not is_protected)
+                mend = f"it runs on until you pass {release}{force}"
+            self._note("file-gone", name, f"came from {file}, which is gone; {mend}")
+        elif standing is Standing.UNRECORDED and self.has_file:
+            why = "waits on, as the plan does not say which file it came from"
+            self._note("kept", name, f"{why}; --prune or {release} drops it")
+        elif self.options.prune:
+            why = f"{file}, which this run did not read" if file else "a pipe or from Python"
+            self._note("kept", name, f"came from {why}, so --prune passes it over")
 
     def _free(self, members: Sequence[Slice], cause: str, flag: str) -> None:
         for placed in members:
@@ -144,10 +175,16 @@ class _Edits:
                 self.journal.record(entry.name, Happening.RELEASED, "it was waiting")
         elif key in self.asked:
             pass
-        elif self.has_file and not is_ad_hoc:
+        elif self.has_file and not is_ad_hoc and self._is_withdrawn(key):
             cause = "no longer waits, as the requests do not name it"
             self.journal.record(entry.name, Happening.RELEASED, f"it {cause}")
-        elif not self.options.queue:
+        else:
+            self._waits_on(key, entry)
+
+    def _waits_on(self, key: str, entry: Unplaced) -> None:
+        if key in self.elsewhere:
+            self._note_source(key, entry.name)
+        if not self.options.queue:
             self.wanted.not_tried.append(entry)
         elif entry.request:
             self.wanted.new.append(entry.request)

@@ -12,6 +12,7 @@ from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import refusal
+from tpuplan.model.request import from_same_files
 from tpuplan.results.allocation import Allocation
 from tpuplan.text.words import listed
 
@@ -66,9 +67,10 @@ def command(
             mend = "check --out, or drop --require-plan"
             raise refusal("no-plan", f"there is no plan here; {mend}", out.resolve())
         inventory, from_files = load_inputs(fleet, requests, previous, output.warn)
+        asked = from_same_files(from_files, [*(from_files or ()), *extra])
         return allocate(
             with_failed(inventory, fail),
-            None if from_files is None and not extra else [*(from_files or ()), *extra],
+            asked if requests or extra else None,
             previous=previous,
             options=replace(chosen, strict=False) if is_strict_check else chosen,
         )

@@ -61,7 +61,7 @@ def command(
     chosen = Options(**given)
     planning.check_usage(chosen, bool(requests), bool(extra), orders["require_plan"])
     one_turn = partial(sync, fleet, requests, out, options=chosen, extra=extra, **orders)
-    data = partial(_turn_data, hosts_up=hosts_up, writes=not orders["dry_run"])
+    data = partial(_turn_data, out=out, hosts_up=hosts_up, writes=not orders["dry_run"])
     if every:
         repeat(partial(one_turn, outlive_faults=True), every, data if form == "json" else None)
         return Exit.DONE
@@ -106,11 +106,11 @@ def _check_standing_orders(given: dict[str, Any], every: float | None, yes: bool
         raise click.UsageError("--every takes a time above zero, such as 30s.")
 
 
-def _turn_data(turn: Turn, hosts_up: float, writes: bool) -> dict[str, Any]:
+def _turn_data(turn: Turn, out: Path, hosts_up: float, writes: bool) -> dict[str, Any]:
     """`slices` has the keys of both commands."""
     applied = applied_data(turn.applied)
     planned = (
-        planning.allocation_json(turn.allocation, hosts_up, writes=writes)
+        planning.allocation_json(turn.allocation, out, hosts_up, writes=writes)
         if turn.allocation
         else {}
     )

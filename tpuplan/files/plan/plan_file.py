@@ -1,5 +1,6 @@
 """plan.yaml, read and written."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -16,10 +17,12 @@ from tpuplan.files.plan.entries import (
     unplaced_data,
 )
 from tpuplan.files.plan.plan_spec import PlanSpec, PodRecordSpec
+from tpuplan.files.plan.sources import read_sources, sources_data
 from tpuplan.files.reading.document import Document, Seen
 from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.files.writing import yaml_out
 from tpuplan.model.plan import Plan, PodRecord, Slice, SolverReport, Unplaced, is_whole_gang
+from tpuplan.model.sources import Sources
 from tpuplan.text.names import fold
 
 
@@ -33,6 +36,7 @@ def plan_data(plan: Plan) -> dict[str, Any]:
             {"still_unplaced": [unplaced_data(unplaced) for unplaced in plan.still_unplaced]}
         ),
         **present({"lingering": list(plan.lingering)}),
+        **present({"sources": sources_data(plan.sources.files)}),
         "pods": [_pod_data(record) for record in plan.pods],
         "solver": present(asdict(plan.solver)),
     }
@@ -92,6 +96,7 @@ def read_plan(document: Document) -> Plan:
         still,
         tuple(spec.lingering),
         spec.rehearsal,
+        Sources(read_sources(spec.sources), os.path.realpath(document.path.parent)),
         seal=spec.seal,
     )
 

@@ -77,6 +77,15 @@ class UnplacedSpec(Spec):
     request: RecordedTermsSpec | None = Field(None, description="Its other terms.")
 
 
+class SourceSpec(Spec):
+    """The requests that came from one file. Only a run that reads it drops or prunes them."""
+
+    file: Text | None = Field(
+        None, description="Its path from the plan's folder; left out for a pipe, or for Python."
+    )
+    requests: list[Text] = Field(description="Their names, in lower case.")
+
+
 class CubePortSpec(Spec):
     """The port that a cube was on when the programs were written."""
 
@@ -126,6 +135,7 @@ class PlanSpec(Spec):
     lingering: list[SliceName] = Field(
         [], description="Freed slices that the fleet's `held_by` still names. Their cubes are free."
     )
+    sources: list[SourceSpec] = Field([], description="Where the requests came from.")
     pods: list[PodRecordSpec] = Field([], description="The cabling used, and each pod's digest.")
     # Required and last, so that a file which was cut short is never taken for a smaller plan.
     solver: SolverSpec = Field(description="How good the placement is proved to be.")

@@ -13,6 +13,7 @@ from tpuplan.files.plan.history_changes import is_plan_change, read_change
 from tpuplan.files.plan.history_file import HISTORY, next_line, read_entries
 from tpuplan.files.plan.locating import folder_problems
 from tpuplan.files.plan.seal import check_seals
+from tpuplan.files.plan.sources import read_left
 from tpuplan.files.plan.writer import write_plan
 from tpuplan.files.writing import atomic
 from tpuplan.model.applied import Anchor
@@ -117,7 +118,7 @@ class PlanStore:
         else:
             later = [entry for entry in changes if entry.serial > serial]
             _check_serial(serial, entries, path)
-        return serial, [read_change(entry, path) for entry in later]
+        return serial, [replace(read_change(e, path), sources=read_left(e)) for e in later]
 
     def _base(self, previous: Plan | None) -> Plan | None:
         """What the folder holds, which a change starts from. It must be `previous`, or nothing."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tpuplan.fabric.difference import difference
@@ -11,6 +12,7 @@ from tpuplan.files.plan.folder import CHANGES, PLAN, program_path, programs_fold
 from tpuplan.files.plan.history_changes import change_data
 from tpuplan.files.plan.history_file import HISTORY, next_line
 from tpuplan.files.plan.plan_file import plan_text
+from tpuplan.files.plan.sources import anchored, left_data
 from tpuplan.files.plan.switch_file import Program, program_text
 from tpuplan.files.writing.atomic import Batch, LockedFolder
 from tpuplan.model.circuit import Changes, PodTables, Programs
@@ -25,13 +27,15 @@ def write_plan(
     folder: LockedFolder, allocation: Allocation, base: Plan | None, message: str
 ) -> None:
     """`base` is what the folder holds now."""
+    allocation = replace(allocation, plan=anchored(allocation.plan, folder.path))
     new, old = allocation.plan.programs, base.programs if base else {}
     _check_same_kind(folder.path, allocation.plan, base)
     _check_nothing_is_overwritten(folder.path, new, base)
     stale = [program_path(pod, switch) for pod in old if pod not in new for switch in old[pod]]
     history = []
     if allocation.fleet.history:
-        line = next_line(folder.path / HISTORY, message, change_data(allocation, base))
+        body = change_data(allocation, base) | left_data(base, allocation.plan)
+        line = next_line(folder.path / HISTORY, message, body)
         history.append((HISTORY, line))
     folder.commit(_files(folder.path, allocation, base), stale, history)
 

@@ -1,44 +1,76 @@
 """Several requests files and folders, read as one list."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tpuplan.files.discovery import SUFFIXES, is_plan_folder
 from tpuplan.files.reading.document import Document
+from tpuplan.files.reading.yaml_tree import KeyPath
+from tpuplan.files.requests.provenance import source_of
 from tpuplan.files.requests.reader import check_references, read_requests
+from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import Problem, TpuplanError, errors_in, in_file_order, refusal
-from tpuplan.model.request import Request
+from tpuplan.model.plan import Plan
+from tpuplan.model.problem import Problem, TpuplanError, in_file_order, refusal
+from tpuplan.model.request import Request, Requests
 from tpuplan.text.names import fold, natural
 
 
-def read_all_requests(
-    paths: Iterable[Path], fleet: Fleet | None, running: Collection[str]
-) -> list[Request]:
-    """Raises with the problems of every file."""
-    requests: dict[str, Request] = {}
-    places: dict[str, str] = {}
+class _Use(NamedTuple):
+    document: Document
+    path: KeyPath
+
+
+def read_sound_requests(
+    paths: Iterable[Path], fleet: Fleet | None, previous: Plan | None
+) -> tuple[Requests, list[Problem]]:
+    """The requests of the files that have no error, and the problems of the others."""
+    running = {fold(placed.request.name) for placed in previous.slices} if previous else set()
     problems: list[Problem] = []
+    files: dict[Document, dict[KeyPath, Request]] = {}
     for document in _documents(paths, problems):
         try:
             found = read_requests(document)
             if fleet:
                 check_references(document, found, fleet, running)
-            for path, request in found.items():
-                key, where = fold(request.name), (*path, "name")
-                if key in requests:
-                    message = f"the slice name `{request.name}` is also used at {places[key]}"
-                    document.report(where, "duplicate-name", f"{message}; rename one")
-                else:
-                    requests[key] = request
-                    places[key] = f"{document.path}:{document.tree.locate(where)[0]}"
+            files[document] = found
+        except TpuplanError as error:
+            problems += error.problems
+    _report_repeats(files, previous.sources.absolute() if previous else {})
+    requests, sources = [], []
+    for document, found in files.items():
+        try:
             document.raise_errors()
         except TpuplanError as error:
             problems += error.problems
-    if errors_in(problems):
-        raise TpuplanError(in_file_order(problems))
-    return list(requests.values())
+        else:
+            sources.append(source := source_of(document.path))
+            requests += [replace(request, source=source) for request in found.values()]
+    return Requests(requests, sources), in_file_order(problems)
+
+
+def _report_repeats(
+    files: Mapping[Document, Mapping[KeyPath, Request]], recorded: Mapping[str, str]
+) -> None:
+    """A name belongs to the file that the plan has it from, and failing that to the first."""
+    uses = defaultdict(list)
+    for document, found in files.items():
+        for path, request in found.items():
+            uses[fold(request.name)].append(_Use(document, path))
+    for key, its in uses.items():
+        if len(its) == 1:
+            continue
+        home = os.path.realpath(recorded[key]) if recorded.get(key) else None
+        owner, *others = sorted(its, key=lambda use: os.path.realpath(use.document.path) != home)
+        place = f"{owner.document.path}:{owner.document.tree.locate((*owner.path, 'name'))[0]}"
+        for document, path in others:
+            message = f"the slice name `{files[document][path].name}` is also used at {place}"
+            if len(document.problems) < limits.PROBLEMS_A_FILE - 1:
+                document.report((*path, "name"), "duplicate-name", f"{message}; rename one")
 
 
 def _documents(paths: Iterable[Path], problems: list[Problem]) -> Iterator[Document]:
