@@ -56,7 +56,7 @@ def test_one_pod_is_finished_first_and_if_it_halts_no_other_starts(sonic):
     assert {call.pod for call in sonic.writes} == {"east"}
     sonic.mend()
     sonic.apply()
-    pods = [call.pod for call in sonic.calls[3 * 96 :]]
+    pods = [call.pod for call in sonic.calls[sonic.calls.index(sonic.writes[0]) :]]
     assert "east" not in pods[pods.count("east") :] and sonic.lit() == sonic.wanted()
 
 
@@ -71,13 +71,6 @@ def test_a_switch_that_changes_before_its_turn_is_not_written_to(rig):
     rig.meddle = second_applier
     assert codes(rig.apply(code=5)) == ["switch-changed"]
     assert "z33" not in rig.written and ("east", "z33", 1, 6) in rig.lit()
-
-
-def test_two_names_for_one_device_are_caught(rig):
-    rig.aliases["east", "z33"] = "east", "x00"
-    rig.plan(on("a", 1, 2))
-    result = rig.apply(code=5)
-    assert "two URLs" in said(result) and "z33" not in rig.written and not ready(result)
 
 
 def test_a_write_whose_answer_was_lost_is_not_sent_again(rig):

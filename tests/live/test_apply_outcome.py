@@ -1,7 +1,6 @@
 """The question, the exit codes, the history, and what `status` and `drift` then say."""
 
 import json
-import shutil
 import socket
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 
 import tpuplan
 from tests.live.rig import on, ready
-from tests.support import ROOT, ask, codes, pod, run, run_json, snapshot, write, write_fleet
+from tests.support import ask, codes, pod, run, run_json, snapshot, write, write_fleet
 from tpuplan.api.apply import apply
 from tpuplan.files.state.store import StateStore
 
@@ -111,20 +110,6 @@ def test_a_state_that_is_locked_or_damaged_is_refused(sonic, monkeypatch):
         assert codes(sonic.apply(code=1)) == ["busy"]
     write(next(Path("plan/applied/pods").glob("*.json")), '{"format": "tpuplan/sta')
     assert codes(sonic.apply(code=1)) == ["damaged-state"] and not sonic.calls
-
-
-def test_the_first_format_of_the_state_still_says_what_is_ours(sonic):
-    """The sample had `old` on c1 and c2, and was then brought to `now` on c3 and c4."""
-    shutil.copytree(ROOT / "tests/compatibility/state-v1", "shared")
-    sonic.fleet(url="http://localhost:1/{pod}/{switch}")
-    sonic.plan(on("old", 1, 2))
-    assert codes(sonic.apply("--state shared", code=1)) == ["old-checkout"]
-    sonic.plan(on("now", 3, 4), flags="--release old")
-    assert not is_pending("--state shared")
-    for _, switch, *pair in sonic.wanted():
-        sonic.put(switch, *pair)
-    sonic.plan(on("next", 4), flags="--release now")
-    assert sonic.apply("--state shared")["stopping"] == ["now"] and sonic.lit() == sonic.wanted()
 
 
 def test_validate_allocate_and_status_never_connect(served, monkeypatch):

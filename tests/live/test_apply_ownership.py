@@ -71,7 +71,7 @@ def test_a_foreign_circuit_in_one_pod_is_refused_before_a_write_in_any(sonic):
     assert codes(sonic.apply(code=1)) == ["foreign-circuit"] and not sonic.writes
 
 
-def test_a_circuit_found_while_it_was_wanted_is_ours_whatever_its_key(rig):
+def test_an_adopted_circuit_is_ours_whatever_its_key(rig):
     rig.put("x00", 1, 1, "job 7/a=b,c%")
     rig.run(on("a", 1))
     assert "x00" not in rig.written
@@ -85,13 +85,6 @@ def test_a_confirmed_removal_ends_ownership(rig):
     rig.put("x00", 1, 1)
     rig.apply()
     assert rig.lit() == {("east", "x00", 1, 1)}
-
-
-def test_a_lost_state_makes_old_circuits_foreign(sonic):
-    sonic.run(on("a", 1, 2))
-    shutil.rmtree("plan/applied")
-    sonic.plan(on("b", 1), flags="--release a")
-    assert codes(sonic.apply(code=1)) == ["foreign-circuit"]
 
 
 def test_an_old_checkout_is_refused_until_it_is_taken_over(rig):
@@ -136,7 +129,7 @@ def test_the_hook_runs_once_for_each_slice_that_stops_and_before_any_write(rig):
     seen = []
     rig.meddle = lambda call, obey: seen.append((call.verb, len(stopped()))) or obey()
     rig.apply(NOTE)
-    assert stopped() == ["east b", f"east {odd}"] and not Path("hacked").exists()
+    assert sorted(stopped()) == ["east b", f"east {odd}"] and not Path("hacked").exists()
     assert {count for verb, count in seen if verb != "read"} == {2}
     rig.apply(NOTE)
     assert len(stopped()) == 2

@@ -92,4 +92,5 @@ def proved(
         placement.blocked_drains,
         placement.repairs,
         placement.placing,
+        is_fresh=options.fresh,
     )

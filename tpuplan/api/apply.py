@@ -6,21 +6,25 @@ from dataclasses import replace
 
 from tpuplan.api.verify import proved_folder
 from tpuplan.files.paths import PathText
+from tpuplan.files.plan.ancestry import read_ancestry
 from tpuplan.files.plan.store import PlanStore
 from tpuplan.files.state.store import StateStore
 from tpuplan.live.choice import chosen_pods, skipped_switches
 from tpuplan.live.cluster.survey import DEFAULT_PATIENCE
-from tpuplan.live.lineage import Descent
+from tpuplan.live.gate import Gate
+from tpuplan.live.hooks import DEFAULT_HOOK_TIMEOUT, Hook, Hooks
 from tpuplan.live.outcome import outcome_data
 from tpuplan.live.reconciler import Orders, Reconciler
 from tpuplan.live.session import DEFAULT_TIMEOUT, Session
-from tpuplan.live.switches.target import SwitchPod
+from tpuplan.live.switches.target import SwitchPod, compare
 from tpuplan.live.target import Target
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import Problem, TpuplanError
+from tpuplan.model.problem import Problem, TpuplanError, refusal
 from tpuplan.model.progress import Progress
 from tpuplan.results.applied import Applied
 from tpuplan.text.words import listed
+
+__all__ = ["Hooks", "apply"]
 
 
 def apply(
@@ -31,50 +35,60 @@ def apply(
     dry_run: bool = False,
     confirm: Callable[[Applied], bool] = Orders.confirm,
     take_over: bool = False,
+    force: bool = False,
     skip: Sequence[str] = (),
-    before_stop: Callable[[str, str], str | None] = Orders.before_stop,
+    before_stop: Hook | Hooks = None,
+    hook_timeout: float = DEFAULT_HOOK_TIMEOUT,
     timeout: float = DEFAULT_TIMEOUT,
     patience: float = DEFAULT_PATIENCE,
     state: PathText | None = None,
     message: str = "",
     progress: Callable[[str], AbstractContextManager[Progress]] = Orders.progress,
     halt: Callable[[], Problem | None] = lambda: None,
+    unattended: bool = False,
 ) -> Applied:
     """Raises only before anything is read. After that, trouble is in the result's `problems`.
 
-    `halt` is asked before each change, and may give a reason to go no further.
+    `halt` is asked before each change, and may give a reason to go no further. With `unattended`,
+    retries of dark circuits back off, and the brake holds them.
     """
     chosen = chosen_pods(fleet, pods, take_over=take_over)
     skipped = skipped_switches(fleet, chosen, skip)
-    orders = Orders(take_over, dry_run, confirm, before_stop, progress)
     warnings: list[Problem] = []
     store, states = PlanStore(folder, warn=warnings.append), StateStore(folder, state)
     plan, changes = proved_folder(store.path, fleet, needs_changes=False)
-    descent = Descent(plan.digest or "", changes.start if changes else None, store.anchors)
+    if plan.rehearsal and not fleet.rehearsal:
+        text = "this is a rehearsal's plan, and the fleet is real; name the real plan folder"
+        raise refusal("rehearsal", text, store.path)
 
     def objection() -> Problem | None:
-        message = "the plan has changed since it was shown, and is applied no further; run again"
-        return halt() if store.is_current(plan) else Problem("stale-plan", message)
+        text = "the plan has changed since it was shown, and is applied no further; run again"
+        return halt() if store.is_current(plan) else Problem("stale-plan", text)
 
     with ExitStack() as stack:
         stack.enter_context(nullcontext() if dry_run else states.locked())
-        session = stack.enter_context(Session(timeout))
-        targets: list[Target] = [
-            SwitchPod(session, states, pod, plan, skipped.get(pod.name, ()))
+        if not isinstance(before_stop, Hooks):
+            before_stop = stack.enter_context(closing(Hooks(before_stop, hook_timeout)))
+        ancestry = read_ancestry(store.path, plan, changes, is_rehearsal=fleet.rehearsal)
+        gate = Gate(ancestry, before_stop, take_over=take_over, force=force)
+        session = stack.enter_context(Session(timeout, is_unattended=unattended))
+        switched = [
+            SwitchPod(session, states, gate, fleet, pod, skipped.get(pod.name, ()))
             for pod in chosen
             if pod.control
         ]
+        targets: list[Target] = [*switched]
         for control in dict.fromkeys(pod.cluster for pod in chosen if pod.cluster):
             from tpuplan.live.cluster.target import ClusterTarget
 
             its = [pod for pod in chosen if pod.cluster == control]
-            target = ClusterTarget(
-                session, states, fleet, plan, its, objection, patience=patience, take_over=take_over
-            )
+            target = ClusterTarget(session, states, gate, fleet, its, objection, patience)
             targets.append(stack.enter_context(closing(target)))
-        applied = Reconciler(session, descent, objection, orders).run(targets)
+        orders = Orders(dry_run, confirm, progress, objection)
+        applied = Reconciler(session, gate, targets, orders).run(lambda: compare(fleet, switched))
         try:
-            if applied.changed:
+            # A rehearsal of the real plan leaves no mark on it.
+            if (applied.changed or applied.outcomes) and plan.rehearsal == fleet.rehearsal:
                 store.record(message or "apply", outcome_data(applied, plan.digest))
         except TpuplanError as error:
             warnings += [replace(problem, severity="warning") for problem in error.problems]

@@ -6,7 +6,7 @@ from tpuplan.api.plans import load_plan
 from tpuplan.files.paths import PathText
 from tpuplan.files.state.store import StateStore
 from tpuplan.files.state.turns import last_turn
-from tpuplan.live.in_use import pods_not_applied, still_wired
+from tpuplan.live.in_use import pods_not_applied, still_in_use
 from tpuplan.model.address import find_pod, resolve_any
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
@@ -36,8 +36,9 @@ def part_status(
     pod, (running, states) = find_pod(fleet, part.pod), _with_state(plan, state)
     found = one_part.part_status(fleet, running, pod, part)
     planned = {effect.name for effect in found.slices}
-    wired = [effect for effect in still_wired(pod, part, states) if effect.name not in planned]
-    return replace(found, slices=(*found.slices, *wired))
+    applied, unknown = still_in_use(fleet, running, pod, part, states)
+    others = [effect for effect in applied if effect.name not in planned]
+    return replace(found, slices=(*found.slices, *others), unknown=unknown)
 
 
 def slice_status(

@@ -1,8 +1,6 @@
 """What the commands that change live systems share: options, the question, the hook, the exit."""
 
-import os
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -23,8 +21,8 @@ _APPLYING: list[Callable[[Any], Any]] = [
     click.option(
         "--take-over",
         is_flag=True,
-        help="With --pod: remove foreign circuits on planned cubes, trust the Slices with our "
-        "label, and accept an old plan.",
+        help="With --pod: make the pod ours as it is, and bring it to this plan even if that "
+        "stops what the plan does not know of.",
     ),
     click.option(
         "--skip", multiple=True, metavar="SWITCH", help="Neither read nor change this switch."
@@ -33,6 +31,13 @@ _APPLYING: list[Callable[[Any], Any]] = [
         "--before-stop",
         metavar="CMD",
         help="Run this before a running slice is stopped. Its name is in $TPUPLAN_SLICE.",
+    ),
+    click.option(
+        "--hook-timeout",
+        default="10m",
+        show_default=True,
+        metavar="T",
+        help="How long --before-stop may take for one slice.",
     ),
     click.option(
         "--timeout",
@@ -46,7 +51,7 @@ _APPLYING: list[Callable[[Any], Any]] = [
         default="10m",
         show_default=True,
         metavar="T",
-        help="How long a GKE Slice may take to become active.",
+        help="How long a GKE Slice that was never active may take to become so.",
     ),
     options.state_option,
 ]
@@ -62,9 +67,9 @@ def given_orders(given: dict[str, Any]) -> dict[str, Any]:
         raise click.UsageError(
             "--take-over needs --pod, so that it reaches only the pods you name."
         )
-    times = {key: options.duration(given, key) for key in ("timeout", "patience")}
-    orders = {key: given.pop(key) for key in ("pods", "take_over", "skip", "state", *times)}
-    return orders | times | {"before_stop": hook(given.pop("before_stop"))}
+    times = {key: options.duration(given, key) for key in ("timeout", "patience", "hook_timeout")}
+    keys = "pods", "take_over", "skip", "state", "before_stop", *times
+    return {key: given.pop(key) for key in keys} | times
 
 
 class Question:
@@ -97,25 +102,6 @@ class Question:
             return click.confirm("Apply this?", err=True)
         except click.Abort:
             return False
-
-
-def hook(command: str | None) -> Callable[[str, str], str | None]:
-    """A name is users' text, so it goes in the environment and never into the command."""
-
-    def run(name: str, pod: str) -> str | None:
-        if not command:
-            return None
-        environment = os.environ | {"TPUPLAN_SLICE": name, "TPUPLAN_POD": pod}
-        try:
-            # Its output goes to stderr, so that stdout stays one JSON document.
-            ran = subprocess.run(
-                command, shell=True, env=environment, stdin=subprocess.DEVNULL, stdout=2
-            )
-        except (OSError, ValueError) as error:
-            return str(error)
-        return f"exit code {ran.returncode}" if ran.returncode else None
-
-    return run
 
 
 @contextmanager

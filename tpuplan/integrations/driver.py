@@ -1,10 +1,11 @@
 """What a kind of switch must offer. The reconciler decides; a driver only translates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveCircuit, LiveTable
+from tpuplan.model.permit import Permit
 
 
 class CallFailed(Exception):
@@ -24,10 +25,11 @@ class Driver(Protocol):
 
     def read(self) -> LiveTable: ...
 
-    def remove(self, circuits: Sequence[LiveCircuit]) -> None: ...
+    def remove(self, circuits: Sequence[LiveCircuit], permits: Sequence[Permit]) -> None:
+        """One that the switch does not have is no fault."""
 
-    def add(self, pairs: Sequence[Pair], table: LiveTable) -> None:
-        """`table` is what the switch has just said that it holds."""
+    def add(self, pairs: Mapping[Pair, str], table: LiveTable) -> None:
+        """Each pair has the key that it had before, if any. `table` has just been read."""
 
     def as_text(self, table: LiveTable) -> str:
         """The table as a read-back file would have it."""

@@ -48,6 +48,14 @@ class Endpoint:
     url: str
     control: SwitchControl
 
+    def write(self, method: str, path: str, body: object, *, already_so: int) -> None:
+        """`already_so` is the status by which the switch says that there was nothing to do."""
+        try:
+            self.call(method, path, body)
+        except Rejected as error:
+            if error.status != already_so:
+                raise
+
     def call(self, method: str, path: str, body: object = None) -> str:
         """The text of a successful answer."""
         seconds, content = self.connections.seconds, None if body is None else json.dumps(body)

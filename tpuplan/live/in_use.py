@@ -2,26 +2,31 @@
 
 from collections.abc import Iterator
 
-from tpuplan.fabric.digests import tables_digest
+from tpuplan.fabric.digests import spot_digest, tables_digest
 from tpuplan.files.state.clusters import read_cluster
 from tpuplan.files.state.store import StateStore
 from tpuplan.live.cluster.survey import wanted_digest
+from tpuplan.live.switches.binding import bind
 from tpuplan.live.switches.difference import Tenants
-from tpuplan.model.applied import SliceRecord
-from tpuplan.model.control import device_of
+from tpuplan.model.applied import PodState, SliceRecord
+from tpuplan.model.circuit import Pair
 from tpuplan.model.fleet import Failure, Fleet, Pod
-from tpuplan.model.plan import Plan
+from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.results.status import Effect
 from tpuplan.text.names import fold, natural
+
+_STILL = "may still use it: `apply` has not yet confirmed that it is gone from there"
 
 
 def pods_not_applied(fleet: Fleet, plan: Plan, states: StateStore) -> Iterator[str]:
     digests, empty = {fold(record.name): record.digest for record in plan.pods}, tables_digest({})
     for pod in fleet.pods:
         if pod.control:
-            state = states.pod(pod.control)
-            settled = state.settled or (None if any(state.switches.values()) else empty)
-            if settled != digests.get(fold(pod.name), empty):
+            state, mixed_up = bind(states, fleet, plan, pod)
+            is_wired = any(switch.circuits for switch in state.switches.values())
+            settled = state.settled or (None if is_wired else empty)
+            is_settled = settled == digests.get(fold(pod.name), empty)
+            if mixed_up or not is_settled or not _has_the_small_slices(state, pod, plan):
                 yield pod.name
         elif pod.cluster:
             record = read_cluster(states.path, pod.cluster.context)
@@ -29,24 +34,68 @@ def pods_not_applied(fleet: Fleet, plan: Plan, states: StateStore) -> Iterator[s
                 yield pod.name
 
 
-def still_wired(pod: Pod, part: Failure, states: StateStore) -> list[Effect]:
-    """The slices whose circuits, as last applied, use a part."""
+def still_in_use(
+    fleet: Fleet, plan: Plan, pod: Pod, part: Failure, states: StateStore
+) -> tuple[list[Effect], str | None]:
+    """The slices that use a part as last applied, and why that cannot be told, if it cannot."""
+    no_state = (
+        f"the state in {states.path} does not say what runs in {pod.name}; give the right "
+        "--state, or run `tpuplan apply`"
+    )
     if pod.cluster:
-        records = read_cluster(states.path, pod.cluster.context).slices.values()
-        detail = "may still use it: `apply` has not yet confirmed that its Slice is gone"
-        return [Effect(r.slice, "stops", detail) for r in records if r.uid and _has(pod, r, part)]
+        record = read_cluster(states.path, pod.cluster.context)
+        users = (r for r in record.slices.values() if (r.uid or r.intent) and _has(pod, r, part))
+        effects = [Effect(its.slice, "stops", _STILL, its.owner) for its in users]
+        return effects, None if pod.name in record.settled else no_state
     if not pod.control:
-        return []
-    state, tenants, names = states.pod(pod.control), Tenants(pod, ()), set()
-    for switch, url in pod.control.urls:
-        for pair, owned in state.switches[device_of(url)].items():
-            fibres = tenants.fibres(switch, pair)
-            on_cube = part.chips and any(fibre.cube == part.cube for fibre in fibres)
-            port = f"{pod.name}/{switch}/N{pair[0]}", f"{pod.name}/{switch}/S{pair[1]}"
-            if on_cube or switch == part.switch or part.fibre in fibres or part.address in port:
-                names.add(owned.slice)
-    detail = "may still use it: `apply` has not yet confirmed that its circuits are gone"
-    return [Effect(name, "stops", detail) for name in sorted(names, key=natural)]
+        return [], None
+    state, mixed_up = bind(states, fleet, plan, pod)
+    if mixed_up:
+        return [], f"the state knows {pod.name}'s URLs as other switches'; check its `control`"
+    names = sorted(set(_users(state, pod, plan, part)), key=natural)
+    owners = {running.name: running.owner for running in state.slices.values()}
+    effects = [Effect(name, "stops", _STILL, owners.get(name)) for name in names]
+    if any(_uses(pod, s.name, pair, part) for s in state.switches.values() for pair in s.foreign):
+        effects.append(Effect("a foreign circuit", "stops", "was on it when `apply` last looked"))
+    is_behind = state.lineage.is_version_1 and state.lineage.digest != plan.digest
+    is_renamed = not all(pod.cube(cube) for its in state.slices.values() for cube in its.cubes)
+    is_unknown = state.lineage.digest is None or (part.chips and (is_behind or is_renamed))
+    return effects, no_state if is_unknown else None
+
+
+def _users(state: PodState, pod: Pod, plan: Plan, part: Failure) -> Iterator[str]:
+    for running in state.slices.values():
+        if part.chips & running.mask and fold(part.cube or "") in map(fold, running.cubes):
+            yield running.name
+    spots = {fold(placed.name): spot_digest(placed) for placed in _planned(pod, plan)}
+    for switch in state.switches.values():
+        for pair, owned in switch.circuits.items():
+            # What is left on a failed switch counts only for a slice that has yet to be stopped.
+            its = state.slices.get(fold(owned.slice))
+            is_leaving = its and not owned.is_freed and its.spot != spots.get(fold(its.name))
+            counts = is_leaving or switch.name not in pod.switches_down
+            if counts and _uses(pod, switch.name, pair, part):
+                yield owned.slice
+
+
+def _uses(pod: Pod, switch: str | None, pair: Pair, part: Failure) -> bool:
+    fibres = Tenants(pod, ()).fibres(switch or "", pair)
+    ports = f"{pod.name}/{switch}/N{pair[0]}", f"{pod.name}/{switch}/S{pair[1]}"
+    is_on_cube = bool(part.chips) and any(fibre.cube == part.cube for fibre in fibres)
+    return is_on_cube or switch == part.switch or part.fibre in fibres or part.address in ports
+
+
+def _has_the_small_slices(state: PodState, pod: Pod, plan: Plan) -> bool:
+    """They have no circuits, so the programs' digest does not show them."""
+    if state.lineage.is_version_1:
+        return True
+    planned = {(fold(s.name), spot_digest(s), s.mask) for s in _planned(pod, plan)}
+    return planned == {(key, its.spot, its.mask) for key, its in state.slices.items()}
+
+
+def _planned(pod: Pod, plan: Plan) -> Iterator[Slice]:
+    name = fold(pod.name)
+    return (s for s in plan.slices if fold(s.pod) == name and s.state is not SliceState.BROKEN)
 
 
 def _has(pod: Pod, record: SliceRecord, part: Failure) -> bool:

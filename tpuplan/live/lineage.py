@@ -1,48 +1,48 @@
-"""Whether a plan is an old checkout, which would undo what has been applied since."""
+"""Fast-forward only: whether a plan follows from the change that was last applied."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+import shlex
+from collections.abc import Sequence
 
+from tpuplan.files.plan.ancestry import Ancestry
 from tpuplan.model.applied import Anchor, Lineage
+from tpuplan.model.problem import Problem
+from tpuplan.text.words import listed
 
-_MOST_REMEMBERED = 5000
+_MOST_HEADS = 16
 
 
-@dataclass
-class Descent:
-    """Where the plan in hand comes from."""
+def follows(ancestry: Ancestry, lineage: Lineage) -> bool:
+    """True too where nothing is known to have been applied."""
+    if lineage.digest is None or any(head in ancestry.places for head in lineage.heads):
+        return True
+    return lineage.is_version_1 and any(
+        Anchor(link.entry.serial, link.entry.time, link.digest) == lineage.anchor
+        if link.entry and lineage.anchor
+        else link.digest == lineage.digest
+        for link in ancestry.links
+    )
 
-    digest: str
-    parent: str | None  # from changes.yaml
-    read_history: Callable[[], list[Anchor] | None]
 
-    def is_old_checkout(self, lineage: Lineage) -> bool:
-        if self.digest == lineage.last or self.digest not in lineage.replaced:
-            return False
-        if lineage.anchor and self._history is not None:
-            return not (self._anchor and lineage.anchor in self._history)
-        digests = [anchor.digest for anchor in self._history or ()] if self._anchor else []
-        return lineage.last not in (self.parent, *digests)
+def advance(ancestry: Ancestry, lineage: Lineage) -> None:
+    """Make this plan's change the last one applied."""
+    if ancestry.head.id not in lineage.heads or lineage.is_version_1:
+        lineage.heads, lineage.anchor = [ancestry.head.id], None
+        lineage.root, lineage.depth = ancestry.links[0].id, len(ancestry.links)
+        lineage.digest = ancestry.head.digest
 
-    def succeed(self, lineage: Lineage) -> None:
-        """Make this plan the last one applied. Those before it count, even if never applied."""
-        history = self._history or []
-        if self.digest == lineage.last and not (self._anchor and lineage.anchor in history[:-1]):
-            return
-        before = [anchor.digest for anchor in history[:-1]] if self._anchor else []
-        known = filter(None, [*lineage.replaced, *before, self.parent, lineage.last])
-        newest_first = list(dict.fromkeys(reversed(list(known))))
-        lineage.replaced = newest_first[:_MOST_REMEMBERED][::-1]
-        lineage.last, lineage.anchor = self.digest, self._anchor
 
-    @cached_property
-    def _history(self) -> list[Anchor] | None:
-        return self.read_history()
+def note_twin(ancestry: Ancestry, lineage: Lineage) -> None:
+    """Another history gives just what runs, so either may go on. An older copy may not."""
+    if ancestry.links[0].id != lineage.root or len(ancestry.links) >= lineage.depth:
+        lineage.heads = [*lineage.heads[:1], *lineage.heads[1:][-_MOST_HEADS:], ancestry.head.id]
 
-    @property
-    def _anchor(self) -> Anchor | None:
-        """The history's last change, if that is what made this plan."""
-        return (
-            self._history[-1] if self._history and self._history[-1].digest == self.digest else None
-        )
+
+def old_checkout(pod: str, stops: Sequence[str]) -> Problem:
+    harm = f"It would stop {listed(stops, 12)}" if stops else "It would undo that change"
+    return Problem(
+        "old-checkout",
+        f"this plan's history lacks the change that was last applied to pod {pod}; is it an old "
+        f"checkout, or another folder? {harm}. Update it first. To go back, use `tpuplan "
+        f"rollback`; to apply it all the same, pass --take-over --pod {shlex.quote(pod)}",
+        pod=pod,
+    )

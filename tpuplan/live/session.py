@@ -1,6 +1,7 @@
 """What the pods of one run share: connections, workers, the clock, and the word to stop."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
@@ -20,8 +21,8 @@ FIRST_PAUSE = 0.1
 
 
 class Session:
-    def __init__(self, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self.timeout = timeout
+    def __init__(self, timeout: float = DEFAULT_TIMEOUT, *, is_unattended: bool = False) -> None:
+        self.timeout, self.is_unattended, self.now = timeout, is_unattended, time.time()
         self.stop = threading.Event()
         self._connections = Connections(min(CALL_SECONDS, max(timeout, 1)))
         self._workers = ThreadPoolExecutor(MOST_CONNECTIONS)

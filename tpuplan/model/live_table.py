@@ -14,6 +14,7 @@ class LiveCircuit(NamedTuple):
     dark: str | None = None  # the switch's word for its state, if it carries no light
     may_light: bool = False  # whether waiting could help
     is_configured: bool = True  # if not, it is only in the switch's status
+    is_unreported: bool = False  # the switch says nothing of its light, so it may well be lit
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class LiveTable:
         return {
             c.pair: c.dark for c in self.circuits if c.pair and c.dark and c.pair not in self.lit
         }
+
+    @cached_property
+    def unreported(self) -> frozenset[Pair]:
+        """Those of `untuned` that the switch does not itself call dark."""
+        return frozenset(c.pair for c in self.circuits if c.pair and c.is_unreported) - self.lit
 
     @property
     def unplaceable(self) -> list[str]:

@@ -1,7 +1,7 @@
 """A system that programs a pod's switches itself, as placement and the proof need to know it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tpuplan.topology.shape import Shape
@@ -15,6 +15,7 @@ class Phase(StrEnum):
     ACTIVE = "active"
     FAILED = "failed"
     LEAVING = "leaving"
+    UNKNOWN = "unknown"  # a word that we do not know, which is no evidence of anything
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,12 @@ class Reported:
     owner: str | None = None
     slice: str | None = None  # what it says that a plan calls it
     intent: str | None = None  # the mark that `apply` gave it
+    version: str | None = field(default=None, compare=False)  # of this very reading
 
     @property
     def is_alive(self) -> bool:
-        return self.phase in (Phase.ACTIVE, Phase.ACTIVATING)
+        """For all that we know."""
+        return self.phase not in (Phase.FAILED, Phase.LEAVING)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ _ERRORS = """
     protected too-many-stops changed-request no-history history-gap cannot-roll-back rehearsal
     bad-url duplicate-url no-control foreign-circuit old-checkout not-confirmed switch-unreadable
     switch-changed write-failed untuned before-stop not-ready damaged-state interrupted
+    no-permit no-status unknown-state wrong-switch same-switch unknown-phase brake
     cluster-unreadable name-taken unknown-uid held refused not-active backing-off
     paused too-many-restarts
     stale-routes bad-route missing-link no-arrival deadlock wrong-load

@@ -74,6 +74,7 @@ class Allocation:
     blocked_drains: tuple[BlockedDrain, ...] = ()
     repairs: RepairReport | None = None
     placing: SolverReport | None = None  # of the requests alone, where any were placed
+    is_fresh: bool = False  # it started over, as if nothing were running
 
     @property
     def unmet(self) -> tuple[Note, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tpuplan.model.circuit import Table
+from tpuplan.model.permit import Permit
 from tpuplan.model.problem import Problem, errors_in
 from tpuplan.text.words import counted
 
@@ -43,12 +44,20 @@ class SliceReport:
 
 
 @dataclass(frozen=True)
+class PodOutcome:
+    """A pod in which `apply` has changed what runs."""
+
+    pod: str
+    foreign: str | None = None  # a digest of the foreign circuits that it left there
+
+
+@dataclass(frozen=True)
 class Applied:
     """Before the question it says what would be done; at the end, how things stand."""
 
     switches: tuple[SwitchReport, ...] = ()
     slices: tuple[SliceReport, ...] = ()
-    stopping: tuple[str, ...] = ()  # running slices that lose their circuits
+    stopping: tuple[str, ...] = ()  # running slices that are taken down
     interrupted: tuple[str, ...] = ()  # slices whose circuits had vanished
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
@@ -59,6 +68,9 @@ class Applied:
     resources: tuple[ResourceReport, ...] = ()
     is_pending: bool = False  # an earlier or present change is still under way
     clusters: tuple[str, ...] = ()  # the contexts that were read
+    restarting: tuple[str, ...] = ()  # slices that a failure had already taken down
+    permits: tuple[Permit, ...] = ()  # for each slice that went down
+    outcomes: tuple[PodOutcome, ...] = ()
 
     @classmethod
     def joined(cls, parts: Sequence["Applied"]) -> "Applied":
@@ -68,10 +80,11 @@ class Applied:
         return cls(
             every("switches"),
             every("slices"),
-            every("stopping"),
-            every("interrupted"),
-            every("problems"),
-            every("notes"),
+            interrupted=every("interrupted"),
+            problems=every("problems"),
+            notes=every("notes"),
+            permits=every("permits"),
+            outcomes=every("outcomes"),
             matches=all(part.matches for part in parts),
             has_broken=any(part.has_broken for part in parts),
             resources=every("resources"),

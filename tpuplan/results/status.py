@@ -60,10 +60,12 @@ class PartStatus:
     state: State | None  # of its cube
     failures: tuple[Failure, ...]  # that are listed for it, or for what it is a part of
     slices: tuple[Effect, ...]
+    unknown: str | None = None  # why it cannot be told what else uses it
 
     @property
-    def safe_to_remove(self) -> bool:
-        return not self.slices
+    def safe_to_remove(self) -> bool | None:
+        """None when it is not known."""
+        return False if self.slices else None if self.unknown else True
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 
 from tpuplan.results.applied import Applied, ResourceReport, SwitchReport
 from tpuplan.text.words import counted, listed
-from tpuplan.views.layout import Cell, listing, more, page, table
+from tpuplan.views.layout import Cell, listing, more, page, paragraph, table
 from tpuplan.views.problems import problem_data
 
 MOST_ROWS = 30
@@ -24,6 +24,7 @@ def applied_data(applied: Applied) -> dict[str, Any]:
         "switches": [_switch_data(report) for report in applied.switches],
         "resources": list(map(vars, applied.resources)),
         "stopping": applied.stopping,
+        "restarting": applied.restarting,
         "interrupted": applied.interrupted,
         "notes": applied.notes,
         "problems": [problem_data(problem) for problem in applied.problems],
@@ -51,8 +52,9 @@ def difference_view(applied: Applied, *, everything: bool) -> Group:
         _slices_table(differing, everything) if differing else None,
         resources_table(applied.resources, everything),
         listing("Running slices that stop", applied.stopping, None, "bold red"),
+        listing("Slices that restart", applied.restarting, None if everything else MOST_ROWS),
         listing("Notes", [*applied.notes, *_not_read(applied)], None if everything else 10),
-        "\n".join(lines),
+        paragraph(lines),
     )
 
 
@@ -95,7 +97,7 @@ def outcome_view(applied: Applied, *, everything: bool) -> Group:
     verdict = (
         f"The {listed(systems)} match the plan."
         if applied.matches
-        else "The plan is not yet applied."
+        else f"The {listed(systems)} are not known to match the plan."
     )
     touched = [report.name for report in applied.slices if report.ready and report.touched]
     others = [report.name for report in applied.slices if report.ready and not report.touched]
@@ -103,4 +105,4 @@ def outcome_view(applied: Applied, *, everything: bool) -> Group:
     for title, names in (("Ready to start", touched), ("Ready, and not touched", others)):
         lines += [f"{title}: {listed(names, most or len(names))}."] * bool(names)
     not_ready = [f"{report.name}: {report.reason}" for report in applied.slices if not report.ready]
-    return page(listing("Not ready", not_ready, most, "bold red"), "\n".join(lines))
+    return page(listing("Not ready", not_ready, most, "bold red"), paragraph(lines))

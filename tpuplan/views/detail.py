@@ -25,6 +25,7 @@ def part_data(status: PartStatus) -> dict[str, Any]:
             {"part": f.part, "address": f.address, "note": f.note} for f in status.failures
         ],
         "safe_to_remove": status.safe_to_remove,
+        "unknown": status.unknown,
         "slices": [asdict(effect) for effect in status.slices],
     }
 
@@ -33,6 +34,9 @@ def part_view(status: PartStatus) -> Group:
     name = f"{status.part} {status.address}" + (f" ({status.host})" if status.host else "")
     if status.safe_to_remove:
         verdict = Text(f"Safe to pull: nothing uses {name}.", style="bold green")
+    elif status.safe_to_remove is None:
+        doubt = f"Unknown whether {name} is safe to pull: {status.unknown}."
+        verdict = Text(doubt, style="bold yellow")
     else:
         users = counted(len(status.slices), "slice uses", "slices use")
         verdict = Text(f"NOT safe to pull: {users} {name}.", style="bold red")

@@ -59,11 +59,11 @@ def section(title: str, body: RenderableType, style: str = "bold") -> Group:
 
 
 def page(*parts: RenderableType | None) -> Group:
-    """The parts that exist, with a blank line between them. A bare string is our own."""
+    """The parts that exist, with a blank line between them."""
     spaced: list[RenderableType] = []
     for part in parts:
         if part is not None:
-            spaced += [paragraph(part.split("\n")) if isinstance(part, str) else part, Text()]
+            spaced += [Text(part) if isinstance(part, str) else part, Text()]
     return Group(*spaced[:-1])
 
 

@@ -18,6 +18,7 @@ from tpuplan.views.applied import applied_data, outcome_view
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.option("--dry-run", is_flag=True, help="Read, and show the difference. Change nothing.")
 @applying.applying_options
+@click.option("--force", is_flag=True, help="With --take-over: cut a protected slice too.")
 @click.option("-m", "--message", default="", metavar="TEXT", help="Why, for the history.")
 @click.option("--all", "everything", is_flag=True, help="List every slice, however many there are.")
 @framed()

@@ -40,8 +40,9 @@ def change_data(allocation: Allocation, base: Plan | None) -> dict[str, Any]:
         for note in allocation.notes
         if note.code in ("updated", "renamed")
     ]
+    rest = {"terms_before": terms, "waits": waits, "waiting_before": left, "notes": notes}
     return {"events": events, "from": base and base.digest, "to": plan.digest} | present(
-        {"terms_before": terms, "waits": waits, "waiting_before": left, "notes": notes}
+        {"fresh": allocation.is_fresh or None} | rest
     )
 
 

@@ -16,7 +16,6 @@ from tpuplan.files.plan.seal import check_seals
 from tpuplan.files.plan.sources import read_left
 from tpuplan.files.plan.writer import write_plan
 from tpuplan.files.writing import atomic
-from tpuplan.model.applied import Anchor
 from tpuplan.model.history import PlanChange
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
@@ -89,13 +88,6 @@ class PlanStore:
                     raise
             else:
                 return allocation
-
-    def anchors(self) -> list[Anchor] | None:
-        """Every change of the plan in the history, if there is one."""
-        if not (self.path / HISTORY).exists():
-            return None
-        entries = filter(is_plan_change, read_entries(self.path / HISTORY, lambda _: None))
-        return [Anchor(entry.serial, entry.time, entry.data["to"]) for entry in entries]
 
     def record(self, message: str, body: dict[str, Any]) -> None:
         """Add a line to the history for something that does not change the plan."""

@@ -17,7 +17,8 @@ from tpuplan.integrations.gke.objects import dig
 from tpuplan.integrations.gke.observation import ClusterView
 from tpuplan.integrations.gke.slices import GROUP, PLURAL, VERSION, read_slice
 from tpuplan.model.control import is_this_machine
-from tpuplan.model.manager import Reported
+from tpuplan.model.manager import Phase, Reported
+from tpuplan.model.permit import Permit, require
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import quoted
 
@@ -85,9 +86,12 @@ class Cluster:
         call = self._custom.create_cluster_custom_object
         self._call(call, *_SLICES, resource, dry_run="All" if dry_run else None)
 
-    def delete(self, report: Reported) -> None:
-        """Only that very object, and not a successor of its name."""
-        options = client.V1DeleteOptions(preconditions=client.V1Preconditions(uid=report.uid))
+    def delete(self, report: Reported, permit: Permit) -> None:
+        """Only that very object. If it was not active, then only while it is still as read."""
+        require([permit], [report.uid])
+        version = None if report.phase is Phase.ACTIVE else report.version
+        conditions = client.V1Preconditions(uid=report.uid, resource_version=version)
+        options = client.V1DeleteOptions(preconditions=conditions)
         self._call(self._custom.delete_cluster_custom_object, *_SLICES, report.name, body=options)
 
     def mark(self, report: Reported, marks: dict[str, Any]) -> None:

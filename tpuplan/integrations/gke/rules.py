@@ -12,7 +12,10 @@ from tpuplan.topology.wiring import Wiring
 GENERATION = "tpu7x"  # the resource rejects any other type
 NAME_LENGTH = 49
 PREFIX = "cloud.google.com/"
+NEW = "NEW"  # our word for a Slice that has no condition yet
 _PHASES = {
+    NEW: Phase.ACTIVATING,
+    "ACTIVATING": Phase.ACTIVATING,
     "ACTIVE": Phase.ACTIVE,
     "ACTIVE_DEGRADED": Phase.ACTIVE,
     "FAILED": Phase.FAILED,
@@ -28,8 +31,7 @@ def can_express(shape: Shape, wiring: Wiring, generation: str) -> bool:
 
 
 def phase_of(state: str) -> Phase:
-    """A state that we do not know is left alone, as one that has not settled."""
-    return _PHASES.get(state.upper(), Phase.ACTIVATING)
+    return _PHASES.get(state.upper(), Phase.UNKNOWN)
 
 
 def workload_keys(name: str, shape: str, generation: str) -> dict[str, dict[str, str]]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tpuplan.integrations.gke.objects import dig, text_at
-from tpuplan.integrations.gke.rules import GENERATION, phase_of
+from tpuplan.integrations.gke.rules import GENERATION, NEW, phase_of
 from tpuplan.model.fleet import Pod
 from tpuplan.model.holding import partitions_of, resource_name
 from tpuplan.model.manager import Reported
@@ -13,7 +13,6 @@ from tpuplan.text.names import parse_name
 
 GROUP, VERSION, PLURAL = "accelerator.gke.io", "v1beta1", "slices"
 OWNER, SLICE, INTENT = "tpuplan/owner", "tpuplan/slice", "tpuplan/intent"
-NEW = "NEW"  # our word for a Slice that has no condition yet
 
 
 def read_slice(item: Any) -> Reported:
@@ -38,6 +37,7 @@ def read_slice(item: Any) -> Reported:
         None if owner is None else str(owner) or "(empty)",
         text_at(item, "metadata", "annotations", SLICE),
         text_at(item, "metadata", "annotations", INTENT),
+        text_at(item, "metadata", "resourceVersion"),
     )
 
 

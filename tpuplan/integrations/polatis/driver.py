@@ -4,7 +4,7 @@ It reports no state. A pair that it lists counts as lit, and one that it took an
 still tuning.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tpuplan.files.reading.source import Source
 from tpuplan.integrations.driver import CallFailed
@@ -19,9 +19,10 @@ from tpuplan.integrations.polatis.read_back import (
     entry_of,
 )
 from tpuplan.integrations.replies import REPLY, as_json, read_or_fail
-from tpuplan.integrations.restconf import Endpoint, Rejected
+from tpuplan.integrations.restconf import Endpoint
 from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveCircuit, LiveTable
+from tpuplan.model.permit import Permit, require
 
 
 class PolatisDriver:
@@ -36,7 +37,10 @@ class PolatisDriver:
         listed = self._listed()
         norths = {north for north, _ in listed.pairs}  # a DELETE goes by this port alone
         self._taken = {pair for pair in self._taken if pair[0] not in norths}
-        unlisted = (LiveCircuit(p, dark="not listed", may_light=True) for p in sorted(self._taken))
+        unlisted = (
+            LiveCircuit(p, dark="not listed", may_light=True, is_unreported=True)
+            for p in sorted(self._taken)
+        )
         return LiveTable((*listed.circuits, *unlisted))
 
     def _listed(self) -> LiveTable:
@@ -51,23 +55,17 @@ class PolatisDriver:
             reply.raise_errors()
         return table
 
-    def remove(self, circuits: Sequence[LiveCircuit]) -> None:
+    def remove(self, circuits: Sequence[LiveCircuit], permits: Sequence[Permit]) -> None:
+        require(permits, ((self.endpoint.url, circuit.pair) for circuit in circuits))
         for pair in filter(None, (circuit.pair for circuit in circuits)):
-            self._write("DELETE", f"{PATH}/pair={pair[0]}", None, already_so=404)
+            self.endpoint.write("DELETE", f"{PATH}/pair={pair[0]}", None, already_so=404)
             self._taken.discard(pair)
 
-    def add(self, pairs: Sequence[Pair], table: LiveTable) -> None:
+    def add(self, pairs: Mapping[Pair, str], table: LiveTable) -> None:
         # A POST makes exactly one pair. PUT is reported to replace the whole table.
         for pair in pairs:
-            self._write("POST", PATH, {PAIR: [entry_of(pair, self.ports)]}, already_so=409)
+            self.endpoint.write("POST", PATH, {PAIR: [entry_of(pair, self.ports)]}, already_so=409)
             self._taken.add(pair)
 
     def as_text(self, table: LiveTable) -> str:
         return read_back.as_text(sorted(table.lit), self.ports)
-
-    def _write(self, method: str, path: str, body: object, *, already_so: int) -> None:
-        try:
-            self.endpoint.call(method, path, body)
-        except Rejected as error:
-            if error.status != already_so:
-                raise

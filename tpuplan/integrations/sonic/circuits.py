@@ -80,5 +80,7 @@ def joined(config: Mapping[str, Pair] | None, status: Mapping[str, Status] | Non
         pair = known.pair or (config or {}).get(key) or (usual and (int(usual[1]), int(usual[2])))
         dark = None if known.state in LIT else known.state
         is_configured = config is None or key in config
-        circuits.append(LiveCircuit(pair, key, dark, dark in _MAY_LIGHT, is_configured))
+        circuits.append(
+            LiveCircuit(pair, key, dark, dark in _MAY_LIGHT, is_configured, dark == "absent")
+        )
     return LiveTable(tuple(sorted(circuits, key=lambda c: (c.pair or (0, 0), c.key))))

@@ -1,6 +1,6 @@
 """A SONiC-OCS switch over RESTCONF."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
 from tpuplan.integrations.driver import CallFailed
@@ -22,6 +22,7 @@ from tpuplan.integrations.sonic.circuits import (
 )
 from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveCircuit, LiveTable
+from tpuplan.model.permit import Permit, require
 
 
 class SonicDriver:
@@ -43,24 +44,30 @@ class SonicDriver:
                 reply.raise_errors()
         return tables.live()
 
-    def remove(self, circuits: Sequence[LiveCircuit]) -> None:
+    def remove(self, circuits: Sequence[LiveCircuit], permits: Sequence[Permit]) -> None:
+        require(permits, ((self.endpoint.url, circuit.pair) for circuit in circuits))
         for circuit in circuits:
             # One that is only in the status goes after it is added again. Added alone, it takes
             # no port from a live circuit.
             if circuit.pair and not circuit.is_configured:
                 self._patch({circuit.key: circuit.pair})
-        keys = [circuit.key for circuit in circuits]
+        keys = [circuit.key or free_key(circuit.pair) for circuit in circuits if circuit.pair]
         try:
             self.endpoint.call("POST", BULK, {"sonic-ocs:input": {"delete": keys}})
         except Rejected as error:
             if error.status not in (404, 405, 501):
                 raise
             for key in keys:  # not every image has the bulk call
-                self.endpoint.call("DELETE", f"{DATA}/{CONFIG}/{LIST}={quote(key, safe='')}")
+                path = f"{DATA}/{CONFIG}/{LIST}={quote(key, safe='')}"
+                self.endpoint.write("DELETE", path, None, already_so=404)
 
-    def add(self, pairs: Sequence[Pair], table: LiveTable) -> None:
+    def add(self, pairs: Mapping[Pair, str], table: LiveTable) -> None:
+        """Under its old key, a circuit that the switch has and does not show stays as it is."""
         taken = {circuit.key for circuit in table.circuits}
-        entries = {free_key(pair, taken): pair for pair in pairs}
+        entries = {
+            key if key and key not in taken else free_key(pair, taken): pair
+            for pair, key in pairs.items()
+        }
         # Two or more at once take ports from live circuits, so those must be known to be free.
         for batch in [{k: p} for k, p in entries.items()] if table.unplaceable else [entries]:
             self._patch(batch)

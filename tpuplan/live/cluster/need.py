@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from tpuplan.model.fleet import Pod
-from tpuplan.model.manager import Phase, Reported
+from tpuplan.model.manager import Reported
 
 
 class Action(StrEnum):
@@ -26,6 +26,7 @@ class Need:
     report: Reported | None = None
     code: str = "not-active"  # if it stays unmet
     is_failure: bool = False
+    may_be_running: bool = False  # a job, on the Slice that is there
 
     @property
     def deletes(self) -> bool:
@@ -37,7 +38,7 @@ class Need:
 
     @property
     def stops(self) -> bool:
-        return self.deletes and self.report is not None and self.report.phase is Phase.ACTIVE
+        return self.deletes and self.may_be_running
 
     def blocked(self, code: str, reason: str) -> "Need":
         return replace(self, action=Action.BLOCKED, code=code, reason=reason)

@@ -8,6 +8,8 @@ from tpuplan.model.problem import Problem
 from tpuplan.results.applied import Applied, ResourceReport, SliceReport
 from tpuplan.text.words import listed
 
+_OF_THE_GATE = "before-stop", "no-permit", "not-confirmed", "protected"  # these name the slice
+
 
 def resource_report(need: Need, *, written: bool = False) -> ResourceReport:
     return ResourceReport(
@@ -28,7 +30,6 @@ def cluster_report(
             SliceReport(placed.name, pod.name, name not in why, why.get(name), name in touched)
             for name, (pod, placed) in ours.items()
         ),
-        stopping=tuple(need.slice for need in first if need.stops),
         matches=not now,
         has_broken=bool(broken),
         resources=tuple(resource_report(need, written=need.name in written) for need in first),
@@ -42,6 +43,7 @@ def unmet(survey: ClusterSurvey, needs: Sequence[Need], *, has_tried: bool) -> I
         if has_tried or need.action is Action.BLOCKED:
             later = "" if need.action is Action.BLOCKED else "; it is left for the next run"
             message = f"{need.slice}: {_hindrance(survey, need)}{later}"
+            message = message.removeprefix(f"{need.slice}: " * (need.code in _OF_THE_GATE))
             yield Problem(need.code, message, pod=need.pod.name, slice=need.slice)
 
 

@@ -13,6 +13,8 @@ from tpuplan.model.plan import Plan, Slice
 from tpuplan.text.units import duration_text
 from tpuplan.text.words import counted, listed
 
+Planned = dict[str, tuple[Pod, Slice]]  # by the cluster's name for each
+
 DEFAULT_PATIENCE = 600.0
 MOST_FAILURES = 5
 _FIRST_PAUSE = 60
@@ -21,6 +23,15 @@ _FIRST_PAUSE = 60
 def wanted_digest(pod: Pod, plan: Plan) -> str:
     slices = [(s.name, str(s.shape), partitions_of(s)) for s in plan.slices if s.pod == pod.name]
     return sha256(repr(slices).encode()).hexdigest()[:16] if slices else ""
+
+
+def planned_in(fleet: Fleet, plan: Plan, one_pod: Pod) -> Planned:
+    """The slices of a pod's whole cluster."""
+    return {
+        resource_name(pod, placed): (pod, placed)
+        for placed in plan.slices
+        if (pod := fleet.pod(placed.pod)) and pod.cluster == one_pod.cluster
+    }
 
 
 class ClusterSurvey:
@@ -40,11 +51,7 @@ class ClusterSurvey:
         self.chosen, self.owner = {pod.name: pod for pod in pods}, pods[0].owner
         self.pods = [pod for pod in fleet.pods if pod.cluster == pods[0].cluster]
         self.ownership = Ownership(fleet, plan)
-        self.planned = {
-            resource_name(pod, placed): (pod, placed)
-            for placed in plan.slices
-            if (pod := fleet.pod(placed.pod)) and pod.cluster == pods[0].cluster
-        }
+        self.planned = planned_in(fleet, plan, pods[0])
         self.reports: dict[str, Reported] = {}
         self.now = 0.0
         self._on_cube: dict[str, list[tuple[int, Reported]]] = {}
@@ -55,7 +62,7 @@ class ClusterSurvey:
         for report in self.reports.values():
             for cube, mask in map(self._chips, report.partitions):
                 self._on_cube.setdefault(cube, []).append((mask, report))
-            if self._is_ours(report):
+            if self.is_ours(report):
                 self._record(report)
         for name, record in list(self.state.slices.items()):
             if name not in self.reports:
@@ -109,18 +116,18 @@ class ClusterSurvey:
     def _need(self, name: str) -> Need | None:
         report = self.reports.get(name)
         if name not in self.planned:
-            return self._unwanted(report) if report and self._is_ours(report) else None
+            return self._unwanted(report) if report and self.is_ours(report) else None
         pod, placed = self.planned[name]
         if pod.name not in self.chosen or None in placed.cubes:
             return None  # a broken slice's Slice keeps its good cubes for it
         need = Need(name, placed.name, pod, Action.CREATE, "it has no Slice", report)
-        if report and not self._is_ours(report):
+        if report and not self.is_ours(report):
             return need.blocked(
                 "name-taken", f"the Slice {name} is somebody else's; rename the request"
             )
         if report and report.phase is Phase.LEAVING:
             need = replace(need, reason="its old Slice is being taken down")
-        elif report and not _is_as_planned(report, placed):
+        elif report and not is_as_planned(report, placed):
             reason = f"its Slice is {report.shape} on {listed(report.partitions, 4)}"
             need = self._if_allowed(replace(need, action=Action.RECREATE, reason=reason), report)
         elif report:
@@ -133,7 +140,12 @@ class ClusterSurvey:
         record = self._known(report)
         waited = self.now - record.since if record else 0
         reason = f"its Slice is {report.state}"
-        if report.phase is Phase.ACTIVATING and waited > self.patience:
+        is_overdue = waited > self.patience
+        may_be_up = record and (record.was_ready or (report.phase is Phase.UNKNOWN and is_overdue))
+        if may_be_up and report.phase in (Phase.ACTIVATING, Phase.UNKNOWN):
+            kept = "which does not say that it has failed, so it is kept; look at it in GKE"
+            return need.blocked("unknown-phase", f"{reason}, {kept}")
+        if report.phase is Phase.ACTIVATING and is_overdue:
             # Not the time itself, or a `sync` that repeats would log it on every turn.
             reason += f" after more than {duration_text(self.patience)}"
         elif report.is_alive:
@@ -173,8 +185,9 @@ class ClusterSurvey:
         home = self._home(report) or need.pod
         if home.name not in self.chosen:
             return need.blocked("not-ready", f"its Slice is in {home.name}; name that pod too")
-        if self._known(report):
-            return need
+        if record := self._known(report):
+            was_up = record.was_ready or report.phase is Phase.UNKNOWN
+            return replace(need, may_be_running=report.is_alive and was_up)
         return need.blocked(
             "unknown-uid",
             f"the state does not know this Slice (UID {report.uid}), and so it is never deleted; "
@@ -189,18 +202,19 @@ class ClusterSurvey:
             not (record and record.uid)
             and report.is_alive
             and placed
-            and _is_as_planned(report, placed)
+            and is_as_planned(report, placed)
         )
         is_trusted = self.trusts and home and home.name in self.chosen
         if home and not self._known(report) and (is_made or is_found or is_trusted):
             if not record or record.partitions != list(report.partitions):
                 name = placed.name if placed else report.slice or report.name
                 record = SliceRecord(name, home.name, list(report.partitions))
-            record = replace(record, uid=report.uid, intent=None, phase="")
+            record = replace(record, uid=report.uid, intent=None, phase="", was_ready=False)
             self.state.slices[report.name] = record
         if record := self._known(report):
             if record.phase != report.phase:
                 record.phase, record.since = report.phase.value, self.now
+            record.was_ready |= report.phase is Phase.ACTIVE
             if report.phase is Phase.ACTIVE and self.now - record.since > self.patience:
                 record.failures = 0
 
@@ -208,7 +222,7 @@ class ClusterSurvey:
         record = self.state.slices.get(report.name)
         return record if record and record.uid == report.uid else None
 
-    def _is_ours(self, report: Reported) -> bool:
+    def is_ours(self, report: Reported) -> bool:
         return self.ownership.is_ours(report, self.owner)
 
     def _home(self, report: Reported) -> Pod | None:
@@ -224,6 +238,6 @@ class ClusterSurvey:
             yield from (f.address for f in pod.failures_of(cube) if f.chips & mask)
 
 
-def _is_as_planned(report: Reported, placed: Slice) -> bool:
+def is_as_planned(report: Reported, placed: Slice) -> bool:
     is_same_shape = sorted(report.shape.split("x")) == sorted(map(str, placed.shape))
     return is_same_shape and report.partitions == partitions_of(placed)

@@ -2,7 +2,8 @@
 
 import time
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tpuplan.files.state.clusters import read_cluster, save_cluster
@@ -10,18 +11,21 @@ from tpuplan.files.state.store import StateStore
 from tpuplan.integrations.driver import CallFailed
 from tpuplan.integrations.gke.cluster import Cluster, Refused
 from tpuplan.integrations.gke.slices import our_marks, slice_resource
+from tpuplan.live.cluster.cuts import cut_for, held_up
 from tpuplan.live.cluster.need import Action, Need
 from tpuplan.live.cluster.reading import unreadable
+from tpuplan.live.cluster.records import claim_the_last_apply, note_terms, objection_to
 from tpuplan.live.cluster.report import cluster_report, unmet
 from tpuplan.live.cluster.survey import ClusterSurvey, wanted_digest
+from tpuplan.live.gate import Cut, Gate
+from tpuplan.live.lineage import advance, follows, note_twin
 from tpuplan.live.session import FIRST_PAUSE, TRIES, Session
-from tpuplan.model.applied import Lineage
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.manager import Phase
-from tpuplan.model.plan import Plan
+from tpuplan.model.permit import Permit
 from tpuplan.model.problem import Problem
 from tpuplan.model.progress import Progress
-from tpuplan.results.applied import Applied
+from tpuplan.results.applied import Applied, PodOutcome
 
 _LONGEST_PAUSE = 1.0
 _GONE_OR_THERE = 404, 409  # somebody was quicker, and the next read shows what they did
@@ -32,19 +36,19 @@ class ClusterTarget:
         self,
         session: Session,
         states: StateStore,
+        gate: Gate,
         fleet: Fleet,
-        plan: Plan,
         pods: Sequence[Pod],
         objection: Callable[[], Problem | None],
-        *,
         patience: float,
-        take_over: bool,
     ) -> None:
         assert pods[0].cluster is not None
-        self.session, self.folder, self.plan, self.objection = session, states.path, plan, objection
+        self.session, self.folder, self.gate, self.objection = session, states.path, gate, objection
+        self.plan = plan = gate.ancestry.plan
         self.pods, self.context = list(pods), pods[0].cluster.context
         self.problems: list[Problem] = []
-        self.is_halted = self.is_written = self._is_read = self._has_tried = False
+        self.is_halted = self.is_written = self.is_readable = self._has_tried = False
+        self._distrusted = False
         self._cluster: Cluster | None = None
         try:
             self._cluster = Cluster(self.context)
@@ -53,20 +57,21 @@ class ClusterTarget:
         state = read_cluster(
             self.folder, self.context, self._cluster.server if self._cluster else ""
         )
-        self.survey = ClusterSurvey(fleet, plan, pods, state, patience, trusts=take_over)
+        self.survey = ClusterSurvey(fleet, plan, pods, state, patience, trusts=gate.take_over)
+        self._follows, self._had = follows(gate.ancestry, state.lineage), self._recorded()
+        self._permits: dict[str, Permit] = {}  # as the gate last answered, by Slice
+        self._held: dict[str, Problem] = {}
+        self._stopped: list[Permit] = []
+        self._conflicts = Counter[str]()
         self._agreed: dict[str, Need] = {}
         self._refused: dict[str, str] = {}  # by the cluster, with its reasons
         self._done: set[tuple[str, Action]] = set()
-
-    @property
-    def lineage(self) -> Lineage:
-        return self.survey.state.lineage
 
     def close(self) -> None:
         if self._cluster:
             self._cluster.close()
 
-    def read(self) -> bool:
+    def read(self) -> None:
         for attempt in range(TRIES if self._cluster else 0):
             try:
                 self._read()
@@ -77,15 +82,20 @@ class ClusterTarget:
                     self.problems.append(unreadable(self.context, error))
                     break
             else:
-                self._agreed, self._is_read = {need.name: need for need in self._needs()}, True
+                self._agreed, self.is_readable = {need.name: need for need in self._needs()}, True
                 break
-        return self._is_read
 
-    def refusals(self) -> Iterable[Problem]:
-        return ()  # a Slice that is in doubt holds up only its own cubes
+    def refusals(self) -> list[Problem]:
+        """A Slice that is merely in doubt holds up only its own cubes."""
+        if self.gate.take_over:
+            return list(filter(None, map(self.gate.objection, self.cuts())))
+        survey = self.survey
+        problem = objection_to(self.gate.ancestry, survey.state, survey.planned, self.pods[0])
+        self._distrusted = problem is not None
+        return [problem] if problem else []
 
-    def stopping(self) -> list[tuple[str, str]]:
-        return [(need.slice, need.pod.name) for need in self._agreed.values() if need.stops]
+    def cuts(self) -> list[Cut]:
+        return [self._cut(need) for need in self._unrefused() if need.deletes and self.is_readable]
 
     def has_work(self) -> bool:
         return any(n.action not in (Action.WAIT, Action.BLOCKED) for n in self._agreed.values())
@@ -93,6 +103,8 @@ class ClusterTarget:
     def change(self, progress: Progress) -> None:
         deadline, pause = time.monotonic() + self.session.timeout, FIRST_PAUSE
         trouble, is_fresh, self._has_tried = None, not self.has_work(), True
+        is_next = self._follows or self.gate.take_over
+        (advance if is_next else note_twin)(self.gate.ancestry, self.survey.state.lineage)
         while self._agreed and not self.session.stop.is_set():
             try:
                 if not is_fresh:
@@ -112,6 +124,8 @@ class ClusterTarget:
         if trouble:
             self.problems.append(unreadable(self.context, trouble))
             self.is_halted = True
+        if is_next:
+            note_terms(self.survey, self.gate.ancestry)
         differing = {need.pod.name for need in self._needs()}
         for pod in self.pods:
             digest = "differs" if pod.name in differing else wanted_digest(pod, self.plan)
@@ -119,21 +133,56 @@ class ClusterTarget:
         self._save()
 
     def report(self) -> Applied:
-        if not self._is_read:
+        if not self.is_readable:
             return Applied()
         needs, written = self._needs(), {name for name, _ in self._done} - self._refused.keys()
         report = cluster_report(self.survey, list(self._agreed.values()), needs, written)
         problems = unmet(self.survey, needs, has_tried=self._has_tried)
+        if self._distrusted:
+            why = "this plan is refused for its cluster"
+            slices = tuple(replace(its, ready=False, reason=why) for its in report.slices)
+            report = replace(report, slices=slices)
         return replace(
-            report, problems=tuple(problems), is_pending=report.is_pending and self._has_tried
+            report,
+            problems=tuple(problems),
+            is_pending=report.is_pending and self._has_tried,
+            permits=tuple(self._stopped),
+            outcomes=tuple(map(PodOutcome, self._changed_pods(written))),
         )
+
+    def _changed_pods(self, written: set[str]) -> list[str]:
+        """Those too whose Slices were only found, unless the history already says so."""
+        ancestry, pods = self.gate.ancestry, {self._agreed[name].pod.name for name in written}
+        for pod, _ in self._recorded() ^ self._had if self._has_tried else ():
+            last = ancestry.last_apply(pod)
+            pods |= set() if last and last.link.id == ancestry.head.id else {pod}
+        return [pod.name for pod in self.pods if pod.name in pods]
+
+    def _recorded(self) -> set[tuple[str, str]]:
+        return {(its.pod, its.uid) for its in self.survey.state.slices.values() if its.uid}
 
     def _read(self) -> None:
         assert self._cluster is not None
-        self.survey.see(self._cluster.slices(), time.time())
+        reports = self._cluster.slices()
+        if not self.is_readable:
+            claim_the_last_apply(self.survey, self.gate.ancestry, reports)
+        self.survey.see(reports, time.time())
 
     def _needs(self) -> list[Need]:
+        return held_up(self.survey, self._unrefused(), self._held)
+
+    def _unrefused(self) -> list[Need]:
         return self.survey.without(self.survey.needs(), self._refused, "refused")
+
+    def _ask_the_gate(self) -> None:
+        """Anew after every read, as a Slice may have become active since the last."""
+        deleting = (need for need in self._unrefused() if need.deletes)
+        answers = {need.name: self.gate.permit(self._cut(need)) for need in deleting}
+        self._permits = {name: its for name, its in answers.items() if isinstance(its, Permit)}
+        self._held = {name: its for name, its in answers.items() if isinstance(its, Problem)}
+
+    def _cut(self, need: Need) -> Cut:
+        return cut_for(self.survey, need, follows=self._follows)
 
     def _check_that_it_may_create(self) -> None:
         """A Slice that is deleted and cannot be made again is a job stopped for nothing."""
@@ -152,6 +201,7 @@ class ClusterTarget:
 
     def _step(self) -> bool:
         """Make each write that was agreed to, and that the last read still calls for."""
+        self._ask_the_gate()
         ready = [(need, action) for need in self._needs() if (action := self._next(need))]
         if ready and (objection := self.objection()):
             self.problems.append(objection)
@@ -169,8 +219,7 @@ class ClusterTarget:
         if not agreed:
             return None
         if need.deletes and report and agreed.deletes and agreed.report:
-            is_same = report.uid == agreed.report.uid and (agreed.stops or not need.stops)
-            action = Action.DELETE if is_same else None
+            action = Action.DELETE if report.uid == agreed.report.uid else None
         elif need.creates and agreed.creates:
             action = None if report or self.survey.in_the_way(need.name) else Action.CREATE
         else:
@@ -193,10 +242,13 @@ class ClusterTarget:
             if action is Action.CREATE:
                 record = self.survey.record_for(need.name)
                 record.intent = record.intent or uuid.uuid4().hex
+                note_terms(self.survey, self.gate.ancestry, [need.name])
                 self._save()
                 self._cluster.create(slice_resource(*self.survey.planned[need.name], record.intent))
             elif need.report and action is Action.DELETE:
-                self._cluster.delete(need.report)
+                self._save()  # the plan that it is deleted for must outlast a crash
+                self._cluster.delete(need.report, self._permits[need.name])
+                self._stopped += [self._permits[need.name]] * need.stops
                 record = self.survey.state.slices[need.name]
                 if need.is_failure:
                     record.failures, record.last_failure = record.failures + 1, self.survey.now
@@ -208,6 +260,9 @@ class ClusterTarget:
                 raise
             if error.status not in _GONE_OR_THERE:
                 self._refused[need.name] = f"the cluster refused to {action} its Slice; {error}"
+            elif action is Action.DELETE and self._conflicts[need.name] < TRIES:
+                self._conflicts[need.name] += 1  # it has changed since it was read: read again
+                return
         self._done.add((need.name, action))
 
     def _save(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tpuplan.model.applied import Owned
+from tpuplan.model.applied import Owned, Running
 from tpuplan.model.circuit import Pair
 from tpuplan.model.fleet import Fibre, Pod
 from tpuplan.model.live_table import LiveTable
@@ -31,6 +31,11 @@ class Tenants:
         cubes = (fold(fibre.cube) for fibre in self.fibres(switch, pair))
         return sorted({s.name for cube in cubes for s in self._by_cube.get(cube, ())})
 
+    def sharing(self, running: Running) -> set[str]:
+        """The slices that have any of its chips."""
+        found = (placed for cube in running.cubes for placed in self._by_cube.get(fold(cube), ()))
+        return {placed.name for placed in found if placed.mask & running.mask}
+
     def on_chips(self, switch: str, pair: Pair) -> list[str]:
         """The slices that have the very chips at its ends."""
         return sorted(
@@ -45,15 +50,18 @@ class Tenants:
 
 @dataclass(frozen=True)
 class Difference:
-    stale: frozenset[Pair]  # ours, and not wanted
+    stale: frozenset[Pair]  # ours, and not wanted; the switch may not show it
     missing: frozenset[Pair]
     untuned: frozenset[Pair]
     in_the_way: frozenset[Pair]  # foreign, on a planned slice's cube
     elsewhere: frozenset[Pair]  # foreign, and no concern of ours
+    lookalikes: frozenset[Pair]  # wanted, but somebody else made them
 
     @property
     def is_empty(self) -> bool:
-        return not (self.stale or self.missing or self.untuned or self.in_the_way)
+        return not (
+            self.stale or self.missing or self.untuned or self.in_the_way or self.lookalikes
+        )
 
 
 def difference_of(
@@ -63,13 +71,14 @@ def difference_of(
     owned: Mapping[Pair, Owned],
     tenants: Tenants,
 ) -> Difference:
-    unwanted = table.pairs.difference(wanted)
-    foreign = unwanted.difference(owned)
+    others = table.pairs.difference(owned)
+    foreign = others.difference(wanted)
     in_the_way = frozenset(pair for pair in foreign if tenants.on_cubes(switch, pair))
     return Difference(
-        unwanted - foreign,
+        frozenset(owned.keys() - wanted.keys()),
         frozenset(wanted) - table.pairs,
         frozenset(wanted.keys() & table.untuned.keys()),
         in_the_way,
         foreign - in_the_way,
+        others - foreign,
     )

@@ -1,23 +1,38 @@
 """Which slices can start: all their circuits carry light, and nothing else reaches them."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from tpuplan.live.switches.survey import PodSurvey
+from tpuplan.model.applied import Light
 from tpuplan.model.plan import SliceState
 
 
 def hindrances(survey: PodSurvey) -> dict[str, str]:
     """The first reason why each slice that is not ready is not."""
     reasons = {s.name: "it is broken" for s in survey.slices if s.state is SliceState.BROKEN}
-    for name, reason in (*_on_known_switches(survey), *_on_the_others(survey)):
+    distrusted = [(s.name, survey.distrust) for s in survey.slices if survey.distrust]
+    found = _on_known_switches(survey), _on_the_others(survey), _still_running(survey)
+    for name, reason in chain(distrusted, *found):
         reasons.setdefault(name, reason)
     return reasons
+
+
+def _still_running(survey: PodSurvey) -> Iterator[tuple[str, str]]:
+    for running in survey.records.leaving():
+        for name in sorted(survey.records.waiting_for(running)):
+            yield name, f"it waits for {running.name} to stop"
 
 
 def _on_known_switches(survey: PodSurvey) -> Iterator[tuple[str, str]]:
     for switch in survey.known:
         found, wanted = survey.difference(switch), survey.wanted[switch.name]
-        for pairs, fault in ((found.untuned, "has no light"), (found.missing, "is missing")):
+        for pairs, fault in (
+            (found.lookalikes, "was made by somebody else"),
+            (found.untuned - switch.table.unreported, "has no light"),
+            (found.untuned, "is not known to have light"),
+            (found.missing, "is missing"),
+        ):
             for north, south in sorted(pairs):
                 yield wanted[north, south], f"its circuit N{north}-S{south} on {switch} {fault}"
         for north, south in sorted(found.stale | found.in_the_way):
@@ -41,5 +56,5 @@ def _on_the_others(survey: PodSurvey) -> Iterator[tuple[str, str]]:
         for pair, name in wanted.items():
             if switch not in excused:
                 yield name, f"{address} cannot be read"
-            elif pair not in owned or not owned[pair].was_lit:
+            elif pair not in owned or owned[pair].light is not Light.LIT:
                 yield name, f"it needs circuits on {address}, which was skipped"

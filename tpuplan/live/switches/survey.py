@@ -3,51 +3,32 @@
 import shlex
 from collections.abc import Collection, Iterable, Iterator
 
-from tpuplan.fabric.digests import spot_digest
 from tpuplan.fabric.drift import NO_SLICE
 from tpuplan.live.session import Session
-from tpuplan.live.switches.difference import Difference, Tenants, difference_of
+from tpuplan.live.switches.difference import Difference, difference_of
+from tpuplan.live.switches.records import PodRecords
 from tpuplan.live.switches.switch import Halt, LiveSwitch
-from tpuplan.model.applied import Owned, PodState
+from tpuplan.model.applied import Light
 from tpuplan.model.circuit import Circuit, Pair, Table
-from tpuplan.model.control import device_of
-from tpuplan.model.fleet import Pod
-from tpuplan.model.plan import Plan, SliceState
 from tpuplan.model.problem import Problem
 from tpuplan.results.applied import SwitchReport
-from tpuplan.text.names import fold, natural
+from tpuplan.text.names import fold
 from tpuplan.text.words import counted, listed, quoted
 
 
 class PodSurvey:
-    def __init__(
-        self, session: Session, pod: Pod, plan: Plan, state: PodState, skipped: Collection[str]
-    ) -> None:
-        assert pod.control is not None
-        self.pod, self.state, self.skipped = pod, state, set(skipped) - set(pod.switches_down)
-        self.slices = [placed for placed in plan.slices if fold(placed.pod) == fold(pod.name)]
-        self.tenants = Tenants(pod, self.slices)
-        programs = next(
-            (t for name, t in plan.programs.items() if fold(name) == fold(pod.name)), {}
-        )
-        self.programs = programs
-        self.wanted: dict[str, dict[Pair, str]] = {}
-        self.owned: dict[str, dict[Pair, Owned]] = {}  # parts of `state`
-        for switch, url in pod.control.urls:
-            self.wanted[switch] = {
-                circuit[:2]: circuit.slice for circuit in programs.get(switch, ())
-            }
-            self.owned[switch] = state.switches[device_of(url)]
+    def __init__(self, session: Session, records: PodRecords, skipped: Collection[str]) -> None:
+        pod = self.pod = records.pod
+        self.records, self.state, self.slices = records, records.state, records.slices
+        self.wanted, self.owned = records.wanted, records.owned
+        self.tenants = records.tenants
+        self.skipped = set(skipped) - set(pod.switches_down)
         self.switches = [
             LiveSwitch(session, driver, pod.name, name)
             for name, driver in session.drivers(pod).items()
             if name not in skipped and name not in pod.switches_down
         ]
-        self.spots = {
-            placed.name: spot_digest(placed)
-            for placed in self.slices
-            if placed.shape.is_whole_cubes and placed.state is not SliceState.BROKEN
-        }
+        self.distrust: str | None = None  # why no slice here can be called ready
 
     @property
     def known(self) -> list[LiveSwitch]:
@@ -57,32 +38,22 @@ class PodSurvey:
         name = switch.name
         return difference_of(name, switch.table, self.wanted[name], self.owned[name], self.tenants)
 
-    def stopping(self) -> list[str]:
-        """The running slices that lose circuits, be it only to their successors on the same cubes.
-
-        One that stays where it is, and merely loses a failed link, runs on.
-        """
-        losing, lost_already = set(), set()
+    def take_stock(self, now: float) -> None:
         for switch in self.known:
-            for pair, owned in self.owned[switch.name].items():
-                if pair not in switch.table.pairs:
-                    lost_already.add(owned.slice)
-                elif self.wanted[switch.name].get(pair) != owned.slice:
-                    losing.add(owned.slice)
-        stopped_by_us = lost_already.intersection(self.state.stopping)
-        moving = {name for name, spot in self.state.slices.items() if self.spots.get(name) != spot}
-        return sorted(losing & moving - stopped_by_us, key=natural)
+            self.records.see(switch.name, switch.table, now)
 
     def vanished(self) -> dict[str, list[str]]:
-        """For each switch that has lost working circuits of ours, their slices."""
+        """For each switch that has lost working circuits of running slices, those slices."""
+        running = {key for key, its in self.state.slices.items() if not its.is_stopping}
         found = {
             switch.name: sorted(
                 {
                     owned.slice
                     for pair, owned in self.owned[switch.name].items()
-                    if owned.was_lit and pair not in switch.table.pairs
-                }.difference(self.state.stopping)
-                & self.state.slices.keys()
+                    if pair not in switch.table.pairs
+                    and owned.light is Light.LIT
+                    and fold(owned.slice) in running
+                }
                 & set(self.wanted[switch.name].values())
             )
             for switch in self.known
@@ -90,7 +61,8 @@ class PodSurvey:
         return {switch: names for switch, names in found.items() if names}
 
     def foreign_in_the_way(self) -> Iterator[Problem]:
-        found = [(s, pair) for s in self.known for pair in sorted(self.difference(s).in_the_way)]
+        differences = ((switch, self.difference(switch)) for switch in self.known)
+        found = [(s, pair) for s, d in differences for pair in sorted(d.in_the_way | d.lookalikes)]
         if found:
             names = {name for s, pair in found for name in self.tenants.on_cubes(s.name, pair)}
             examples = listed((f"{switch.name} N{n}-S{s}" for switch, (n, s) in found), 3)
@@ -98,9 +70,23 @@ class PodSurvey:
                 "foreign-circuit",
                 f"pod {self.pod.name} has {counted(len(found), 'foreign circuit')} ({examples}) on "
                 f"cubes that the plan gives to {listed(sorted(names), 4)}. A job may run there: "
-                f"`tpuplan adopt` it, or pass --take-over --pod {shlex.quote(self.pod.name)}",
+                f"`tpuplan adopt` it. If it is this plan's, give the --state that made it, or "
+                f"pass --take-over --pod {shlex.quote(self.pod.name)}",
                 pod=self.pod.name,
                 switch=found[0][0].name,
+            )
+
+    def doubts(self) -> Iterator[Problem]:
+        switches = self.records.switches
+        if count := sum(len(switches[s.name].doubted & s.table.pairs) for s in self.known):
+            yield Problem(
+                "unknown-state",
+                f"pod {self.pod.name} has {counted(count, 'circuit')} that an earlier `apply` may "
+                "have made, and no state says so. They are left alone, and the pod is not known "
+                "to match. Update this checkout, or give the --state that made them; or pass "
+                f"--take-over --pod {shlex.quote(self.pod.name)}, which removes those that the "
+                "history explains",
+                pod=self.pod.name,
             )
 
     def notes(self) -> Iterator[str]:
@@ -140,7 +126,7 @@ class PodSurvey:
             table(found.stale | found.in_the_way),
             table(found.missing),
             table(found.untuned),
-            table(found.in_the_way | found.elsewhere),
+            table(found.in_the_way | found.elsewhere | found.lookalikes),
             switch.is_written,
         )
 

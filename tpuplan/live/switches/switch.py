@@ -1,13 +1,14 @@
 """One switch in one run: read again, write, and believe only the read-back."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from tpuplan.integrations.driver import CallFailed, Driver
 from tpuplan.live.session import FIRST_PAUSE, TRIES, Session
 from tpuplan.model.circuit import Pair
-from tpuplan.model.live_table import LiveTable
+from tpuplan.model.live_table import LiveCircuit, LiveTable
+from tpuplan.model.permit import Permit
 from tpuplan.model.problem import Problem
 
 Work = TypeVar("Work")
@@ -49,6 +50,7 @@ class LiveSwitch:
         self.table = LiveTable()  # as last read
         self.is_known = False  # whether that still holds, as far as we can tell
         self.is_written = False
+        self.identity: str | None = None  # the device's own mark, if it gave one in this run
 
     def __str__(self) -> str:
         return f"{self.pod}/{self.name}"
@@ -76,19 +78,37 @@ class LiveSwitch:
                 "lead to it?",
             )
 
-    def remove(self, pairs: Collection[Pair], *, only_if_dark: bool = False) -> None:
-        self.read_again()
-        pairs = set(pairs) - self.table.lit if only_if_dark else pairs
-        self._drive("remove", pairs, lambda: self.table.on(pairs), self.driver.remove)
+    def remove(self, keys: Mapping[Pair, str], permits: Sequence[Permit]) -> None:
+        """From the table as it was just read.
 
-    def add(self, pairs: Collection[Pair]) -> None:
+        Those that it does not show are removed too, as it may have read empty by mistake.
+        """
+        is_sent = is_answered = False
+
+        def pending() -> list[LiveCircuit]:
+            shown = self.table.on(keys)
+            if is_answered or (is_sent and self.table.circuits):
+                return shown
+            taken = {circuit.key for circuit in self.table.circuits if circuit.key}
+            unseen = sorted(keys.keys() - self.table.pairs)
+            return shown + [LiveCircuit(p, keys[p]) for p in unseen if keys[p] not in taken]
+
+        def send(circuits: Sequence[LiveCircuit]) -> None:
+            nonlocal is_sent, is_answered
+            is_sent = True
+            self.driver.remove(circuits, permits)
+            is_answered = True
+
+        self._drive("remove", keys, pending, send)
+
+    def add(self, keys: Mapping[Pair, str]) -> None:
         """Until they are configured. Their light comes later."""
         self.read_again()
         self._drive(
             "add",
-            pairs,
-            lambda: sorted(set(pairs) - self.table.pairs),
-            lambda missing: self.driver.add(missing, self.table),
+            keys,
+            lambda: sorted(keys.keys() - self.table.pairs),
+            lambda missing: self.driver.add({pair: keys[pair] for pair in missing}, self.table),
         )
 
     def halt(self, code: str, fault: str) -> Halt:

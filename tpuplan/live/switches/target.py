@@ -1,83 +1,122 @@
 """One pod's switches as a target of the reconciler."""
 
 import shlex
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from tpuplan.fabric.digests import tables_digest
 from tpuplan.files.state.store import StateStore
+from tpuplan.live.gate import Cut, Gate
+from tpuplan.live.lineage import advance, note_twin, old_checkout
 from tpuplan.live.session import Session
+from tpuplan.live.switches.binding import bind, known_as_others, one_device, twins
 from tpuplan.live.switches.change import PodChange
+from tpuplan.live.switches.claims import foreign_digest, make_claims
+from tpuplan.live.switches.cuts import planned_cuts
 from tpuplan.live.switches.readiness import hindrances
+from tpuplan.live.switches.records import PodRecords
+from tpuplan.live.switches.retries import Retries, brake
 from tpuplan.live.switches.survey import PodSurvey, try_to_read
-from tpuplan.model.applied import Lineage
-from tpuplan.model.fleet import Pod
-from tpuplan.model.plan import Plan, SliceState
+from tpuplan.live.switches.switch import LiveSwitch
+from tpuplan.live.switches.writer import Writer
+from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.plan import SliceState
 from tpuplan.model.problem import Problem
 from tpuplan.model.progress import Progress
-from tpuplan.results.applied import Applied, SliceReport
+from tpuplan.results.applied import Applied, PodOutcome, SliceReport
+from tpuplan.text.names import fold
 from tpuplan.text.words import listed
 from tpuplan.topology.cube import SWITCHES
 
 
 class SwitchPod:
     def __init__(
-        self, session: Session, states: StateStore, pod: Pod, plan: Plan, skip: Collection[str]
+        self,
+        session: Session,
+        states: StateStore,
+        gate: Gate,
+        fleet: Fleet,
+        pod: Pod,
+        skip: Collection[str],
     ) -> None:
-        assert pod.control is not None
-        self.session, self.states, self.pods = session, states, [pod]
-        self.survey = PodSurvey(session, pod, plan, states.pod(pod.control), skip)
+        self.session, self.states, self.gate, self.pods = session, states, gate, [pod]
+        state, self._mixed_up = bind(states, fleet, gate.ancestry.plan, pod)
+        self.survey = PodSurvey(session, PodRecords(pod, state, gate.ancestry), skip)
+        self.writer = Writer(session, self.survey, gate, lambda: states.save(state))
         self.problems: list[Problem] = []
-        self.is_halted = False
+        self.is_halted = self.is_readable = False
+        self.retries: Retries | None = None
+        self._change: PodChange | None = None
         self._first = Applied()
-
-    @property
-    def lineage(self) -> Lineage:
-        return self.survey.state.lineage
+        self._had = self._running()
 
     @property
     def is_written(self) -> bool:
         return any(switch.is_written for switch in self.survey.switches)
 
-    def read(self) -> bool:
-        survey = self.survey
-        unread = list(filter(None, self.session.side_by_side(try_to_read, survey.switches)))
-        if self.session.stop.is_set():
-            return False
+    def read(self) -> None:
+        survey, session = self.survey, self.session
+        unread = list(filter(None, session.side_by_side(try_to_read, survey.switches)))
+        if session.stop.is_set():
+            return
         self.problems += _unreadable(unread)
+        self.is_readable = not unread
+        if self.is_readable:
+            self._identify()
+            make_claims(survey, take_over=self.gate.take_over)
+        vanished, notes = survey.vanished(), tuple(survey.notes())
+        survey.take_stock(session.now)
+        self.retries = Retries(survey, session.now, is_unattended=session.is_unattended)
         self._first = Applied(
             tuple(survey.reports()),
-            stopping=() if unread else tuple(survey.stopping()),
-            interrupted=tuple(dict.fromkeys(n for ns in survey.vanished().values() for n in ns)),
-            notes=tuple(survey.notes()),
+            interrupted=tuple(dict.fromkeys(name for names in vanished.values() for name in names)),
+            notes=notes,
         )
-        return not unread
 
-    def refusals(self) -> Iterable[Problem]:
-        return self.survey.foreign_in_the_way()
+    def refusals(self) -> list[Problem]:
+        survey, found = self.survey, []
+        if self.is_readable or not self.gate.take_over:
+            found = list(self._refusals())
+        if found and found[0].code in ("wrong-switch", "old-checkout"):
+            survey.distrust = "this plan is refused for its pod"
+        return found
 
-    def stopping(self) -> list[tuple[str, str]]:
-        return [(name, self.survey.pod.name) for name in self._first.stopping]
+    def cuts(self) -> list[Cut]:
+        return planned_cuts(self.survey) if self.is_readable else []
 
     def has_work(self) -> bool:
-        return bool(self._first.stopping) or any(r.state == "differs" for r in self._first.switches)
+        differs = any(report.state == "differs" for report in self._first.switches)
+        return differs or bool(self.survey.records.leaving())
 
     def change(self, progress: Progress) -> None:
-        state = self.survey.state
-        change = PodChange(self.session, self.survey, lambda: self.states.save(state), progress)
+        survey, state, records = self.survey, self.survey.state, self.survey.records
+        if self._change is None:
+            assert self.retries is not None
+            self._change = PodChange(self.writer, self.retries)
+            is_next = records.follows or self.gate.take_over
+            (advance if is_next else note_twin)(self.gate.ancestry, state.lineage)
+            for switch in survey.switches:
+                record = records.switches[switch.name]
+                record.identity = switch.identity or record.identity or ""
+        else:  # a hook may have taken minutes
+            self.writer.read_all()
+            survey.take_stock(self.session.now)
         try:
-            change.run()
+            self._change.run(progress)
         finally:
-            self.problems += change.problems
-            self.is_halted = change.is_halted
-        state.settled = tables_digest(self.survey.programs) if _matches(self.survey) else None
-        self.states.save(state)
+            self.is_halted = self.writer.is_halted
+        why = hindrances(survey)
+        for key, placed in records.planned.items():
+            if placed.name not in why and key in state.slices:
+                state.slices[key].was_ready = True
+        state.settled = tables_digest(records.programs) if _matches(survey, why) else None
+        self.writer.save()
 
     def report(self) -> Applied:
         survey, first = self.survey, self._first.switches
-        touched = {circuit.slice for r in first for circuit in (*r.remove, *r.add, *r.untuned)}
         if not first:  # the run was interrupted before it was read
             return self._first
+        touched = {circuit.slice for r in first for circuit in (*r.remove, *r.add, *r.untuned)}
         why, pod = hindrances(survey), survey.pod.name
         return replace(
             self._first,
@@ -89,18 +128,84 @@ class SwitchPod:
                 SliceReport(s.name, pod, s.name not in why, why.get(s.name), s.name in touched)
                 for s in survey.slices
             ),
-            matches=_matches(survey),
+            problems=tuple(self._outcome_problems()),
+            matches=_matches(survey, why),
             has_broken=any(placed.state is SliceState.BROKEN for placed in survey.slices),
+            permits=tuple(self._change.stopped) if self._change else (),
+            outcomes=tuple(self._outcomes()),
         )
 
+    def _identify(self) -> None:
+        """Not in a run that has nothing to do, unless they have never been asked."""
 
-def _matches(survey: PodSurvey) -> bool:
+        def ask(switch: LiveSwitch) -> None:
+            switch.identity = switch.driver.identity()
+
+        survey = self.survey
+        is_new = any(survey.records.switches[s.name].identity is None for s in survey.switches)
+        is_unproved = not all(running.was_ready for running in survey.state.slices.values())
+        if is_new or is_unproved or any(not survey.difference(s).is_empty for s in survey.known):
+            self.session.side_by_side(ask, survey.switches)
+
+    def _refusals(self) -> Iterator[Problem]:
+        """The first kind that applies, as it explains the others."""
+        survey, records = self.survey, self.survey.records
+        if not self.gate.take_over:
+            if mixed := self._mixed_up or next(known_as_others(survey, self.states), None):
+                yield mixed
+                return
+            if not records.follows and not records.is_just_what_runs():
+                yield old_checkout(survey.pod.name, [its.name for its in records.leaving()])
+                return
+            yield from survey.foreign_in_the_way() if self.is_readable else ()
+        cuts = (cut for cut in self.cuts() if not cut.is_foreign and (cut.stops or cut.covers))
+        yield from filter(None, map(self.gate.objection, cuts))
+
+    def _outcome_problems(self) -> Iterator[Problem]:
+        yield from self.writer.problems
+        if self._change:
+            yield from self._change.held
+            yield from self._change.lighting.problems()
+        if self.retries:
+            yield from self.retries.problems()
+        if not any(self.survey.foreign_in_the_way()):
+            yield from self.survey.doubts()
+
+    def _outcomes(self) -> Iterator[PodOutcome]:
+        """For the history, from which a new clone can tell what runs."""
+        survey = self.survey
+        last = self.gate.ancestry.last_apply(survey.pod.name)
+        if not self._change or any(survey.doubts()):
+            return
+        is_recorded = last and last.link.id == self.gate.ancestry.head.id
+        if self.is_written or (self._running() != self._had and not is_recorded):
+            foreign = {name: its.foreign for name, its in survey.records.switches.items()}
+            yield PodOutcome(survey.pod.name, foreign_digest(foreign))
+
+    def _running(self) -> set[tuple[str, str, int]]:
+        return {(fold(s.name), s.spot, s.mask) for s in self.survey.state.slices.values()}
+
+
+def compare(fleet: Fleet, pods: Sequence[SwitchPod]) -> None:
+    """What shows only when all have been read: two names for one device, and a false alarm."""
+    by_name = {pod.survey.pod.name: pod for pod in pods}
+    for first, second in twins([switch for pod in pods for switch in pod.survey.known]):
+        by_name[second.pod].problems.append(one_device(first, second))
+        for pod in (by_name[first.pod], by_name[second.pod]):
+            pod.is_readable = False
+            pod.survey.distrust = f"{first} and {second} lead to one device"
+            first.identity = second.identity = None
+    brake(fleet, [pod.retries for pod in pods if pod.retries and pod.is_readable])
+
+
+def _matches(survey: PodSurvey, hindered: Collection[str]) -> bool:
     """As far as can be known. A skipped switch is taken to hold what its record says."""
     broken = {placed.name for placed in survey.slices if placed.state is SliceState.BROKEN}
     return (
         all(report.state not in ("differs", "unreadable") for report in survey.reports())
         and all(survey.owned[name].keys() == survey.wanted[name].keys() for name in survey.skipped)
-        and hindrances(survey).keys() <= broken
+        and broken.issuperset(hindered)
+        and not (survey.distrust or survey.records.leaving() or any(survey.doubts()))
     )
 
 

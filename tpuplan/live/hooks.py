@@ -1,0 +1,112 @@
+"""Running --before-stop: side by side, and each within a time limit."""
+
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Collection, Hashable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+
+from tpuplan.text.units import duration_text
+
+# A shell command, or a function of a slice and its pod that says what went wrong, if anything.
+Hook = str | Callable[[str, str], str | None] | None
+
+DEFAULT_HOOK_TIMEOUT = 600.0
+_MOST_AT_ONCE = 64
+_POLL_SECONDS = 0.02
+_SECONDS_TO_END = 2
+
+
+class Hooks:
+    """With `linger`, a run waits no longer than that, and leaves what is unfinished to the next."""
+
+    def __init__(
+        self, hook: Hook, timeout: float = DEFAULT_HOOK_TIMEOUT, *, linger: float | None = None
+    ) -> None:
+        self.hook, self.timeout, self.linger = hook, timeout, linger
+        self._runs: dict[Hashable, Future[str | None]] = {}
+        self._ends: dict[Hashable, float] = {}
+        self._places = threading.Semaphore(_MOST_AT_ONCE)
+        self._closed = threading.Event()
+
+    def run(self, key: Hashable, name: str, pod: str) -> Future[str | None]:
+        """Started once for each key. Its result is what went wrong."""
+        if key not in self._runs:
+            self._runs[key] = Future()
+            if self.hook:
+                threading.Thread(target=self._watch, args=(key, name, pod), daemon=True).start()
+            else:
+                self._finish(key, None)
+        return self._runs[key]
+
+    def forget(self, *, wanted: Collection[Hashable], failed: Collection[Hashable]) -> None:
+        """At the end of a run. A failure is tried again, and so is a checkpoint that grew old."""
+        since = time.monotonic() - self.timeout - (self.linger or 0)
+        for key, future in list(self._runs.items()):
+            if future.done() and (key not in wanted or key in failed or self._ends[key] < since):
+                del self._runs[key], self._ends[key]
+
+    def close(self) -> None:
+        """Ends the commands that are still running."""
+        self._closed.set()
+        wait(self._runs.values(), _SECONDS_TO_END + 1)
+
+    def _watch(self, key: Hashable, name: str, pod: str) -> None:
+        with self._places:
+            try:
+                self._finish(key, self._call(name, pod))
+            except Exception as error:
+                self._finish(key, str(error) or type(error).__name__)
+
+    def _finish(self, key: Hashable, fault: str | None) -> None:
+        self._ends[key] = time.monotonic()
+        self._runs[key].set_result(fault)
+
+    def _call(self, name: str, pod: str) -> str | None:
+        if self._closed.is_set():
+            return "it was interrupted"
+        if not isinstance(self.hook, str):
+            called = Future[str | None]()
+            threading.Thread(target=self._function, args=(called, name, pod), daemon=True).start()
+            return self._within_limit(called.done) or called.result()
+        # A name is users' text, so it goes in the environment and never into the command. The
+        # output goes to stderr, so that stdout stays one JSON document.
+        with subprocess.Popen(
+            self.hook,
+            shell=True,
+            env=os.environ | {"TPUPLAN_SLICE": name, "TPUPLAN_POD": pod},
+            stdin=subprocess.DEVNULL,
+            stdout=2,
+            start_new_session=True,
+        ) as process:
+            if fault := self._within_limit(lambda: process.poll() is not None):
+                _end(process)
+        return fault or (f"exit code {process.returncode}" if process.returncode else None)
+
+    def _function(self, called: Future[str | None], name: str, pod: str) -> None:
+        assert callable(self.hook)
+        try:
+            called.set_result(self.hook(name, pod))
+        except Exception as error:
+            called.set_exception(error)
+
+    def _within_limit(self, is_done: Callable[[], bool]) -> str | None:
+        deadline, pause = time.monotonic() + self.timeout, _POLL_SECONDS / 64
+        while not is_done():
+            if time.monotonic() >= deadline:
+                return f"it was ended after {duration_text(self.timeout)}, the --hook-timeout"
+            if self._closed.wait(pause := min(2 * pause, _POLL_SECONDS)):
+                return "it was interrupted"
+        return None
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    """With all that the shell has started."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGTERM)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_SECONDS_TO_END)
+        os.killpg(process.pid, signal.SIGKILL)
