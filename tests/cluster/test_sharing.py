@@ -41,7 +41,7 @@ def test_preemption_stops_only_ours_and_a_rollback_puts_it_back(gke):
     assert gke.deleted == []
     turn("--preempt --max-stops 3", code=3)
     assert gke.partitions() == {"high": ["k1-8h1"], "theirs": ["k1-1h3"]}
-    assert "PAUSED" in run("rollback fleet.yaml").stderr
+    assert "PAUSED" in run("rollback fleet.yaml").stdout
     run_json("apply fleet.yaml --yes")
     assert (gke.partitions(), gke.uids()["theirs"]) == (before, theirs)
 

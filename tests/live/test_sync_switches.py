@@ -78,7 +78,7 @@ def test_a_fault_in_tpuplan_is_recorded_and_the_loop_goes_on(sonic, monkeypatch)
     write_requests(ask("a", "4x4x4"))
     seen = []
     with pytest.MonkeyPatch.context() as fault:
-        fault.setattr("tpuplan.api.sync.allocate", lambda *_, **__: 1 / 0)
+        fault.setattr("tpuplan.api.sync_limits.allocate", lambda *_, **__: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             run(TURN)
         assert blockers() == ["internal"]
@@ -97,7 +97,7 @@ def test_sigterm_ends_it_although_a_library_turns_the_interrupt_into_an_error(so
             raise ImportError("initialization failed") from None
 
     write_requests(ask("a", "4x4x4"))
-    monkeypatch.setattr("tpuplan.api.sync.allocate", loading)
+    monkeypatch.setattr("tpuplan.api.sync_limits.allocate", loading)
     repeated(monkeypatch, lambda: pytest.fail("it went on"))
 
 

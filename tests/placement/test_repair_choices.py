@@ -159,6 +159,10 @@ def test_a_drain_that_sync_holds_back_is_not_said_to_lack_cubes():
     start()
     write_fleet(pod(cubes=cubes(3, c1={"state": "draining"})))
     fleet, running = tpuplan.load_fleet("fleet.yaml"), tpuplan.load_plan("plan")
-    held_back = tpuplan.allocate(fleet, previous=running, options=tpuplan.Options(drain=False))
+    held_back = tpuplan.allocate(
+        fleet,
+        previous=running,
+        options=tpuplan.Options(spared=frozenset(s.name for s in running.slices)),
+    )
     (drain,) = held_back.blocked_drains
     assert drain.reason == "it stands there until `allocate` can move it"

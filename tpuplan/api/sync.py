@@ -1,30 +1,27 @@
 """One turn of running a fleet unattended: refresh, allocate, apply."""
 
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tpuplan.api.allocate import allocate
 from tpuplan.api.apply import apply
 from tpuplan.api.imports import merged
-from tpuplan.api.load import load_requests
+from tpuplan.api.sync_limits import Limits
 from tpuplan.files.fleet.editor import FleetEditor
 from tpuplan.files.fleet.lock import fleet_locked
 from tpuplan.files.paths import PathText
+from tpuplan.files.plan.folder import PLAN, says_rehearsal
 from tpuplan.files.plan.store import PlanStore
+from tpuplan.files.requests.sources import read_sound_requests
 from tpuplan.files.state.clusters import read_cluster
 from tpuplan.files.state.store import StateStore
 from tpuplan.files.state.turns import PAUSED, is_paused, record_turn
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.live.choice import chosen_pods
-from tpuplan.live.unattended import (
-    MAX_RESTARTS,
-    check_restarts,
-    fallbacks,
-    is_refused_stop,
-    refused_stop,
-)
+from tpuplan.live.descent import objections
+from tpuplan.live.unattended import check_restarts, live_blockers, plan_blockers
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.fleet_changes import fleet_changes
 from tpuplan.model.manager import Phase
@@ -32,12 +29,10 @@ from tpuplan.model.observation import Observation
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, refusal, refusing
-from tpuplan.model.request import Request, check_names
+from tpuplan.model.request import Request, check_names, from_same_files
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.applied import Applied
 from tpuplan.results.turn import Turn
-
-__all__ = ["MAX_RESTARTS", "sync"]
 
 
 def sync(
@@ -47,7 +42,8 @@ def sync(
     *,
     options: Options | None = None,
     extra: Sequence[Request] = (),
-    max_restarts: int = MAX_RESTARTS,
+    max_restarts: int | None = None,
+    hourly: bool = False,
     require_plan: bool = False,
     accept_edits: bool = False,
     dry_run: bool = False,
@@ -55,30 +51,36 @@ def sync(
     message: str = "",
     planned: Callable[[Allocation], None] = lambda _: None,
     outlive_faults: bool = False,
+    clock: Callable[[], float] | None = None,
     **orders: Any,
 ) -> Turn:
     """`orders` are keywords of `apply`, and `planned` is called before that begins.
 
+    With `hourly`, `options.max_stops` is for any hour and not for this turn. `clock` gives
+    seconds since 1970.
+
     Trouble is not raised: it is in the result's blockers. A fault in tpuplan itself is recorded
     as one, and then raised, unless `outlive_faults` is set.
     """
-    options = options or Options()
+    clock = clock or time.time
     wishes = _Wishes(
         paths=requests,
         extra=extra,
-        options=replace(options, queue=True, max_stops=options.max_stops or 0),
+        options=options or Options(),
         max_restarts=max_restarts,
         require_plan=require_plan,
         accept_edits=accept_edits,
+        take_over=orders.get("take_over", False),
     )
     turn = _Turn(Path(fleet), folder, state, message or "sync", dry_run=dry_run)
     try:
         turn.check_not_paused()
         with fleet_locked(None if dry_run else turn.path), refusing():
-            turn.refresh(orders.get("pods", ()), take_over=orders.get("take_over", False))
-            allocation = turn.plan(wishes)
+            turn.refresh(orders.get("pods", ()), take_over=wishes.take_over)
+            limits = Limits(turn.store.path, turn.states, clock(), is_hourly=hourly)
+            allocation = turn.plan(wishes, limits)
         planned(allocation)
-        turn.apply(orders)
+        turn.apply(allocation, orders | {"force": wishes.options.force, "unattended": True})
     except TpuplanError as error:
         turn.blockers += error.problems
     except OSError as error:
@@ -89,9 +91,9 @@ def sync(
         mend = "please report it, with the output of a single turn with TPUPLAN_DEBUG=1"
         turn.blockers.append(Problem("internal", f"{cause}; {mend}"))
         if not outlive_faults:
-            turn.finish()
+            turn.finish(clock())
             raise
-    return turn.finish()
+    return turn.finish(clock())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,9 +103,10 @@ class _Wishes:
     paths: Sequence[PathText]
     extra: Sequence[Request]
     options: Options
-    max_restarts: int
+    max_restarts: int | None
     require_plan: bool
     accept_edits: bool
+    take_over: bool
 
 
 class _Turn:
@@ -116,12 +119,16 @@ class _Turn:
             PlanStore(folder, warn=self.blockers.append),
             StateStore(folder, state),
         )
-        self.fleet, self.new_text = Fleet(()), ""
+        self.fleet = self.on_file = Fleet(())
+        self.new_text = ""
         self.allocation: Allocation | None = None
         self.applied, self.refreshed = Applied(), False
         self.notes: tuple[str, ...] = ()
         self.changes: tuple[str, ...] = ()
-        self.reachable: list[str] = []  # the pods to apply, if some cannot be read
+        self.chosen: list[str] = []  # the pods to apply, but for the two sets below
+        self.unread: set[str] = set()
+        self.held: set[str] = set()
+        self.keeps_records = not dry_run
 
     def paused(self) -> Problem | None:
         message = "sync is paused, and writes nothing; remove this file to let it go on"
@@ -135,7 +142,10 @@ class _Turn:
     def refresh(self, pods: Sequence[str], *, take_over: bool) -> None:
         """In memory, until the turn is known to be sane."""
         editor = FleetEditor(self.path, must_exist=True)
-        self.fleet = editor.fleet
+        self.fleet = self.on_file = editor.fleet
+        if (self.store.path / PLAN).exists():
+            # A rehearsal of the real plan must not pass for a turn of the real fleet.
+            self.keeps_records &= says_rehearsal(self.store.path) == self.fleet.rehearsal
         chosen = chosen_pods(self.fleet, pods, take_over=take_over)
         seen, unread = [], []
         for context in dict.fromkeys(p.cluster.context for p in self.fleet.pods if p.cluster):
@@ -146,19 +156,17 @@ class _Turn:
             except TpuplanError as error:
                 self.blockers += error.problems
                 unread.append(context)
-        if all(pod.cluster and pod.cluster.context in unread for pod in chosen):
+        self.chosen = [pod.name for pod in chosen]
+        self.unread = {p.name for p in chosen if p.cluster and p.cluster.context in unread}
+        if self.unread.issuperset(self.chosen):
             raise TpuplanError([])
         if seen:
             found = merged(editor, lambda _: Observation.joined(seen), self.path, "kubernetes")
             self.changes = tuple(fleet_changes(self.fleet, found.fleet))
             self.fleet, self.notes = found.fleet, found.notes
             self.new_text = found.text if found.changed else ""
-        if unread:
-            self.reachable = [
-                p.name for p in chosen if not (p.cluster and p.cluster.context in unread)
-            ]
 
-    def plan(self, wishes: _Wishes) -> Allocation:
+    def plan(self, wishes: _Wishes, limits: Limits) -> Allocation:
         options = wishes.options
 
         def decide(previous: Plan | None) -> Allocation:
@@ -169,49 +177,77 @@ class _Turn:
                     "there is no plan here, and a first one would drop all that runs; restore it"
                 )
                 raise refusal("no-plan", message, self.store.path)
-            allocation = self._allocate(self._requests(wishes, previous), previous, options)
-            check_restarts(allocation, wishes.max_restarts, self._still_down())
-            self.check_not_paused()
-            if self.new_text and not self.dry_run:
-                write_file(self.path, self.new_text)
-                self.new_text, self.refreshed = "", True
+            limits.judge(self.fleet, self.on_file, previous)
+            self.held = limits.brake.held
+            if len(self.held) == len(self.fleet.pods):
+                self._write_fleet()  # for the person who must judge the marks
+                raise TpuplanError([])
+            allocation = limits.allocate(self._requests(wishes, previous), options)
+            if wishes.max_restarts is not None:
+                check_restarts(allocation, wishes.max_restarts, self._still_down())
+            if allocation.changed:
+                self._check_descent(allocation, take_over=wishes.take_over)
+            self._write_fleet()
+            if self.keeps_records:
+                limits.intend(allocation)
             return allocation
 
         how = {"fresh": options.fresh, "accept_edits": wishes.accept_edits}
-        if self.dry_run:
-            self.allocation = decide(self.store.running(**how))
-        else:
-            self.allocation = self.store.update(decide, message=self.message, **how)
+        try:
+            if self.dry_run:
+                self.allocation = decide(self.store.running(**how))
+            else:
+                self.allocation = self.store.update(decide, message=self.message, **how)
+        except TpuplanError:
+            self._settle(limits)
+            raise
+        self._settle(limits)
         return self.allocation
 
-    def apply(self, orders: dict[str, Any]) -> None:
-        if self.dry_run and self.allocation and self.allocation.changed:
+    def _check_descent(self, allocation: Allocation, *, take_over: bool) -> None:
+        """An old checkout that planned on would hold a change that can never be applied."""
+        pods = [p for p in self.fleet.pods if not (take_over and p.name in self.chosen)]
+        if problems := list(objections(allocation, self.store.path, self.states, pods)):
+            raise TpuplanError(problems)
+
+    def _settle(self, limits: Limits) -> None:
+        self.blockers += limits.blockers
+        if self.keeps_records:
+            limits.settle(self.allocation)
+
+    def apply(self, allocation: Allocation, orders: dict[str, Any]) -> None:
+        if self.dry_run and allocation.changed:
             self.applied = Applied(dry_run=True)  # only a plan that is written can be applied
             return
         orders = orders | {"dry_run": self.dry_run, "state": self.states.path, "halt": self.paused}
-        orders |= {"pods": self.reachable} if self.reachable else {}
-        self.applied = apply(self.fleet, self.store.path, message=self.message, **orders)
-        # What an interrupt left unfinished is no fault of a switch or a Slice, and must not alarm.
-        interrupts = [p for p in self.applied.problems if p.code == "interrupted"]
-        self.blockers += interrupts or self.applied.problems
+        if left := self.held | self.unread:
+            orders["pods"] = [pod for pod in self.chosen if pod not in left]
+            if not orders["pods"]:
+                return
+        # Its fleet has the held pods as the plan does, or the plan would fail its proof.
+        self.applied = apply(allocation.fleet, self.store.path, message=self.message, **orders)
+        self.blockers += live_blockers(self.applied, allocation)
 
-    def finish(self) -> Turn:
-        notes = self.allocation.notes if self.allocation else ()
-        self.blockers += [
-            Problem(code, note.message, severity="warning", slice=note.slice)
-            for note in notes
-            if (code := {"broken": "broken-slice", "at-risk": "at-risk"}.get(note.code))
-        ]
-        waiting = [entry.name for entry in self.allocation.plan.waiting] if self.allocation else []
+    def finish(self, now: float) -> Turn:
+        self.blockers += plan_blockers(self.allocation) if self.allocation else ()
         try:
-            if not self.dry_run:
+            if self.keeps_records:
                 self.states.make()
-                record_turn(self.states.path, list(dict.fromkeys(self.blockers)), waiting)
+                record_turn(self.states.path, self._result(), now)
         except TpuplanError as error:
             self.blockers += error.problems
+        return self._result()
+
+    def _result(self) -> Turn:
         blockers = tuple(dict.fromkeys(self.blockers))
         changes = self.changes if self.refreshed else ()
         return Turn(self.allocation, self.applied, blockers, self.notes, self.refreshed, changes)
+
+    def _write_fleet(self) -> None:
+        self.check_not_paused()
+        if self.new_text and not self.dry_run:
+            write_file(self.path, self.new_text)
+            self.new_text, self.refreshed = "", True
 
     def _still_down(self) -> set[str]:
         """The slices that were made again after a failure, and are still not active."""
@@ -222,26 +258,14 @@ class _Turn:
     def _requests(self, wishes: _Wishes, previous: Plan | None) -> list[Request] | None:
         """Requests that are lost must not pass for a wish that nothing should run."""
         paths, extra = wishes.paths, wishes.extra
+        found, problems = read_sound_requests(map(Path, paths), self.fleet, previous)
+        self.blockers += problems
         try:
-            found = load_requests(paths, self.fleet, previous=previous) if paths else []
-            if paths and not found:
+            if paths and not (found or problems):
                 message = "this holds no request; to free every slice, use `allocate --prune`"
                 raise refusal("nothing-to-check", message, paths[0])
             check_names([*found, *extra])
         except TpuplanError as error:
             self.blockers += error.problems
             return None
-        return [*found, *extra] or None
-
-    def _allocate(
-        self, requests: list[Request] | None, previous: Plan | None, options: Options
-    ) -> Allocation:
-        *earlier, last = fallbacks(requests, options)
-        for asked, allowed in earlier:
-            try:
-                return allocate(self.fleet, asked, previous=previous, options=allowed)
-            except TpuplanError as error:
-                if not is_refused_stop(error):
-                    raise
-                self.blockers += [refused_stop(p) for p in error.problems if p.slice]
-        return allocate(self.fleet, last[0], previous=previous, options=last[1])
+        return from_same_files(found, [*found, *extra]) or None

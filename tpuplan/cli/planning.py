@@ -22,7 +22,7 @@ max_stops_option = click.option(
     "--max-stops",
     type=click.IntRange(min=0),
     metavar="N",
-    help="Refuse a plan that stops more running slices.",
+    help="Stop no more running slices than this.",
 )
 force_option = click.option(
     "--force",

@@ -1,44 +1,25 @@
-"""The limits of a run that nobody watches."""
+"""What holds up a run that nobody watches, in words."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Iterator
 
 from tpuplan.model.history import Happening
-from tpuplan.model.options import Options
 from tpuplan.model.plan import SliceState
-from tpuplan.model.problem import Problem, TpuplanError, refusal
-from tpuplan.model.request import Request
-from tpuplan.results.allocation import Allocation
-from tpuplan.text.words import listed
+from tpuplan.model.problem import Problem, errors_in, refusal
+from tpuplan.results.allocation import Allocation, Stop
+from tpuplan.results.applied import Applied
+from tpuplan.text.words import listed, owned
 
-MAX_RESTARTS = 10
-_REFUSED_STOPS = ("too-many-stops", "protected", "needs-restart", "changed-request")
+_WARNINGS = {"broken": "broken-slice", "at-risk": "at-risk"}
 
 
-def fallbacks(
-    requests: list[Request] | None, options: Options
-) -> list[tuple[list[Request] | None, Options]]:
-    """What to ask for, less each time: all of it, then nothing that stops a slice, then repairs."""
-    if requests is None:
-        options = replace(options, prune=False, replace=(), fresh=False)
-    gentle = Options(
-        effort=options.effort,
-        queue=True,
-        salvage=options.salvage,
-        no_restarts=options.no_restarts,
-        max_stops=options.max_stops,
-        drain=False,
+def stop_put_off(stop: Stop, most: int, *, is_hourly: bool) -> Problem:
+    limit = f"{most:,} in an hour" if is_hourly and most else f"{most:,}"
+    mend = "wait, or raise it" if is_hourly and most else "raise it"
+    message = (
+        f"{owned(stop.name, stop.owner)}, priority {stop.priority}, would stop: {stop.cause}. "
+        f"That waits for leave, as --max-stops allows {limit}; {mend}"
     )
-    return [(requests, options), (requests, gentle), *[(None, gentle)] * (requests is not None)]
-
-
-def is_refused_stop(error: TpuplanError) -> bool:
-    return all(problem.code in _REFUSED_STOPS for problem in error.problems)
-
-
-def refused_stop(problem: Problem) -> Problem:
-    mend = ". That waits for leave: raise --max-stops" * (problem.code == "too-many-stops")
-    return replace(problem, message=problem.message + mend)
+    return Problem("too-many-stops", message, slice=stop.name)
 
 
 def check_restarts(allocation: Allocation, most: int, still_down: Collection[str]) -> None:
@@ -61,3 +42,33 @@ def check_restarts(allocation: Allocation, most: int, still_down: Collection[str
             f"--max-restarts is {most:,}. That is more likely a fault in the monitoring, so "
             "nothing was changed; if it is real, raise the limit for one turn",
         )
+
+
+def plan_blockers(allocation: Allocation) -> Iterator[Problem]:
+    for note in allocation.unmet:
+        yield Problem("changed-request", note.message, slice=note.slice)
+    for entry in allocation.not_replaced:
+        yield Problem("changed-request", f"{entry.name}: {entry.reason}", slice=entry.name)
+    for note in allocation.notes:
+        if code := _WARNINGS.get(note.code):
+            yield Problem(code, note.message, severity="warning", slice=note.slice)
+
+
+def live_blockers(applied: Applied, allocation: Allocation) -> list[Problem]:
+    """The problems of an `apply`, and all that it left unproved without giving one."""
+    # What an interrupt left unfinished is no fault of a switch or a Slice, and must not alarm.
+    blockers = [p for p in applied.problems if p.code == "interrupted"] or [*applied.problems]
+    told = {(p.pod if not p.slice else None, p.slice) for p in errors_in(blockers)}
+    broken = {s.name for s in allocation.plan.slices if s.state is SliceState.BROKEN}
+    for report in () if applied.dry_run else applied.slices:
+        is_told = told & {(None, None), (report.pod, None), (None, report.name)}
+        if not (report.ready or report.name in broken or is_told):
+            message = f"{report.name} is not ready: {report.reason}"
+            blockers.append(Problem("not-ready", message, pod=report.pod, slice=report.name))
+    if not (applied.dry_run or (applied.was_read and applied.matches) or errors_in(blockers)):
+        message = "the live systems are not known to match the plan; see `tpuplan apply --dry-run`"
+        blockers.append(Problem("not-ready", message))
+    for name in applied.interrupted:
+        message = f"{name} was interrupted, as a switch had lost its circuits; restart its job"
+        blockers.append(Problem("slice-interrupted", message, severity="warning", slice=name))
+    return blockers

@@ -27,7 +27,8 @@ class Options:
     max_stops: int | None = None
     force: bool = False
     strict: bool = False
-    drain: bool = True  # whether slices leave draining cubes
+    spared: frozenset[str] = frozenset()  # slices that stop neither for a drain nor to make room
+    frozen: frozenset[str] = frozenset()  # pods whose slices are not even repaired
 
     def __post_init__(self) -> None:
         if not isinstance(self.effort, Real) or not 0 <= self.effort <= MOST_EFFORT:

@@ -69,15 +69,22 @@ class Request:
 
 
 class Requests(list[Request]):
-    """A list that knows the files that it was read from, as one of them may now hold no request."""
+    """A list that knows the files that it was read from, as one of them may now hold no request.
 
-    def __init__(self, requests: Iterable[Request] = (), files: Iterable[str] = ()) -> None:
+    `faulty` are the files that were passed over for their errors.
+    """
+
+    def __init__(
+        self, requests: Iterable[Request] = (), files: Iterable[str] = (), faulty: Iterable[str] = ()
+    ) -> None:
         super().__init__(requests)
-        self.files = frozenset(files)
+        self.files, self.faulty = frozenset(files), tuple(faulty)
 
 
 def from_same_files(read: Sequence[Request] | None, requests: Iterable[Request]) -> Requests:
-    return Requests(requests, read.files if isinstance(read, Requests) else ())
+    if isinstance(read, Requests):
+        return Requests(requests, read.files, read.faulty)
+    return Requests(requests)
 
 
 def is_whole_list(requests: Sequence[Request] | None) -> bool:

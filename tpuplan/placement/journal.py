@@ -11,6 +11,7 @@ class Step(NamedTuple):
     happening: Happening
     cause: str
     flag: str | None = None  # that asked for it, if a protected slice refuses that flag
+    heir: str | None = None  # the request that it makes room for
 
 
 class Journal:
@@ -22,8 +23,15 @@ class Journal:
         self.adopted.append(placed)
         self.record(placed.name, Happening.ADOPTED, "its request names its cubes")
 
-    def record(self, name: str, happening: Happening, cause: str, flag: str | None = None) -> None:
-        self._steps[name].append(Step(happening, cause, flag))
+    def record(
+        self,
+        name: str,
+        happening: Happening,
+        cause: str,
+        flag: str | None = None,
+        heir: str | None = None,
+    ) -> None:
+        self._steps[name].append(Step(happening, cause, flag, heir))
 
     def strike_last(self, name: str) -> None:
         self._steps[name].pop()
@@ -33,4 +41,5 @@ class Journal:
         if not (steps := self._steps.get(name)):
             return None
         cause = "; ".join(dict.fromkeys(step.cause for step in steps))
-        return Step(steps[-1].happening, cause, next((s.flag for s in steps if s.flag), None))
+        flag = next((step.flag for step in steps if step.flag), None)
+        return Step(steps[-1].happening, cause, flag, steps[-1].heir)

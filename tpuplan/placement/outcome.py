@@ -85,7 +85,7 @@ def consequences(
             # On the terms that it ran under: it is the new ones that stop a slice made strict.
             runs = not (pod and is_down(pod, ours, replace(was, request=recorded[name].request)))
             if runs:
-                stops.append(Stop(name, request.priority, change[1], request.owner))
+                stops.append(Stop(name, request.priority, change[1], request.owner, step.heir))
             if step.flag and (runs or step.flag != "--heal"):
                 flags.append((was, step.flag))
             elif runs and pod and is_down(pod, ours, was):
@@ -101,7 +101,8 @@ def consequences(
         placed, step = now.get(found.name), journal.summary(found.name)
         is_taken = not placed or placed.spot != found.spot
         if is_taken and step and fold(found.request.name) not in waited:
-            stops.append(Stop(found.name, found.request.priority, step.cause, found.request.owner))
+            terms = found.request
+            stops.append(Stop(found.name, terms.priority, step.cause, terms.owner, step.heir))
     events += _no_longer_waiting(previous, journal)
     return Consequences(tuple(events), tuple(stops), tuple(restarts), tuple(freed), tuple(flags))
 

@@ -161,7 +161,7 @@ class _Planner:
             found,
             tuple(dict.fromkeys((*self.wanted.released, *found.freed))),
             frozenset(self.wanted.protected),
-            blocked_drains(self.occupancy, may_have_room=not self.options.drain),
+            blocked_drains(self.occupancy, may_have_room=bool(self.options.spared)),
             (
                 *notes.repair_notes(self.repairs, slices),
                 *notes.salvage_notes(repairs),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event
-from tpuplan.model.plan import Plan, SolverReport
+from tpuplan.model.plan import Plan, SolverReport, Unplaced
 from tpuplan.results.usage import BlockedDrain, PodUsage
 
 
@@ -23,6 +23,7 @@ class Stop:
     priority: int
     cause: str
     owner: str | None = None
+    heir: str | None = None  # the request that it makes room for
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,12 @@ class Allocation:
     repairs: RepairReport | None = None
     placing: SolverReport | None = None  # of the requests alone, where any were placed
     is_fresh: bool = False  # it started over, as if nothing were running
+
+    @property
+    def not_replaced(self) -> tuple[Unplaced, ...]:
+        """The replacements that did not fit, so that the old slice runs on."""
+        waiting = {entry.name for entry in self.plan.waiting}
+        return tuple(entry for entry in self.plan.unplaced if entry.name not in waiting)
 
     @property
     def unmet(self) -> tuple[Note, ...]:

@@ -14,6 +14,7 @@ from tpuplan.text.words import listed, owned
 from tpuplan.views.layout import listing, page
 
 _ARRIVALS = (Happening.PLACED, Happening.ADOPTED)
+_STOP_KEYS = ("name", "priority", "cause", "owner")
 _EDITS = ("updated", "renamed", "patched")
 
 
@@ -27,7 +28,7 @@ def must_restart(allocation: Allocation) -> list[Restart]:
 def changes_data(allocation: Allocation) -> dict[str, Any]:
     return {
         "restarts": [asdict(restart) for restart in allocation.restarts],
-        "stops": [asdict(stop) for stop in allocation.stops],
+        "stops": [{key: getattr(stop, key) for key in _STOP_KEYS} for stop in allocation.stops],
         "blocked_drains": [asdict(drain) for drain in allocation.blocked_drains],
         "events": [
             {"slice": e.slice, "event": e.event, "cause": e.cause} for e in allocation.events

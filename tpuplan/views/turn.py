@@ -1,8 +1,10 @@
-"""The log of a `sync` that repeats."""
+"""The last line of a turn of `sync`, and the log of one that repeats."""
 
 from collections.abc import Iterator
 
+from tpuplan.model.problem import errors_in
 from tpuplan.results.turn import Turn
+from tpuplan.text.words import counted, listed
 
 
 def log_lines(turn: Turn, before: Turn | None) -> Iterator[str]:
@@ -23,8 +25,10 @@ def log_lines(turn: Turn, before: Turn | None) -> Iterator[str]:
         yield f"wrote to {applied.written}"
     yield from (f"{s.name} is ready" for s in applied.slices if s.ready and s.touched)
     old = set(before.blockers if before else ())
+    if applied.changed:  # a slice that was filled in and is interrupted again is news again
+        old = {problem for problem in old if problem.code != "slice-interrupted"}
     yield from (f"{p.severity}: {p} [{p.code}]" for p in turn.blockers if p not in old)
-    if _is_in_sync(turn) and not (before and _is_in_sync(before)):
+    if turn.is_in_sync and not (before and before.is_in_sync):
         yield "in sync"
 
 
@@ -36,5 +40,12 @@ def _plan_lines(turn: Turn) -> Iterator[str]:
         yield from (f"{entry.name} waits: {entry.reason}" for entry in waits)
 
 
-def _is_in_sync(turn: Turn) -> bool:
-    return turn.ok and turn.applied.was_read and turn.applied.matches
+def last_line(turn: Turn) -> str:
+    if not turn.ok:
+        errors = counted(len(errors_in(turn.blockers)), "blocker")
+        return f"Not in sync: {errors}."
+    if turn.applied.dry_run:
+        return "This was a dry run, and nothing would hold it up."
+    buts = [counted(len(turn.broken), "slice is broken", "slices are broken")] * bool(turn.broken)
+    buts += [counted(len(turn.waiting), "request waits", "requests wait")] * bool(turn.waiting)
+    return f"In sync, but {listed(buts)}." if buts else "In sync."

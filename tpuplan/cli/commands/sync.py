@@ -1,22 +1,30 @@
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tpuplan.api.sync import MAX_RESTARTS, sync
+from tpuplan.api.apply import Hooks
+from tpuplan.api.sync import sync
 from tpuplan.cli import applying, options, output, planning
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.cli.repeating import repeat
 from tpuplan.model.options import Options
-from tpuplan.model.problem import errors_in
 from tpuplan.results.allocation import Allocation
-from tpuplan.results.turn import Turn
+from tpuplan.results.turn import Ending, Turn
 from tpuplan.views.applied import applied_data, outcome_view
 from tpuplan.views.problems import problem_data
+from tpuplan.views.turn import last_line
 
 _NO_STANDING_ORDERS = ("fresh", "replace", "release", "heal", "force", "accept_edits", "take_over")
+_FAILURES = {
+    Ending.REFUSED: Exit.INVALID,
+    Ending.MISUSED: Exit.USAGE,
+    Ending.UNFINISHED: Exit.UNFINISHED,
+    Ending.INTERRUPTED: Exit.INTERRUPTED,
+}
 
 
 @click.command("sync")
@@ -26,8 +34,6 @@ _NO_STANDING_ORDERS = ("fresh", "replace", "release", "heal", "force", "accept_e
 @click.option(
     "--max-restarts",
     type=click.IntRange(min=0),
-    default=MAX_RESTARTS,
-    show_default=True,
     metavar="N",
     help="Change nothing if more slices would restart.",
 )
@@ -42,8 +48,9 @@ def command(
 ) -> Exit:
     """Refresh the fleet from its clusters, allocate with --queue, and apply.
 
-    It stops no running slice unless --max-stops allows it. Refused stops and faulty requests are
-    reported, and repairs go on without them. A file PAUSED in the state stops its writes.
+    It makes as many stops as --max-stops allows: by default none, and with --every that many in
+    any hour. Refused stops and faulty requests are reported, and repairs go on without them. A pod
+    with too many new failures is left as it is. A file PAUSED in the state stops its writes.
 
     \b
     Examples:
@@ -63,7 +70,10 @@ def command(
     one_turn = partial(sync, fleet, requests, out, options=chosen, extra=extra, **orders)
     data = partial(_turn_data, out=out, hosts_up=hosts_up, writes=not orders["dry_run"])
     if every:
-        repeat(partial(one_turn, outlive_faults=True), every, data if form == "json" else None)
+        # One set of hooks for all turns, so that a slow one holds up no later repair.
+        with closing(Hooks(orders["before_stop"], orders["hook_timeout"], linger=every)) as hooks:
+            each_turn = partial(one_turn, before_stop=hooks, hourly=True, outlive_faults=True)
+            repeat(each_turn, every, data if form == "json" else None)
         return Exit.DONE
 
     def show_plan(allocation: Allocation) -> None:
@@ -92,6 +102,8 @@ def command(
         p for p in turn.blockers if form == "json" or p.code not in ("broken-slice", "at-risk")
     ]
     output.show_problems(shown, sys.stderr)
+    if form == "text":
+        output.say(last_line(turn))
     return _exit_code(turn)
 
 
@@ -128,11 +140,9 @@ def _turn_data(turn: Turn, out: Path, hosts_up: float, writes: bool) -> dict[str
 
 def _exit_code(turn: Turn) -> Exit:
     """1 says that no live system was changed, so a turn that left something waiting gives 3."""
-    if any(problem.code == "usage" for problem in turn.blockers):
-        return Exit.USAGE
-    if not (turn.allocation and turn.applied.ok):
-        return applying.exit_code(turn.applied)
-    is_held_up, code = errors_in(turn.blockers), planning.exit_code(turn.allocation.plan)
-    if is_held_up and not turn.applied.changed:
-        return Exit.INVALID
-    return code or (Exit.UNPLACED if is_held_up else Exit.DONE)
+    if turn.ending in _FAILURES:
+        return _FAILURES[turn.ending]
+    if turn.broken:
+        return Exit.BROKEN
+    is_whole = turn.ok and turn.allocation and not turn.allocation.plan.unplaced
+    return Exit.DONE if is_whole else Exit.UNPLACED

@@ -8,6 +8,7 @@ from typing import Any
 
 from tpuplan.fabric.proof.records import check_digests
 from tpuplan.files.paths import PathText
+from tpuplan.files.plan import brake_flag
 from tpuplan.files.plan.folder import PLAN, Folder, fingerprint_of, read_folder, says_rehearsal
 from tpuplan.files.plan.history_changes import is_plan_change, read_change
 from tpuplan.files.plan.history_file import HISTORY, next_line, read_entries
@@ -62,6 +63,8 @@ class PlanStore:
 
         The message goes in the history, if the fleet keeps one.
         """
+        if allocation.previous and allocation.previous.rehearsal == allocation.fleet.rehearsal:
+            brake_flag.release(self.path)
         # Not even the lock is made by a run that changes nothing.
         if not allocation.changed and self._base(allocation.previous):
             return False

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from tpuplan.files.reading.encoding import read_text
 from tpuplan.model.plan import Plan
+from tpuplan.model.problem import TpuplanError
 from tpuplan.model.request import Request, Requests
 from tpuplan.model.sources import NO_FILE, Elsewhere, Sources, Standing
 from tpuplan.text.names import fold
@@ -49,7 +52,21 @@ def not_read(previous: Plan | None, requests: Sequence[Request] | None) -> dict[
             return Elsewhere(Standing.UNREAD)
         return Elsewhere(Standing.GONE if _is_gone(path) else Standing.UNREAD, _shown(path))
 
-    return {key: found for key in previous.listed if (found := elsewhere(recorded.get(key)))}
+    unread = {key: found for key in previous.listed if (found := elsewhere(recorded.get(key)))}
+    asked = {fold(request.name) for request in requests}
+    for path in requests.faulty if isinstance(requests, Requests) else ():
+        # A request may have moved into this file, and one with no record may have come from it.
+        text = _text_of(path)
+        for key in previous.listed - asked:
+            if key not in recorded or (key not in unread and key in text):
+                unread[key] = Elsewhere(Standing.UNREAD, _shown(path))
+    return unread
+
+
+def _text_of(path: str) -> str:
+    with suppress(OSError, TpuplanError):
+        return fold(read_text(Path(path)))
+    return ""
 
 
 def _read(requests: Sequence[Request], recorded: Mapping[str, str], had: set[str]) -> set[str]:

@@ -15,7 +15,7 @@ from tpuplan.files.requests.reader import check_references, read_requests
 from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import Problem, TpuplanError, in_file_order, refusal
+from tpuplan.model.problem import Problem, TpuplanError, errors_in, in_file_order, refusal
 from tpuplan.model.request import Request, Requests
 from tpuplan.text.names import fold, natural
 
@@ -50,7 +50,8 @@ def read_sound_requests(
         else:
             sources.append(source := source_of(document.path))
             requests += [replace(request, source=source) for request in found.values()]
-    return Requests(requests, sources), in_file_order(problems)
+    faulty = sorted({problem.file for problem in errors_in(problems) if problem.file})
+    return Requests(requests, sources, faulty), in_file_order(problems)
 
 
 def _report_repeats(

@@ -1,16 +1,16 @@
 """What `sync` keeps in the state: its last turn, and the file that pauses it."""
 
 import json
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from tpuplan.files.plan.history_file import time_text
 from tpuplan.files.writing.atomic import write_file
-from tpuplan.model.problem import Problem, errors_in
+from tpuplan.results.turn import Turn
 
 PAUSED, TURN = "PAUSED", "sync.json"
-_MOST_BLOCKERS = 200
+_MOST_ENTRIES = 200
 
 
 def is_paused(folder: Path) -> bool:
@@ -36,22 +36,26 @@ def last_turn(folder: Path) -> dict[str, Any] | None:
         blockers = [{**entry, "message": str(entry["message"])} for entry in data["blockers"]]
         times = {key: data[key] for key in ("last_turn", "last_success")}
         return {**data, **times, "paused": is_paused(folder), "blockers": blockers}
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None
 
 
-def record_turn(folder: Path, blockers: Sequence[Problem], waiting: Sequence[str]) -> None:
-    now, before = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), last_turn(folder) or {}
+def record_turn(folder: Path, turn: Turn, seconds: float) -> None:
+    now, before = time_text(datetime.fromtimestamp(seconds, UTC)), last_turn(folder) or {}
     keys = "code", "severity", "message", "pod", "slice"
+    # They stay, or a monitor that looks less often than `sync` turns would miss them.
+    earlier, names = before.get("interrupted"), turn.applied.interrupted
+    interrupted = [e for e in earlier.items() if e[0] not in names] if type(earlier) is dict else []
     data = {
         "format": "tpuplan/sync/v1",
         "last_turn": now,
-        "last_success": before.get("last_success") if errors_in(blockers) else now,
+        "last_success": now if turn.is_in_sync else before.get("last_success"),
         "paused": is_paused(folder),
         "blockers": [
             {key: getattr(problem, key) for key in keys} | {"message": str(problem)}
-            for problem in blockers[:_MOST_BLOCKERS]
+            for problem in sorted(turn.blockers, key=lambda p: p.severity)[:_MOST_ENTRIES]
         ],
-        "waiting": list(waiting),
+        "waiting": turn.waiting,
+        "interrupted": dict(interrupted[-_MOST_ENTRIES:]) | dict.fromkeys(names, now),
     }
     write_file(folder / TURN, json.dumps(data, indent=2) + "\n")

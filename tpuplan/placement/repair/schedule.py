@@ -68,6 +68,8 @@ class Repairs:
 
     def _survey(self) -> None:
         for placed in list(self.occupancy.slices.values()):
+            if placed.pod in self.admission.options.frozen:
+                continue
             diagnosis = self._diagnose(placed)
             if diagnosis.lost:
                 drop_cubes(self.occupancy, placed.name, diagnosis.lost)
@@ -95,9 +97,10 @@ class Repairs:
         return len(own) == placed.cubes.count(None)
 
     def _relocate_one(self) -> bool:
+        spared = self.admission.options.spared
         for placed in self._waiting(broken=False):
             asked = placed.name in self.heal
-            may_drain = self.admission.options.drain and not placed.request.protected
+            may_drain = not (placed.request.protected or placed.name in spared)
             if not self.reasons_to_leave(placed, heal=asked):
                 self.unsettled.discard(placed.name)
             # A slice that cannot be healed may still be able to leave a draining cube.

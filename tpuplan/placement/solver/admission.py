@@ -132,7 +132,11 @@ class Admission:
             return DisruptionBudget()
         names = sorted((name for name in self.occupancy.slices if name not in spare), key=natural)
         running = [self.occupancy.slices[name] for name in names]
-        evictable = [s for s in running if self.options.preempt and s.request.priority < priority]
+        # A gang is evicted whole, so one member that is spared keeps the others.
+        kept = {s.request.name for s in running if s.name in self.options.spared}
+        running = [placed for placed in running if placed.name not in self.options.spared]
+        lower = [s for s in running if self.options.preempt and s.request.priority < priority]
+        evictable = [placed for placed in lower if placed.request.name not in kept]
         movable = [s for s in running if self.moves_left and self._may_move(s)]
         self.passed_over |= {
             s.request.name: None for s in evictable + movable if s.request.protected
@@ -169,6 +173,7 @@ class Admission:
             )
             fate = "preempted" if name in packing.evicted else "moved to make room"
             happening = Happening.EVICTED if name in packing.evicted else Happening.MOVED
+            whose = heir.request.name if heir else None
             self.journal.record(
-                name, happening, f"{fate} for {heir.request.name}" if heir else fate
+                name, happening, f"{fate} for {whose}" if whose else fate, heir=whose
             )

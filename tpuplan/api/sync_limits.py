@@ -1,0 +1,100 @@
+"""The limits within which one turn of `sync` plans, and what it must remember for them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tpuplan.api.allocate import allocate
+from tpuplan.files.plan import brake_flag
+from tpuplan.files.state.store import StateStore
+from tpuplan.files.state.sync_memory import read_memory, save_memory
+from tpuplan.live.brake import Brake
+from tpuplan.live.held_pods import is_left_alone, with_pods_held
+from tpuplan.live.rationing import Rationing
+from tpuplan.live.unattended import stop_put_off
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.options import Options
+from tpuplan.model.plan import Plan
+from tpuplan.model.problem import Problem, refusal
+from tpuplan.model.request import Request
+from tpuplan.model.sync_memory import SyncMemory
+from tpuplan.placement.planner import NO_PLAN
+from tpuplan.results.allocation import Allocation
+
+_HOUR = 3600
+
+
+class Limits:
+    """`judge` and `allocate` write nothing, and may be called again after a race for the plan."""
+
+    def __init__(self, folder: Path, states: StateStore, now: float, *, is_hourly: bool) -> None:
+        self.folder, self.states, self.now, self.is_hourly = folder, states, now, is_hourly
+        self._is_released = brake_flag.is_released(folder)
+        self._before = self._saved = read_memory(states.path)
+        self._stops = tuple(min(then, now) for then in self._before.stops if then > now - _HOUR)
+        self._previous: Plan | None = None
+        self.brake = Brake(Fleet(()), NO_PLAN, SyncMemory(), now, None)  # until `judge`
+        self.blockers: list[Problem] = []
+
+    def judge(self, fleet: Fleet, on_file: Fleet, previous: Plan | None) -> None:
+        """`on_file` is the fleet before this turn's refresh, which is all that a person saw."""
+        plan, self._previous = previous or NO_PLAN, previous
+        is_answered = self._is_released or plan.digest not in self._before.plans
+        self.brake = Brake(fleet, plan, self._before, self.now, on_file if is_answered else None)
+        self.blockers = [*self.brake.problems]
+
+    def allocate(self, requests: list[Request] | None, options: Options) -> Allocation:
+        plan, held, most = self._previous or NO_PLAN, self.brake.held, options.max_stops or 0
+        fleet = with_pods_held(self.brake.fleet, plan, held)
+        rationing = Rationing(
+            lambda asked, how: allocate(fleet, asked, previous=self._previous, options=how),
+            requests,
+            plan,
+            replace(options, queue=True, frozen=frozenset(held)),
+        )
+        found = rationing.within(max(0, most - len(self._stops) * self.is_hourly))
+        self.blockers += rationing.refusals
+        self.blockers += [
+            stop_put_off(stop, most, is_hourly=self.is_hourly) for stop in rationing.put_off
+        ]
+        if touched := [pod for pod in sorted(held) if not is_left_alone(pod, plan, found.plan)]:
+            raise refusal(
+                "brake",
+                f"an edit of the fleet or the requests would change pod {touched[0]}, which the "
+                "brake holds, so no pod is changed; undo the edit, or release the brake",
+            )
+        return found
+
+    def intend(self, allocation: Allocation) -> None:
+        """Before the plan is written, so that a kill forgets no stop and no trouble."""
+        self._save(self._after(allocation, self._previous, allocation.plan))
+        brake_flag.lower_flag(self.folder)  # its own save releases nothing
+
+    def settle(self, written: Allocation | None) -> None:
+        """At the end of planning. A turn that neither planned nor braked leaves no trace."""
+        if written:
+            self._save(self._after(written, written.plan))
+        elif self.brake.holds:
+            memory = self.brake.remembered(self._before, is_followed=False)
+            self._save(replace(memory, plans=_digests(self._previous), stops=self._stops))
+        else:
+            self._save(self._before)
+            return
+        if self._is_released:
+            brake_flag.forget_release(self.folder)
+        if self.brake.holds:
+            brake_flag.raise_flag(self.folder)
+
+    def _after(self, allocation: Allocation, *plans: Plan | None) -> SyncMemory:
+        made = [self.now] * len(allocation.stops) * self.is_hourly
+        memory = self.brake.remembered(self._before, is_followed=True)
+        return replace(memory, plans=_digests(*plans), stops=(*self._stops, *made))
+
+    def _save(self, memory: SyncMemory) -> None:
+        if memory != self._saved:
+            self.states.make()
+            save_memory(self.states.path, memory)
+            self._saved = memory
+
+
+def _digests(*plans: Plan | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(plan.digest for plan in plans if plan and plan.digest))
