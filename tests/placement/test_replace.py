@@ -28,19 +28,22 @@ def running():
         ({"cubes": ["c2", "c4"]}, "runs on c4 c2 and its `cubes` now say c2 c4"),
     ],
 )
-def test_a_changed_request_is_noted_and_fails_a_strict_check(running, keys, difference):
+def test_a_changed_request_exits_3_and_fails_a_check(running, keys, difference):
     changed, before = ask("a", "4x4x8") | keys, snapshot()
-    assert [note["message"] for note in allocate(changed)["notes"]] == [
-        f"a {difference}; it stays as it is until you pass --replace a"
-    ]
-    allocate(changed, flags="--check")
+    answer, why = (
+        allocate(changed, code=3),
+        f"a {difference}; it stays as it is until you pass --replace a",
+    )
+    assert [note["message"] for note in answer["notes"]] == [why]
+    assert allocate(changed, flags="--check", code=1)["unmet"] == [{"name": "a", "reason": why}]
     allocate(changed, flags="--check --strict", code=1)
     assert codes(allocate(changed, ask("b", "2x2x1"), flags="--strict", code=1)) == [
         "changed-request"
     ]
     assert snapshot() == before
-    allocate(changed, flags="--replace a")
-    allocate(changed, flags="--check --strict")
+    assert allocate(changed, ask("b", "2x2x1"), code=3)["written"]
+    assert not allocate(changed, flags="--replace a")["unmet"]
+    allocate(changed, flags="--check")
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ def test_a_changed_request_stays_and_blocks_no_repair():
     write_fleet(pod())
     allocate(A)
     write_fleet(pod(), failed=["cube east/c1"])
-    result = allocate(ask("a", "4x4x8", wiring="twisted"))
+    result = allocate(ask("a", "4x4x8", wiring="twisted"), code=3)
     assert (result["slices"][0]["wiring"], restarts(result)) == ("regular", ["a"])
     assert "--replace a" in notes(result)
 

@@ -43,7 +43,8 @@ def an_operation_has_only_the_effects_of_its_kind(step):
 @invariant
 def the_exit_code_tells_the_worst(step):
     broken = any(placed["state"] == "broken" for placed in step.after.slices.values())
-    assert step.exit_code == (4 if broken else 3 if step.result["unplaced"] else 0)
+    is_lacking = step.result["unplaced"] or step.result["unmet"]
+    assert step.exit_code == (4 if broken else 3 if is_lacking else 0)
 
 
 @invariant

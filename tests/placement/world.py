@@ -5,9 +5,9 @@ To add an operation, write a method of `World` under `@operation`. It edits the 
 """
 
 import json
-import shutil
 from collections import namedtuple
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from random import Random
 
 from tests.placement.steps import (
@@ -81,10 +81,12 @@ class Command:
         """The first is in a file, and each of the others in its own file of a folder."""
         if self.ad_hoc:
             return ["--slice {name}={shape} --priority {priority}".format(**self.requests[0])]
-        shutil.rmtree("teams", ignore_errors=True)
+        for path in Path("teams").glob("*.yaml"):
+            write_requests(path=path)  # were it deleted, its requests would be kept
         for request in self.requests[1:]:
             write_requests(request, path=f"teams/{request['name']}.yaml")
-        return [write_requests(*self.requests[:1]), "teams"][: len(self.requests)]
+        folders = ["teams"] if Path("teams").exists() else []
+        return [write_requests(self.requests[0]), *folders] if self.requests else []
 
 
 class World:

@@ -13,7 +13,7 @@ from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, Exit
 from tpuplan.cli.options import Command, with_options
 from tpuplan.model.options import DEFAULT_EFFORT, MOST_EFFORT, Options
-from tpuplan.model.plan import Plan, SliceState
+from tpuplan.model.plan import SliceState
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
 from tpuplan.views.allocation import allocation_data, allocation_view
@@ -92,7 +92,7 @@ _PLACING: list[Callable[[Any], Any]] = [
     _flag("--fresh", "Start over, as if nothing were running."),
     max_stops_option,
     _flag("--no-restarts", "Refuse a plan that restarts any slice."),
-    _flag("--strict", "Fail if a running slice is not as its request now says."),
+    _flag("--strict", "Refuse the run if a running slice is not as its request now says."),
     force_option,
     click.option(
         "--effort",
@@ -153,10 +153,11 @@ def show_allocation(
             output.say("The plan is up to date; nothing was written.")
         else:
             output.say(f"Wrote {out}" if writes else "The plan would change; nothing was written.")
-    return exit_code(plan)
+    return exit_code(allocation)
 
 
-def exit_code(plan: Plan) -> Exit:
+def exit_code(allocation: Allocation) -> Exit:
+    plan = allocation.plan
     if any(placed.state is SliceState.BROKEN for placed in plan.slices):
         return Exit.BROKEN
-    return Exit.UNPLACED if plan.unplaced else Exit.DONE
+    return Exit.UNPLACED if plan.unplaced or allocation.unmet else Exit.DONE

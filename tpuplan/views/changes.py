@@ -35,6 +35,7 @@ def changes_data(allocation: Allocation) -> dict[str, Any]:
         ],
         "released": list(allocation.released),
         "notes": [asdict(note) for note in allocation.notes],
+        "unmet": [{"name": note.slice, "reason": note.message} for note in allocation.unmet],
         "changed": allocation.changed,
     }
 
@@ -64,7 +65,7 @@ def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True
     others = [
         note.message
         for note in notes
-        if note.code not in ("broken", *_EDITS)
+        if note.code not in ("broken", "changed", *_EDITS)
         and not (note.code == "stays" and note.slice in blocking)
     ]
 
@@ -79,6 +80,9 @@ def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True
         listing("Must restart", causes(restarts), None, "bold red"),
         listing("Changed", changed, most),
         listing("Broken", list(broken.values()), most, "bold red"),
+        listing(
+            "Not as requested", [note.message for note in allocation.unmet], most, "bold yellow"
+        ),
         listing("Unplaced", waiting_lines(plan.unplaced), most, "bold yellow"),
         listing(
             "Still waiting, as of an earlier run (--queue tries them again)",

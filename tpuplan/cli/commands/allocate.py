@@ -21,7 +21,11 @@ from tpuplan.text.words import listed
 @click.argument("fleet", type=PATH)
 @click.argument("requests", type=PATH, nargs=-1)
 @planning.plan_options
-@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the plan would change.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Write nothing; exit 1 if the plan would change, or a slice differs from its request.",
+)
 @click.option(
     "--fail", multiple=True, metavar="ADDRESS", help="What if this part dies? Implies --dry-run."
 )
@@ -60,7 +64,6 @@ def command(
     chosen, hosts_up = Options(**choices), options.share(host_availability, "host_availability")
     planning.check_usage(chosen, bool(requests), bool(slices), require_plan)
     extra = planning.ad_hoc_requests(slices, priority)
-    is_strict_check = check and chosen.strict  # which shows the plan, and then fails
 
     def decide(previous: Plan | None) -> Allocation:
         if previous is None and require_plan:
@@ -72,7 +75,7 @@ def command(
             with_failed(inventory, fail),
             asked if requests or extra else None,
             previous=previous,
-            options=replace(chosen, strict=False) if is_strict_check else chosen,
+            options=replace(chosen, strict=False) if check else chosen,  # it shows, then fails
         )
 
     store, fresh = PlanStore(out, warn=output.warn), chosen.fresh
@@ -89,7 +92,7 @@ def command(
     code = planning.show_allocation(
         result, out, hosts_up, form, writes=writes, everything=everything
     )
-    if is_strict_check and result.unmet:
+    if check and result.unmet:
         output.tell(f"Not as requested: {listed(note.slice for note in result.unmet)}.")
     elif check and result.changed:
         output.tell("The plan is out of date; run `tpuplan allocate` without --check.")
