@@ -17,7 +17,7 @@ def stop_put_off(stop: Stop, most: int, *, is_hourly: bool) -> Problem:
     mend = "wait, or raise it" if is_hourly and most else "raise it"
     message = (
         f"{owned(stop.name, stop.owner)}, priority {stop.priority}, would stop: {stop.cause}. "
-        f"That waits for leave, as --max-stops allows {limit}; {mend}"
+        f"It runs on for now, as --max-stops allows {limit}; {mend}"
     )
     return Problem("too-many-stops", message, slice=stop.name)
 

@@ -75,7 +75,10 @@ class Requests(list[Request]):
     """
 
     def __init__(
-        self, requests: Iterable[Request] = (), files: Iterable[str] = (), faulty: Iterable[str] = ()
+        self,
+        requests: Iterable[Request] = (),
+        files: Iterable[str] = (),
+        faulty: Iterable[str] = (),
     ) -> None:
         super().__init__(requests)
         self.files, self.faulty = frozenset(files), tuple(faulty)

@@ -1,0 +1,6 @@
+format: tpuplan/switch/v1
+pod: west
+switch: y02
+cross_connects:
+  - {north: 1, south: 1, slice: stays}
+  - {north: 2, south: 2, slice: stays}
