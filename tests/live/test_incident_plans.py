@@ -148,3 +148,27 @@ def test_a_rehearsals_plan_reaches_no_real_switch(sonic):
     dump("trial.yaml", read("fleet.yaml") | {"rehearsal": True})
     run_json("allocate trial.yaml --slice a=4x4x8")
     assert codes(sonic.apply(code=1)) == ["rehearsal"] and not sonic.calls
+
+
+def test_a_small_slice_is_not_ready_in_a_run_that_was_refused(sonic):
+    sonic.put("x00", 1, 1)
+    sonic.plan(on("a", 1, 2), ask("small", "2x2x1"))
+    assert not ready(sonic.apply(code=1))
+
+
+def test_a_checkout_that_lacks_only_a_waiting_request_is_not_old(sonic):
+    sonic.run(on("a", 1, 2))
+    copy_plan("other")
+    sonic.plan(on("a", 1, 2), ask("huge", "4x4x20"), code=3)
+    sonic.apply()
+    run_json("allocate fleet.yaml --slice b=4x4x4 --out other")
+    assert ready(run_json("apply fleet.yaml other --yes --state plan/applied")) == {"a", "b"}
+
+
+def test_a_checkout_that_lacks_a_protection_is_old(sonic):
+    sonic.run(on("a", 1, 2))
+    copy_plan("other")
+    sonic.run(on("a", 1, 2, protected=True))
+    run_json("allocate fleet.yaml --release a --out other")
+    result = run_json("apply fleet.yaml other --yes --state plan/applied", code=1)
+    assert codes(result) == ["old-checkout"]

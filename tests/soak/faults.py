@@ -79,6 +79,8 @@ def double_url(world):
 
 
 def swap_urls(world):
+    if not world.is_known:
+        return None
     _swap(world, checkout := world.random.choice([world.true, world.other]))
     return f"in {checkout}"
 

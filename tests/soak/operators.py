@@ -83,6 +83,7 @@ def pull(world):
     world.other = world.true.copy("bob" if str(world.true) != "bob" else "ann")
     if world.random.random() < 0.3:
         world.other.forget_last_applies()
+        world.is_settled = False
     if world.random.random() < 0.5:
         world.true, world.other = world.other, world.true
     return f"{world.true} is the true one"
@@ -129,10 +130,12 @@ def run_other(world):
     """If it is let through with changes of its own, it was first, and so is the true one."""
     ran, result = world.run(world.other, sync=_turn_or_apply(world))
     applied = result and (result.applied if ran.is_sync else result)
-    was_let_through = ran.written or (applied and any(report.ready for report in applied.slices))
+    is_refused = not applied or any(p.code == "old-checkout" for p in applied.problems)
+    was_let_through = not is_refused and (ran.written or any(s.ready for s in applied.slices))
     is_behind = world.other.latest.id in [version.id for version in world.true.chain[:-1]]
     if was_let_through and not is_behind:
         world.true, world.other = world.other, world.true
+        world.may_need_take_over |= not applied.ok  # each may now have a pod
     return _told(ran, result)
 
 
@@ -165,7 +168,7 @@ def mistype_out(world):
     world.allocate(typo)
     if not typo.chain:
         return None
-    if world.random.random() < 0.5:
+    if world.random.random() < 0.5 and world.is_known:
         return _told(*world.run(typo))
     return _run_and_undo(world, typo, list(PODS))
 
@@ -183,7 +186,10 @@ def clone(world):
     if world.true.is_swapped or world.switches.aliases:
         return None
     world.may_need_take_over |= not world.is_settled
-    world.state += "+"
+    world.state, world.is_known = world.state + "+", False
+    for spot, job in () if world.is_settled else list(world.oracle.jobs.items()):
+        if not job.circuits and spot.pod in PODS:  # neither the light nor the history shows it
+            del world.oracle.jobs[spot]
     world.true = world.true.copy(min({"eve", "joe", "kim"} - {str(world.true), str(world.other)}))
     return _told(*world.run(world.true, sync=_turn_or_apply(world)))
 
@@ -216,7 +222,7 @@ def settle(world):
     for spot in world.oracle.jobs.keys() - world.true.latest.slices.keys():
         del world.oracle.jobs[spot]  # it was down, so no server saw it stop
     world.tally["turns that converged"] += 1
-    world.may_need_take_over, world.is_settled = False, True
+    world.may_need_take_over, world.is_settled, world.is_known = False, True, True
     return f"from {world.true}" + ", by --take-over" * bool(needed)
 
 

@@ -29,6 +29,7 @@ class World:
         # Set when something happened that only --take-over is promised to get out of.
         self.may_need_take_over = False
         self.is_settled = False
+        self.is_known = False  # the state has seen every pod
         self._calls_left, self._ambush, self._counting = None, None, threading.RLock()
         write_fleet(*self.switches.pods(), path=self.true.fleet)
         if cluster:

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from tpuplan.files.plan.ancestry import Ancestry
-from tpuplan.model.applied import Anchor, Lineage
+from tpuplan.model.applied import Lineage
 from tpuplan.model.problem import Problem
 from tpuplan.text.words import listed
 
@@ -15,9 +15,10 @@ def follows(ancestry: Ancestry, lineage: Lineage) -> bool:
     """True too where nothing is known to have been applied."""
     if lineage.digest is None or any(head in ancestry.places for head in lineage.heads):
         return True
+    anchor = lineage.anchor
     return lineage.is_version_1 and any(
-        Anchor(link.entry.serial, link.entry.time, link.digest) == lineage.anchor
-        if link.entry and lineage.anchor
+        link.digest == anchor.digest and anchor[:2] in link.lines
+        if link.entry and anchor
         else link.digest == lineage.digest
         for link in ancestry.links
     )

@@ -31,6 +31,7 @@ class Link:
     parent: "Link | None" = field(default=None, repr=False)
     events: list[LoggedEvent] = field(default_factory=list)
     entry: Entry | None = None
+    lines: set[tuple[int, str]] = field(default_factory=set)  # the serial and time of each
 
 
 class LastApply(NamedTuple):
@@ -126,7 +127,9 @@ def read_ancestry(
     last = None
     for entry in entries:
         if is_plan_change(entry):
-            last = _link(entry, _parent(entry, latest, last))
+            parent = _parent(entry, latest, last)
+            last = parent if parent and _is_about_waiting(entry) else _link(entry, parent)
+            last.lines.add((entry.serial, entry.time))
             latest[last.digest] = last
         elif is_rehearsal == plan.rehearsal:  # or the lines are about other switches
             applies |= _applies(entry, latest)
@@ -150,13 +153,29 @@ def _parent(entry: Entry, latest: dict[str, Link], last: Link | None) -> Link | 
 def _link(entry: Entry, parent: Link | None) -> Link:
     """Who made a change, when, and in which words is no part of its meaning."""
     digest, events = str(entry.data["to"]), entry.events
+    running = _about_running(entry)
     meaning = [
         parent and parent.id,
         digest,
-        sorted((fold(event.slice), event.event, str(event.owner)) for event in events),
-        sorted(fold(name) for name, _ in entry.waits),
+        sorted((fold(e.slice), e.event, str(e.owner)) for e in events if e.slice in running),
     ]
     return Link(_id(meaning), digest, parent, events, entry)
+
+
+def _is_about_waiting(entry: Entry) -> bool:
+    """No pod was ever given such a change, so a checkout that lacks it is not old."""
+    data = entry.data
+    is_same_plan = data.get("from") == data["to"] and not _is_fresh(entry)
+    return is_same_plan and not (data.get("terms_before") or _about_running(entry))
+
+
+def _about_running(entry: Entry) -> set[str]:
+    """The names in its events, but for those of requests that only stopped waiting."""
+    return {
+        event.slice
+        for event, written in zip(entry.events, entry.data["events"], strict=True)
+        if event.event != Happening.RELEASED or "before" in written
+    }
 
 
 def _unrecorded(digest: str) -> Link:

@@ -41,17 +41,24 @@ def _claim_the_last_apply(survey: PodSurvey) -> bool:
         return False
     slices = [placed for placed in every if fold(placed.pod) == fold(survey.pod.name)]
     wired = dict(zip(slices, _circuits_of(survey, slices), strict=True))
-    rest = {}
-    for switch in survey.known:
-        left = {pair for circuits in wired.values() for pair in circuits.get(switch.name, ())}
-        if not left <= switch.table.pairs:
-            return False
-        rest[switch.name] = set(switch.table.pairs - left)
-    if foreign_digest(rest) not in (None, last.foreign):
-        return False
+    left = {s.name: set().union(*(c.get(s.name, ()) for c in wired.values())) for s in survey.known}
+    rest = {s.name: set(s.table.pairs - left[s.name]) for s in survey.known}
+    is_as_left = all(left[s.name] <= s.table.pairs for s in survey.known)
+    is_as_left &= foreign_digest(rest) in (None, last.foreign)
     for placed, circuits in wired.items():
-        _claim(survey, placed, circuits, ancestry.placed_by(placed.name, last.link))
-    return True
+        placed_by = ancestry.placed_by(placed.name, last.link)
+        if is_as_left:
+            _claim(survey, placed, circuits, placed_by)
+        elif not placed.shape.is_whole_cubes or _has_vanished(survey, placed, circuits):
+            _claim(survey, placed, {}, placed_by)  # nothing shows that it has ended
+    return is_as_left
+
+
+def _has_vanished(survey: PodSurvey, placed: Slice, circuits: Circuits) -> bool:
+    """The plan has taken it away, and no switch reads anything for it, which may be false."""
+    now = survey.records.planned.get(fold(placed.name))
+    is_seen = any(circuits.get(s.name, set()) & s.table.pairs for s in survey.known)
+    return not is_seen and not (now and now.spot == placed.spot)
 
 
 def _doubt(survey: PodSurvey) -> None:

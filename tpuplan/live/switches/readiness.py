@@ -13,7 +13,7 @@ def hindrances(survey: PodSurvey) -> dict[str, str]:
     reasons = {s.name: "it is broken" for s in survey.slices if s.state is SliceState.BROKEN}
     distrusted = [(s.name, survey.distrust) for s in survey.slices if survey.distrust]
     found = _on_known_switches(survey), _on_the_others(survey), _still_running(survey)
-    for name, reason in chain(distrusted, *found):
+    for name, reason in chain(distrusted, *found, _unrecorded(survey)):
         reasons.setdefault(name, reason)
     return reasons
 
@@ -22,6 +22,16 @@ def _still_running(survey: PodSurvey) -> Iterator[tuple[str, str]]:
     for running in survey.records.leaving():
         for name in sorted(survey.records.waiting_for(running)):
             yield name, f"it waits for {running.name} to stop"
+
+
+def _unrecorded(survey: PodSurvey) -> Iterator[tuple[str, str]]:
+    """A job on a slice that has no circuit and no record could be stopped without the gate."""
+    state = survey.state
+    if state.lineage.is_version_1 and state.lineage.digest == survey.records.ancestry.plan.digest:
+        return
+    for key, placed in survey.records.planned.items():
+        if not placed.shape.is_whole_cubes and key not in state.slices:
+            yield placed.name, "it has not been applied"
 
 
 def _on_known_switches(survey: PodSurvey) -> Iterator[tuple[str, str]]:
