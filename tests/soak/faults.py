@@ -1,4 +1,4 @@
-"""Steps that go wrong around tpuplan. Each gives its line for the log, or None if it did nothing."""
+"""Steps that go wrong around tpuplan. Each gives its log line, or None if it did nothing."""
 
 from tests.soak import cluster
 from tests.soak.switches import CUBES, PODS

@@ -98,7 +98,8 @@ def _turn_or_apply(world):
 def _told(run, result):
     problems = result and (result.blockers if run.is_sync else result.problems)
     codes = sorted({problem.code for problem in problems}) if result else "killed or refused"
-    return f"{'sync' if run.is_sync else 'apply'} in {run.checkout}: {codes}, wrote {sorted(run.written)}"
+    command = "sync" if run.is_sync else "apply"
+    return f"{command} in {run.checkout}: {codes}, wrote {sorted(run.written)}"
 
 
 def run(world):

@@ -124,7 +124,7 @@ class World:
             self.oracle.note_applied(run, pod, pod in run.written | started)
 
     def follow_cluster(self, checkout):
-        """A job starts on an active Slice, whether or not tpuplan has seen that. It ends with it."""
+        """A job lives as long as its Slice is active, whether or not tpuplan has seen that."""
         states, jobs = self.cluster.states(), self.oracle.jobs
         for spot in [spot for spot in jobs if spot.pod == POD]:
             if states[spot.name][0] == "FAILED":
