@@ -122,6 +122,7 @@ def test_a_reformatted_folder_passes_and_keeps_its_bytes(planned):
     run_json("verify fleet.yaml plan")
     allocate(flags="--slice n=2x2x1")
     assert {name for name, data in snapshot().items() if data != before[name]} == {
+        "history.jsonl",
         "plan.yaml",
         "changes.yaml",
     }

@@ -64,3 +64,11 @@ def test_sigterm_ends_the_run_and_the_hook_and_cuts_nothing(served, command):
         assert process.wait(60) == (0 if "--every" in command else 130)
     wait_for(lambda: has_ended("child"))
     assert served.lit() == lit
+
+
+def test_a_dead_job_does_not_get_the_whole_limit(sonic, monkeypatch):
+    monkeypatch.setattr("tpuplan.live.hooks._SECONDS_FOR_THE_DEAD", 0.1)
+    sonic.run(ask("a", "4x4x8"))
+    mark("failed", "east/c1/h1")
+    sonic.plan()
+    assert ready(sonic.apply(f"--before-stop '{HANGS}'")) == {"a"}

@@ -151,7 +151,7 @@ def test_a_rehearsals_plan_reaches_no_real_switch(sonic):
 
 
 def test_a_small_slice_is_not_ready_in_a_run_that_was_refused(sonic):
-    sonic.put("x00", 1, 1)
+    sonic.put("x00", 1, 5)
     sonic.plan(on("a", 1, 2), ask("small", "2x2x1"))
     assert not ready(sonic.apply(code=1))
 

@@ -1,5 +1,6 @@
 """Switches whose readings are empty or false. Not knowing is never a reason to cut."""
 
+import shutil
 import time
 from pathlib import Path
 
@@ -111,3 +112,36 @@ def test_a_failed_switch_is_safe_once_no_plan_needs_it(rig):
     mark("failed", "east/x00")
     rig.run()
     assert is_safe("east/x00") is True
+
+
+def test_a_slice_whose_circuits_are_made_again_is_named_as_interrupted(sonic):
+    write_requests(on("a", 1, 2))
+    run_json(TURN)
+    lie(sonic, Lie.DARK, "x00", reads=1)
+    assert [s.touched for s in turn_at(0).applied.slices] == [False]
+    lie(sonic, Lie.DARK, "x00")
+    assert turn_at(0, timeout=0.02).applied.interrupted == ("a",)
+
+
+def test_a_switch_that_is_replaced_interrupts_nobody(rig):
+    rig.run(on("a", 1, 2))
+    mark("failed", "east/x00")
+    rig.run()
+    rig.wipe("x00")
+    mark("ok", "east/x00")
+    assert not rig.run()["interrupted"] and rig.lit() == rig.wanted()
+
+
+def test_a_small_slice_that_has_moved_is_ready_to_start(sonic):
+    assert sonic.run(ask("small", "2x2x1"))["slices"][0]["touched"]
+    assert not sonic.apply()["slices"][0]["touched"]
+    mark("failed", "east/c1")
+    assert sonic.run()["slices"][0]["touched"]
+
+
+def test_a_lost_state_is_rebuilt_although_its_first_reading_was_false(rig):
+    rig.run(on("a", 1, 2))
+    shutil.rmtree("plan/applied")
+    lie(rig, Lie.EMPTY, reads=1)
+    turn_at(0, timeout=0.02)
+    assert ready(rig.apply()) == {"a"}

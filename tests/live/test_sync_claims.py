@@ -27,7 +27,10 @@ def running(rig):
 def test_a_slice_is_not_ready_under_skip(running):
     write_requests(A, ask("b", "4x4x4"))
     assert ending("--skip x00") == (5, "Not in sync: 1 blocker.", False)
-    assert [(b["code"], b["slice"]) for b in report()["blockers"]] == [("not-ready", "b")]
+    assert [(b["code"], b["slice"]) for b in report()["blockers"]] == [
+        ("not-ready", "b"),
+        ("skipped", None),
+    ]
     assert ending("--skip x00") == (1, "Not in sync: 1 blocker.", False)
     assert ending() == (0, "In sync.", True)
 

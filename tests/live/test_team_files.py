@@ -41,5 +41,5 @@ def test_nor_is_one_whose_file_the_plan_does_not_know():
     assert text != plan.read_text()
     plan.write_text(text)
     write("teams/b.yaml", "")
-    run_json(TURN, "--accept-edits", code=1)
+    run_json(TURN, "--accept-edits", code=3)
     assert planned().keys() == {"ours", "theirs"}

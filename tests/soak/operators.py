@@ -188,6 +188,7 @@ def clone(world):
         return None
     world.may_need_take_over |= not world.is_settled
     world.state, world.is_known = world.state + "+", False
+    world.oracle.applied.clear()
     for spot, job in () if world.is_settled else list(world.oracle.jobs.items()):
         if not job.circuits and spot.pod in PODS:  # neither the light nor the history shows it
             del world.oracle.jobs[spot]

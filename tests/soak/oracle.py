@@ -114,7 +114,7 @@ class Oracle:
     def stop(self, run, job, how):
         cause = self._cause(run, job, lambda version: job.spot not in version.slices)
         assert cause, f"{job.spot} was running, and {how} with no permit's cause"
-        is_unknown = cause == "take-over" and job.state != run.state
+        is_unknown = job.spot.pod in run.take_over and job.state != run.state
         if job.is_up and not is_unknown:
             assert job.hook, f"{job.spot} was running, and {how} before its hook"
             is_clear = job.hook.is_done or self._has_failed(run, job)

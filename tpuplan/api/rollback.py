@@ -44,7 +44,8 @@ def rollback(
         to, changes = store.changes_since(to)
         sources = running.sources.with_earlier(change.sources for change in changes)
         found = proved(fleet, running, roll_back(fleet, running, changes, to), options, sources)
-        if dry_run or not (found.changed and may_be_synced):
+        will_be_refused = running.rehearsal != fleet.rehearsal
+        if dry_run or will_be_refused or not (found.changed and may_be_synced):
             return found
         if not is_paused(states.path):
             states.make()

@@ -72,7 +72,7 @@ class Gate:
     def prepare(self, cuts: Iterable[Cut]) -> list[Future[str | None]]:
         """Start the hooks that these will need."""
         stops = (cut for cut in cuts if cut.is_stop and cut.key in self.agreed)
-        return [self.hooks.run(c.key, c.slice, c.pod) for c in stops if not self.objection(c)]
+        return [self._hook(cut) for cut in stops if not self.objection(cut)]
 
     def finish(self) -> None:
         self.hooks.forget(wanted=self.agreed.keys(), failed=self.failed)
@@ -109,20 +109,23 @@ class Gate:
             return Problem("protected", message, pod=cut.pod, slice=cut.slice)
         return Grounds.TAKEN_OVER, "an operator took the pod over"
 
+    def _hook(self, cut: Cut) -> Future[str | None]:
+        return self.hooks.run(cut.key, cut.slice, cut.pod, is_down=self.is_restart(cut))
+
     def _checkpoint(self, cut: Cut) -> Problem | None:
         about = partial(Problem, pod=cut.pod, slice=cut.slice)
         if cut.key not in self.agreed:
             message = f"{cut.slice} has begun to run since its stop was agreed to; run again"
             return about("not-confirmed", message)
-        run = self.hooks.run(cut.key, cut.slice, cut.pod)
+        run = self._hook(cut)
         if not run.done():
-            message = f"{cut.slice} runs on until its --before-stop has ended"
+            message = f"{cut.slice} keeps its place until its --before-stop has ended"
         elif not (fault := run.result()):
             return None
         elif self.is_restart(cut):
             message = (
-                f"--before-stop failed for {cut.slice} ({fault}); it was already down, so its "
-                "repair goes on"
+                f"--before-stop failed for {cut.slice} ({fault}); it was already down, so that "
+                "does not hold up its repair"
             )
             self.warnings.append(about("before-stop", message, severity="warning"))
             return None

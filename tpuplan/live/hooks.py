@@ -15,6 +15,7 @@ from tpuplan.text.units import duration_text
 Hook = str | Callable[[str, str], str | None] | None
 
 DEFAULT_HOOK_TIMEOUT = 600.0
+_SECONDS_FOR_THE_DEAD = 20  # such a job has nothing to save, and its repair is waiting
 _MOST_AT_ONCE = 64
 _POLL_SECONDS = 0.02
 _SECONDS_TO_END = 2
@@ -32,12 +33,14 @@ class Hooks:
         self._places = threading.Semaphore(_MOST_AT_ONCE)
         self._closed = threading.Event()
 
-    def run(self, key: Hashable, name: str, pod: str) -> Future[str | None]:
+    def run(self, key: Hashable, name: str, pod: str, *, is_down: bool) -> Future[str | None]:
         """Started once for each key. Its result is what went wrong."""
         if key not in self._runs:
             self._runs[key] = Future()
+            limit = min(self.timeout, _SECONDS_FOR_THE_DEAD) if is_down else self.timeout
             if self.hook:
-                threading.Thread(target=self._watch, args=(key, name, pod), daemon=True).start()
+                arguments = key, name, pod, limit
+                threading.Thread(target=self._watch, args=arguments, daemon=True).start()
             else:
                 self._finish(key, None)
         return self._runs[key]
@@ -54,10 +57,10 @@ class Hooks:
         self._closed.set()
         wait(self._runs.values(), _SECONDS_TO_END + 1)
 
-    def _watch(self, key: Hashable, name: str, pod: str) -> None:
+    def _watch(self, key: Hashable, name: str, pod: str, limit: float) -> None:
         with self._places:
             try:
-                self._finish(key, self._call(name, pod))
+                self._finish(key, self._call(name, pod, limit))
             except Exception as error:
                 self._finish(key, str(error) or type(error).__name__)
 
@@ -65,13 +68,13 @@ class Hooks:
         self._ends[key] = time.monotonic()
         self._runs[key].set_result(fault)
 
-    def _call(self, name: str, pod: str) -> str | None:
+    def _call(self, name: str, pod: str, limit: float) -> str | None:
         if self._closed.is_set():
             return "it was interrupted"
         if not isinstance(self.hook, str):
             called = Future[str | None]()
             threading.Thread(target=self._function, args=(called, name, pod), daemon=True).start()
-            return self._within_limit(called.done) or called.result()
+            return self._within(limit, called.done) or called.result()
         # A name is users' text, so it goes in the environment and never into the command. The
         # output goes to stderr, so that stdout stays one JSON document.
         with subprocess.Popen(
@@ -82,7 +85,7 @@ class Hooks:
             stdout=2,
             start_new_session=True,
         ) as process:
-            if fault := self._within_limit(lambda: process.poll() is not None):
+            if fault := self._within(limit, lambda: process.poll() is not None):
                 _end(process)
         return fault or (f"exit code {process.returncode}" if process.returncode else None)
 
@@ -93,11 +96,11 @@ class Hooks:
         except Exception as error:
             called.set_exception(error)
 
-    def _within_limit(self, is_done: Callable[[], bool]) -> str | None:
-        deadline, pause = time.monotonic() + self.timeout, _POLL_SECONDS / 64
+    def _within(self, limit: float, is_done: Callable[[], bool]) -> str | None:
+        deadline, pause = time.monotonic() + limit, _POLL_SECONDS / 64
         while not is_done():
             if time.monotonic() >= deadline:
-                return f"it was ended after {duration_text(self.timeout)}, the --hook-timeout"
+                return f"it was ended after {duration_text(limit)}, the --hook-timeout"
             if self._closed.wait(pause := min(2 * pause, _POLL_SECONDS)):
                 return "it was interrupted"
         return None

@@ -9,7 +9,7 @@ from tpuplan.results.allocation import Allocation, Stop
 from tpuplan.results.applied import Applied
 from tpuplan.text.words import listed, owned
 
-_WARNINGS = {"broken": "broken-slice", "at-risk": "at-risk"}
+_WARNINGS = {"broken": "broken-slice", "at-risk": "at-risk", "file-gone": "file-gone"}
 
 
 def stop_put_off(stop: Stop, most: int, *, is_hourly: bool) -> Problem:
@@ -68,7 +68,10 @@ def live_blockers(applied: Applied, allocation: Allocation) -> list[Problem]:
     if not (applied.dry_run or (applied.was_read and applied.matches) or errors_in(blockers)):
         message = "the live systems are not known to match the plan; see `tpuplan apply --dry-run`"
         blockers.append(Problem("not-ready", message))
+    for switch in (switch for switch in applied.switches if switch.state == "skipped"):
+        message = f"{switch.pod}/{switch.switch} was skipped, so its circuits are not known"
+        blockers.append(Problem("skipped", message, severity="warning", pod=switch.pod))
     for name in applied.interrupted:
-        message = f"{name} was interrupted, as a switch had lost its circuits; restart its job"
+        message = f"{name} was interrupted, as circuits of it were lost or dark; restart its job"
         blockers.append(Problem("slice-interrupted", message, severity="warning", slice=name))
     return blockers

@@ -7,6 +7,7 @@ from tpuplan.text.words import quoted, suggestion
 
 _WARNINGS = """
     broken-slice degraded-slice repeated-failure too-many-spares at-risk slice-interrupted
+    skipped file-gone
     unfinished unprinted torn-line no-routes repeated-option ignored-column cut-short
 """
 _ERRORS = """

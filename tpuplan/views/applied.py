@@ -93,7 +93,10 @@ def _not_read(applied: Applied) -> list[str]:
 def outcome_view(applied: Applied, *, everything: bool) -> Group:
     most = None if everything else MOST_ROWS
     did = f"Wrote to {applied.written}." if applied.written else "Nothing was changed."
-    systems = ["switches"] * bool(applied.switches) + ["Slices"] * bool(applied.clusters)
+    is_skipped = any(report.state == "skipped" for report in applied.switches)
+    systems = ["switches" + " that were read" * is_skipped] * bool(applied.switches) + [
+        "Slices"
+    ] * bool(applied.clusters)
     verdict = (
         f"The {listed(systems)} match the plan."
         if applied.matches

@@ -19,9 +19,11 @@ def lower_flag(folder: Path) -> None:
     (folder / WORK / _HELD).unlink(missing_ok=True)
 
 
-def release(folder: Path) -> None:
+def release(folder: Path) -> bool:
     with suppress(OSError):  # as a rule there is no flag
         (folder / WORK / _HELD).replace(folder / WORK / _RELEASED)
+        return True
+    return False
 
 
 def is_released(folder: Path) -> bool:

@@ -10,6 +10,7 @@ from tpuplan.model.circuit import Pair
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.text.names import fold
+from tpuplan.topology.cube import WHOLE_CUBE
 
 Circuits = dict[str, set[Pair]]  # by switch
 
@@ -21,9 +22,11 @@ def foreign_digest(foreign: Circuits) -> str | None:
 
 def make_claims(survey: PodSurvey, *, take_over: bool) -> None:
     state, switches = survey.state, survey.records.switches
-    is_lost = state.lineage.digest is None and not state.slices and not any(survey.owned.values())
-    if is_lost and not _claim_the_last_apply(survey):
-        _doubt(survey)
+    if state.lineage.digest is None and not state.slices and not any(survey.owned.values()):
+        if not _claim_the_last_apply(survey, presumes=True):
+            _doubt(survey)
+    elif state.settled is None and survey.records.follows and not _has_run_a_torus(survey):
+        _claim_the_last_apply(survey, presumes=False)  # the first reading may have been false
     if take_over:
         for placed, circuits in _explained(survey, {s: its.doubted for s, its in switches.items()}):
             _claim(survey, placed, circuits, placed_by=None)
@@ -32,8 +35,8 @@ def make_claims(survey: PodSurvey, *, take_over: bool) -> None:
     _claim_lookalikes(survey, take_over=take_over)
 
 
-def _claim_the_last_apply(survey: PodSurvey) -> bool:
-    """Only if the switches hold just what it left."""
+def _claim_the_last_apply(survey: PodSurvey, *, presumes: bool) -> bool:
+    """Only if the switches hold just what it left. It `presumes` that unseen slices run."""
     ancestry = survey.records.ancestry
     last = ancestry.last_apply(survey.pod.name)
     every = ancestry.slices_after(last.link) if last else None
@@ -47,11 +50,18 @@ def _claim_the_last_apply(survey: PodSurvey) -> bool:
     is_as_left &= foreign_digest(rest) in (None, last.foreign)
     for placed, circuits in wired.items():
         placed_by = ancestry.placed_by(placed.name, last.link)
-        if is_as_left:
+        if is_as_left and any(pairs - survey.owned[s].keys() for s, pairs in circuits.items()):
             _claim(survey, placed, circuits, placed_by)
-        elif not placed.shape.is_whole_cubes or _has_vanished(survey, placed, circuits):
+            survey.is_rebuilt = True
+        elif presumes and (
+            not placed.shape.is_whole_cubes or _has_vanished(survey, placed, circuits)
+        ):
             _claim(survey, placed, {}, placed_by)  # nothing shows that it has ended
     return is_as_left
+
+
+def _has_run_a_torus(survey: PodSurvey) -> bool:
+    return any(its.was_ready and its.mask == WHOLE_CUBE for its in survey.state.slices.values())
 
 
 def _has_vanished(survey: PodSurvey, placed: Slice, circuits: Circuits) -> bool:

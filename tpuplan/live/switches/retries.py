@@ -21,6 +21,7 @@ class Retries:
     def __init__(self, survey: PodSurvey, now: float, *, is_unattended: bool) -> None:
         self.survey, self.now, self.is_unattended = survey, now, is_unattended
         self.made: set[tuple[str, Pair]] = set()  # in this run
+        self.interrupted: dict[str, None] = {}  # running slices that had light on one of those
         self._dark = {
             (switch.name, pair)
             for switch in survey.known
@@ -44,6 +45,8 @@ class Retries:
     def count(self, switch: str, pair: Pair) -> None:
         owned = self.survey.owned[switch][pair]
         self.made.add((switch, pair))
+        if not owned.retries and self._was_working(owned):
+            self.interrupted[owned.slice] = None
         self.survey.owned[switch][pair] = owned._replace(
             retries=owned.retries + 1, retried_at=self.now
         )

@@ -29,6 +29,7 @@ class PodSurvey:
             if name not in skipped and name not in pod.switches_down
         ]
         self.distrust: str | None = None  # why no slice here can be called ready
+        self.is_rebuilt = False  # its state, from the history
 
     @property
     def known(self) -> list[LiveSwitch]:
@@ -52,6 +53,7 @@ class PodSurvey:
                     for pair, owned in self.owned[switch.name].items()
                     if pair not in switch.table.pairs
                     and owned.light is Light.LIT
+                    and not owned.is_freed
                     and fold(owned.slice) in running
                 }
                 & set(self.wanted[switch.name].values())
@@ -70,8 +72,8 @@ class PodSurvey:
                 "foreign-circuit",
                 f"pod {self.pod.name} has {counted(len(found), 'foreign circuit')} ({examples}) on "
                 f"cubes that the plan gives to {listed(sorted(names), 4)}. A job may run there: "
-                f"`tpuplan adopt` it. If it is this plan's, give the --state that made it, or "
-                f"pass --take-over --pod {shlex.quote(self.pod.name)}",
+                f"`tpuplan adopt` it. Or is the plan's folder or --state mistyped? To "
+                f"cut it all the same, pass --take-over --pod {shlex.quote(self.pod.name)}",
                 pod=self.pod.name,
                 switch=found[0][0].name,
             )
@@ -90,6 +92,11 @@ class PodSurvey:
             )
 
     def notes(self) -> Iterator[str]:
+        if self.is_rebuilt:
+            yield (
+                f"There was no state for {self.pod.name}, so it is taken from the history's last "
+                "`apply`. If others apply too, give their --state."
+            )
         for name, slices in self.vanished().items():
             is_empty = not next(s for s in self.switches if s.name == name).table.circuits
             what = "has come back empty" if is_empty else "has lost circuits"

@@ -132,9 +132,7 @@ class LiveSwitch:
                 sent = 1
             now, left = time.monotonic(), len(work)
             if (error and (error.is_final or sent == TRIES)) or (not error and now >= deadline):
-                said = (
-                    error or f"it answered as if it had, but not so its read-back in {timeout:g}s"
-                )
+                said = error or f"it accepted them, but no reading showed that in {timeout:g}s"
                 raise self.halt("write-failed", f"did not {verb} its circuits: {said}")
             if self.session.stop.is_set():
                 raise self.halt("interrupted", "was left half way, as the run was interrupted")

@@ -20,7 +20,7 @@ from tpuplan.live.switches.survey import PodSurvey, try_to_read
 from tpuplan.live.switches.switch import LiveSwitch
 from tpuplan.live.switches.writer import Writer
 from tpuplan.model.fleet import Fleet, Pod
-from tpuplan.model.plan import SliceState
+from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.problem import Problem
 from tpuplan.model.progress import Progress
 from tpuplan.results.applied import Applied, PodOutcome, SliceReport
@@ -48,7 +48,8 @@ class SwitchPod:
         self.retries: Retries | None = None
         self._change: PodChange | None = None
         self._first = Applied()
-        self._had = self._running()
+        self._knows_small_slices = not state.lineage.is_version_1
+        self._had = self._found = self._running()
 
     @property
     def is_written(self) -> bool:
@@ -64,6 +65,7 @@ class SwitchPod:
         if self.is_readable:
             self._identify()
             make_claims(survey, take_over=self.gate.take_over)
+        self._found = self._running()
         vanished, notes = survey.vanished(), tuple(survey.notes())
         survey.take_stock(session.now)
         self.retries = Retries(survey, session.now, is_unattended=session.is_unattended)
@@ -116,8 +118,8 @@ class SwitchPod:
         survey, first = self.survey, self._first.switches
         if not first:  # the run was interrupted before it was read
             return self._first
-        touched = {circuit.slice for r in first for circuit in (*r.remove, *r.add, *r.untuned)}
-        why, pod = hindrances(survey), survey.pod.name
+        touched, why, pod = self._touched(), hindrances(survey), survey.pod.name
+        remade = self.retries.interrupted if self.retries else ()
         return replace(
             self._first,
             switches=tuple(
@@ -128,12 +130,28 @@ class SwitchPod:
                 SliceReport(s.name, pod, s.name not in why, why.get(s.name), s.name in touched)
                 for s in survey.slices
             ),
+            interrupted=tuple(dict.fromkeys((*self._first.interrupted, *remade))),
             problems=tuple(self._outcome_problems()),
             matches=_matches(survey, why),
             has_broken=any(placed.state is SliceState.BROKEN for placed in survey.slices),
             permits=tuple(self._change.stopped) if self._change else (),
             outcomes=tuple(self._outcomes()),
         )
+
+    def _touched(self) -> set[str]:
+        """The slices that this run made or changed; before a change, those that it would."""
+        survey, first = self.survey, self._first.switches
+        if not self._change:
+            return {circuit.slice for r in first for circuit in (*r.remove, *r.add, *r.untuned)}
+        new = {key for key, *_ in self._running() - self._found}
+        return {
+            *(circuit.slice for report in first if report.written for circuit in report.remove),
+            *(survey.wanted[switch][pair] for switch, pair in self.writer.added),
+            *(s.name for s in survey.slices if fold(s.name) in new and self._is_news(s)),
+        }
+
+    def _is_news(self, placed: Slice) -> bool:
+        return placed.shape.is_whole_cubes or self._knows_small_slices
 
     def _identify(self) -> None:
         """Not in a run that has nothing to do, unless they have never been asked."""

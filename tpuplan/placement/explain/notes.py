@@ -51,7 +51,11 @@ def repair_notes(repairs: Repairs, slices: Sequence[Slice]) -> Iterator[Note]:
             if placed.request.protected and name not in repairs.heal:
                 yield Note("protected", f"{who} is protected, so the drain passes it over", name)
             elif name in repairs.admission.options.spared:
-                yield Note("stays", f"{who} is not moved until its stop is allowed: {listed(causes, 3)}", name)
+                yield Note(
+                    "stays",
+                    f"{who} is not moved until its stop is allowed: {listed(causes, 3)}",
+                    name,
+                )
             else:
                 message = f"{who} runs on, with nowhere better to go: {listed(causes, 3)}"
                 yield Note("stays", message, name)

@@ -22,7 +22,7 @@ function drawHistory() {
   fill(find("#history > div"),
     list,
     paged(list, data.history, historyEntry, 10),
-    !data.history.length && hint("No change is recorded. Unless the fleet file says ", make("code", {}, "history: false"), ", the next one is."),
+    !data.history.length && hint("No change is recorded. Unless the fleet file turns the history off, the next one is."),
     data.earlierChanges && hint(make("code", {}, "tpuplan log"), ` has ${counted(data.earlierChanges, "earlier change")}.`),
     data.tornLines && hint(`Passed over: ${counted(data.tornLines, "torn line")} of history.jsonl.`));
   find("#history").hidden = false;
