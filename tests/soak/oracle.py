@@ -162,6 +162,8 @@ class Oracle:
     def _since_placed(self, run, job):
         chain = run.checkout.chain
         places = [at for at, version in enumerate(chain) if version.id in job.placed_by]
+        if job.state != run.state:  # a new state takes the same circuits for the same slice
+            places += [at for at, version in enumerate(chain) if job.spot in version.slices]
         return chain[places[0] + 1 :] if places else ()
 
     def _has_failed(self, run, job):

@@ -26,6 +26,9 @@ def has_cluster(seed):
     return seed % 8 in (1, 2) if seed <= 8 else seed % 8 == 1
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*releases the brake")
+
+
 @pytest.fixture
 def soak(monkeypatch, record_property):
     """Runs one seed. Calls reach the emulator without HTTP, and pauses are short."""

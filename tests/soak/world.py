@@ -98,7 +98,7 @@ class World:
         applied = result.applied if result and run.is_sync else result
         ready = claims.check_ready(self, run, applied) if applied else []
         if starts_jobs:
-            self._start_jobs(run, ready)
+            self._start_jobs(run, ready, is_recorded=bool(applied and applied.ok))
         else:
             claims.check_free(self, ready)
         self.is_settled = False
@@ -118,10 +118,15 @@ class World:
             assert not {"damaged-state", "internal"} & {p.code for p in error.problems}, error
         return None
 
-    def _start_jobs(self, run, ready):
+    def _start_jobs(self, run, ready, *, is_recorded):
+        old = {spot: job.state for spot, job in self.oracle.jobs.items()}
         started = {spot.pod for spot in ready if self.oracle.start(run, spot)}
+        for spot in () if is_recorded else old.keys() & ready:  # a refusal saves no state
+            self.oracle.jobs[spot].state = old[spot]
         for pod in run.written | {spot.pod for spot in ready}:
-            self.oracle.note_applied(run, pod, pod in run.written | started)
+            self.oracle.note_applied(
+                run, pod, pod in run.written or (is_recorded and pod in started)
+            )
 
     def follow_cluster(self, checkout):
         """A job lives as long as its Slice is active, whether or not tpuplan has seen that."""

@@ -73,7 +73,8 @@ def _users(state: PodState, pod: Pod, plan: Plan, part: Failure) -> Iterator[str
             # What is left on a failed switch counts only for a slice that has yet to be stopped.
             its = state.slices.get(fold(owned.slice))
             is_leaving = its and not owned.is_freed and its.spot != spots.get(fold(its.name))
-            counts = is_leaving or switch.name not in pod.switches_down
+            is_excused = switch.name in pod.switches_down and (part.switch or owned.is_freed)
+            counts = is_leaving or not is_excused
             if counts and _uses(pod, switch.name, pair, part):
                 yield owned.slice
 

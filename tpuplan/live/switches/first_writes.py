@@ -9,6 +9,8 @@ from tpuplan.live.switches.writer import Work, Writer
 from tpuplan.model.circuit import Pair
 from tpuplan.model.problem import Problem
 
+_MOST_SUSPECTS = 4
+
 
 def add_one_each(writer: Writer, work: Work) -> None:
     """No two that look alike get the same circuit at once, so a second name sees the first's."""
@@ -29,7 +31,12 @@ def add_one_each(writer: Writer, work: Work) -> None:
 def second_names(writer: Writer) -> Iterator[Problem]:
     """Where our new circuits show on another switch, take them out to see whose they were."""
     survey = writer.survey
-    for suspect in survey.known:
+    before = {name: record.foreign for name, record in survey.records.switches.items()}
+    suspects = [
+        s for s in survey.known if s.table.pairs - survey.owned[s.name].keys() - before[s.name]
+    ]
+    # On many switches, it is the first reading that was false, and a job runs on those circuits.
+    for suspect in suspects if len(suspects) <= _MOST_SUSPECTS else ():
         for other in survey.known:
             echoes = suspect.table.pairs.difference(survey.owned[suspect.name])
             ours = [pair for pair in echoes if (other.name, pair) in writer.added]
