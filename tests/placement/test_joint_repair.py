@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 import tpuplan
-from tests.support import allocate, ask, by_name, fleet, pod, run, write_fleet
+from tests.support import allocate, ask, by_name, fleet, pod, write_fleet
 from tpuplan import Options
 
 PRIORITIES = 2, 1, 0
@@ -57,19 +57,28 @@ def most_chips(now, before, failed, salvage):
             (s, len(s.cubes) - good[s.name] * (s.pod == name)) for s, to in fates if to == name
         ]
         givers = [s for s, to in here if to is None and salvage and not s.request.protected]
-        # Hall's condition: the strict takers up to one priority, and the others up to another.
-        for strict, lenient in product((-1, *PRIORITIES), repeat=2):
-            wanted = sum(
-                cubes
-                for s, cubes in takers
-                if s.request.priority <= (lenient if s.request.resilient else strict)
+        return any(
+            fits(
+                [(s, n - sum(gift[at] for gift in gifts)) for at, (s, n) in enumerate(takers)],
+                healthy,
+                len(free & degraded),
             )
-            offered = sum(
-                good[s.name] for s in givers if s.request.priority <= max(strict, lenient)
-            )
-            if wanted > healthy + offered + len(free & degraded) * (lenient >= 0):
-                return False
-        return True
+            for gifts in product(*(ways_to_give(giver, takers) for giver in givers))
+        )
+
+    def ways_to_give(giver, takers):
+        """How many cubes go to each taker, by the manual's rule."""
+        own = giver.request.priority
+        for gift in product(*(range(1 + n * (s.request.priority >= own)) for s, n in takers)):
+            heirs = [s for (s, _), n in zip(takers, gift, strict=True) if n]
+            equals = sum(s.shape.chips for s in heirs if s.request.priority == own)
+            if sum(gift) <= good[giver.name] and not 0 < equals < giver.shape.chips:
+                yield gift
+
+    def fits(takers, healthy, degraded):
+        strict = sum(n for s, n in takers if not s.request.resilient)
+        needs = [n for _, n in takers]
+        return min(needs, default=0) >= 0 and strict <= healthy and sum(needs) <= healthy + degraded
 
     names, best = [pod.name for pod in now.pods], (0, 0, 0)
     for choice in product(*([None, *(s.request.pods or names)] for s in broken)):
@@ -94,18 +103,17 @@ def test_the_most_chips_run_again_priority_by_priority(salvage):
         result = tpuplan.allocate(now, previous=before, options=Options(salvage=salvage))
         after = {s.name: s for s in result.plan.slices}
         chips = by_priority(after[name] for name in broken if None not in after[name].cubes)
-        # One that gave its healthy cubes away may still be mended with degraded ones.
+        # One that gave its healthy cubes away may then be mended with degraded ones.
         assert chips == best or (chips > best and salvage and "link" in str(failed)), seed
         assert not result.stops and (result.repairs is None or result.repairs.proved)
         some_left += result.repairs is not None
         owners = {(s.pod, cube): s for s in after.values() for cube in s.held}
         for was in (s for s in before.slices if None in after[s.name].cubes):
-            for heir in {owners.get((was.pod, cube)) for cube in was.held} - {
-                None,
-                after[was.name],
-            }:
-                assert salvage and not was.request.protected, seed
-                assert heir.request.priority >= was.request.priority, seed
+            heirs = {owners.get((was.pod, cube)) for cube in was.held} - {None, after[was.name]}
+            assert not heirs or (salvage and not was.request.protected), seed
+            assert all(heir.request.priority >= was.request.priority for heir in heirs), seed
+            equals = [s.shape.chips for s in heirs if s.request.priority == was.request.priority]
+            assert not 0 < sum(equals) < was.shape.chips, seed
         again = tpuplan.allocate(now, previous=result.plan, options=Options(salvage=salvage))
         assert not again.changed, seed
     assert some_left > 20
@@ -116,7 +124,10 @@ def test_two_small_repairs_beat_one_larger():
     allocate(ask("big", "4x4x16"), ask("a", "4x4x12"), ask("b", "4x4x12"))
     lost = ["c1", "c2", "c5", "c8"]
     write_fleet(pod(cubes=12), failed=[f"cube east/{cube}" for cube in lost])
-    states = {name: s["state"] for name, s in by_name(allocate(code=4)["slices"]).items()}
+    states = {
+        name: s["state"]
+        for name, s in by_name(allocate(flags="--no-salvage", code=4)["slices"]).items()
+    }
     assert states == {"big": "broken", "a": "ok", "b": "ok"}
 
 
@@ -124,10 +135,8 @@ def test_two_broken_slices_make_one_that_runs():
     write_fleet(pod())
     allocate(ask("a", "4x4x8", priority=1), ask("b", "4x4x8"))
     write_fleet(pod(), failed=["host east/c1/h1", "host east/c3/h1"])
-    shown = run("allocate fleet.yaml").stdout
-    assert "--salvage would bring back 1 slice on 128 chips" in shown and "optimal" not in shown
-    assert allocate(code=4)["solver"]["status"] == "feasible"
-    found = allocate(flags="--salvage --max-stops 0", code=4)
+    assert not allocate(flags="--no-salvage", code=4)["restarts"]
+    found = allocate(flags="--max-stops 0", code=4)
     slices = by_name(found["slices"])
     assert (slices["a"]["cubes"], slices["b"]["cubes"]) == (["c4", "c2"], [None, None])
     assert {"slice": "b", "event": "broken", "cause": "--salvage gave c4 to a"} in found["events"]
@@ -142,17 +151,54 @@ def test_a_small_slice_takes_one_cube_of_a_lower_broken_torus():
     before = by_name(allocate()["slices"])
     lost = before["low"]["cubes"][0], before["high"]["cubes"][0]
     write_fleet(pod(), failed=[f"cube east/{cube}" for cube in lost])
-    slices = by_name(allocate(flags="--salvage", code=4)["slices"])
+    slices = by_name(allocate(code=4)["slices"])
     assert slices["high"]["state"] == "ok" and slices["low"]["cubes"].count(None) == 2
 
 
-def test_the_note_is_what_the_same_run_does_with_the_flag():
-    write_fleet(pod(cubes=7, spares=1))
-    allocate(ask("big", "4x8x8"), ask("small", "4x4x8"))
-    write_fleet(pod(cubes=7, spares=1), failed=[f"host east/c{n}/h1" for n in (1, 2, 5)])
-    promised = allocate(flags="--dry-run", code=4)["repairs"]["salvage"]
-    assert (promised["chips"], promised["instead_of_chips"]) == (256, 128)
-    assert by_name(allocate(flags="--salvage", code=4)["slices"])["big"]["state"] == "ok"
+@pytest.mark.parametrize(("small", "revived"), [(1, 0), (2, 2)])
+def test_a_slice_gives_to_equals_only_for_as_many_chips_in_all(small, revived):
+    count = 4 + 2 * small
+    write_fleet(pod(cubes=count))
+    allocate(ask("big", "4x8x8"), *(ask(f"s{n}", "4x4x8") for n in range(small)))
+    lost = ["c1", "c2", *(f"c{n}" for n in range(5, count + 1, 2))]
+    write_fleet(pod(cubes=count), failed=[f"cube east/{cube}" for cube in lost])
+    slices = by_name(allocate(ask("big", "4x8x8"), flags="", code=4)["slices"])
+    if revived:  # the two together are as large, so either way brings back 256 chips
+        assert sum(64 * len(s["cubes"]) for s in slices.values() if s["state"] == "ok") == 256
+    else:
+        assert (
+            slices["big"]["cubes"] == [None, None, "c3", "c4"] and slices["s0"]["state"] == "broken"
+        )
+
+
+def test_a_gang_that_cannot_run_takes_no_spare_and_evicts_nobody():
+    write_fleet(pod(cubes=5, spares=1))
+    allocate(ask("g", "4x4x4", count=3, priority=5), ask("lone", "4x4x4", protected=True))
+    before = by_name(allocate()["slices"])
+    lost = [before[name]["cubes"][0] for name in ("g/1", "g/2", "lone")]
+    write_fleet(pod(cubes=5, spares=1), failed=[f"cube east/{cube}" for cube in lost])
+    result = allocate(flags="--preempt", code=4)
+    assert list(by_name(result["restarts"])) == ["lone"] and not result["stops"]
+    assert (
+        "its gang runs only if 1 more member can be repaired too" in result["notes"][0]["message"]
+    )
+
+
+def test_a_repair_that_lets_a_gang_run_brings_back_all_its_chips():
+    write_fleet(pod(cubes=6, spares=1))
+    before = by_name(allocate(ask("g", "4x4x4", count=3), ask("lone", "4x4x8"))["slices"])
+    lost = [before[name]["cubes"][0] for name in ("g/1", "lone")]
+    write_fleet(pod(cubes=6, spares=1), failed=[f"cube east/{cube}" for cube in lost])
+    assert list(by_name(allocate(flags="--no-salvage", code=4)["restarts"])) == ["g/1"]
+
+
+def test_room_is_made_for_all_the_repairs_at_once():
+    """One at a time, the first would evict `one`, and the second then `two`."""
+    high = ask("a", "4x4x4", priority=5), ask("b", "4x4x4", priority=5)
+    write_fleet(pod(cubes=5))
+    before = by_name(allocate(*high, ask("one", "4x4x4"), ask("two", "4x4x8"))["slices"])
+    write_fleet(pod(cubes=5), failed=[f"cube east/{before[n]['cubes'][0]}" for n in "ab"])
+    assert list(by_name(allocate(flags="--preempt", code=3)["stops"])) == ["two"]
 
 
 def test_leave_to_evict_costs_no_repair_where_none_is_needed():

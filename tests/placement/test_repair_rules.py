@@ -37,7 +37,7 @@ def test_scarce_spares_go_to_the_highest_priorities_whatever_the_names_and_sizes
     write_fleet(
         pod(cubes=6 + spares), failed=["cube east/c1", "host east/c5/h3", "chip east/c6/1.2.3"]
     )
-    result = allocate(code=4)
+    result = allocate(flags="--no-salvage", code=4)
     states = {placed["request"]["priority"]: placed["state"] for placed in result["slices"]}
     assert states == {7: "ok", 3: "ok" if spares == 2 else "broken", 0: "broken"}
 

@@ -6,9 +6,9 @@ import tpuplan
 from tests.support import cubes, fleet, pod
 from tpuplan.model.fleet import Pod
 from tpuplan.placement.explain import parts_to_mend
+from tpuplan.placement.inventory.diagnose import Diagnosis, diagnose
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.repair.diagnose import Diagnosis, diagnose
 
 
 def test_only_slices_with_nothing_to_find_skip_their_checks(monkeypatch):

@@ -62,9 +62,7 @@ def a_second_identical_run_changes_nothing(step):
     command = replace(step.command, release=None, force=False, max_stops=0)
     if command.rollback:
         command = replace(command, to=len(step.target.history))
-    # An evicted request evicts nobody in the run that evicts it. In the next one it may.
-    is_asked_again = command.queue or step.asked.keys() & set(map(gang_of, step.evicted))
-    if step.moved or (step.evicted and is_asked_again) or command == Command(max_stops=0):
+    if step.moved or command == Command(max_stops=0):
         return
     if command.heal:
         command = replace(
@@ -245,7 +243,8 @@ def a_running_slice_gives_up_no_cube_that_it_could_use_without_getting_another(s
 def no_slice_waits_for_cubes_that_lie_idle_in_its_pod(step):
     site, slices = step.site, step.after.slices.values()
     for placed in slices:
-        if missing := placed["cubes"].count(None):
+        # A gang's members are repaired only together.
+        if (missing := placed["cubes"].count(None)) and "count" not in placed["request"]:
             home = placed["pod"]
             used = {cube for other in slices if other["pod"] == home for cube in held(other)}
             sound = site.cubes_in(home, "ready") - site.dead_cubes(home) - site.weak_cubes(home)

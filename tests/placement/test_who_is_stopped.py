@@ -71,11 +71,13 @@ def homes_of(floor, placed):
     return [h for h in floor.pods if is_alone or floor.domain(h) == floor.domain(placed.pod)]
 
 
-def assert_costs(least, before, result):
+def assert_costs(least, before, result, *claimants):
     was = {placed.name: placed for placed in before.slices}
-    evicted = [was[stop.name] for stop in result.stops if "preempted" in stop.cause]
-    moved = [was[stop.name] for stop in result.stops if "preempted" not in stop.cause]
-    assert not any(placed.request.protected for placed in evicted + moved)
+    # Evictions cascade, so only those for the claim itself are compared.
+    stops = [stop for stop in result.stops if stop.heir in claimants]
+    evicted = [was[stop.name] for stop in stops if "preempted" in stop.cause]
+    moved = [was[stop.name] for stop in stops if "preempted" not in stop.cause]
+    assert not any(was[stop.name].request.protected for stop in result.stops)
     now = {placed.request.name for placed in result.plan.slices}
     if any(s.request.count > 1 and s.request.name in now for s in evicted):
         # A gang that is evicted and placed again may get some of its own cubes back.
@@ -110,7 +112,7 @@ def test_new_requests_stop_the_fewest_chips_at_each_priority_in_turn(seed):
         result = tpuplan.allocate(machine, requests, previous=plan, options=options)
         chips = sum(s.shape.chips for s in result.plan.slices if s.name.startswith("new"))
         assert chips == -min(outcomes)[0]
-        assert_costs(min(outcomes)[1], plan, result)
+        assert_costs(min(outcomes)[1], plan, result, "new0", "new1")
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -131,7 +133,7 @@ def test_a_repair_stops_the_fewest_chips_at_each_priority_in_turn(seed):
         )
         (now,) = (s for s in result.plan.slices if s.name == placed.name)
         assert (None not in now.cubes) == bool(least)
-        assert_costs(least, plan, result)
+        assert_costs(least, plan, result, request.name)
 
 
 def stopped(result):

@@ -15,7 +15,7 @@ from tpuplan.fabric.chips import graph_of
 from tpuplan.fabric.programs import wire
 from tpuplan.integrations.graphml.export import files as graphml_files
 from tpuplan.network.analysis import network_of
-from tpuplan.placement.repair.assess import assessed
+from tpuplan.placement.inventory.assess import assessed
 from tpuplan.topology.base import Topology
 from tpuplan.topology.chip_graph import ChipGraph
 from tpuplan.topology.cube import SWITCHES

@@ -38,7 +38,6 @@ def report(
         history = log(folder) if (folder / HISTORY).exists() else history
     except TpuplanError as error:
         unread += error.problems
-    unwell, salvage = troubles(fleet, plan, changes, history.entries)
     return Report(
         fleet,
         plan,
@@ -46,10 +45,9 @@ def report(
         plan_figures(found.slices, fleet, found.pods, host_availability),
         changes.switches if changes else (),
         tuple(errors_in([*prove(fleet, plan), *(check_changes(plan, changes) if changes else ())])),
-        unwell,
-        salvage,
+        troubles(fleet, plan, history.entries),
         waits(fleet, plan),
-        last_change(fleet, plan, changes, history.entries),
+        last_change(fleet, plan, history.entries),
         history,
         tuple(unread),
     )

@@ -9,7 +9,6 @@ from tpuplan.files.state.store import StateStore
 from tpuplan.files.state.sync_memory import read_memory, save_memory
 from tpuplan.live.brake import Brake
 from tpuplan.live.held_pods import is_left_alone, with_pods_held
-from tpuplan.live.rationing import Rationing
 from tpuplan.live.unattended import stop_put_off
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
@@ -18,6 +17,7 @@ from tpuplan.model.problem import Problem, refusal
 from tpuplan.model.request import Request
 from tpuplan.model.sync_memory import SyncMemory
 from tpuplan.placement.planner import NO_PLAN
+from tpuplan.placement.rationing import Rationing
 from tpuplan.results.allocation import Allocation
 
 _HOUR = 3600

@@ -88,7 +88,12 @@ _PLACING: list[Callable[[Any], Any]] = [
         metavar="N",
         help="Move up to N running slices to make room.",
     ),
-    _flag("--salvage", "Repair with the cubes of broken slices of no higher priority."),
+    click.option(
+        "--salvage/--no-salvage",
+        default=True,
+        show_default=True,
+        help="Repair with the good cubes of less important broken slices.",
+    ),
     _flag("--fresh", "Start over, as if nothing were running."),
     max_stops_option,
     _flag("--no-restarts", "Refuse a plan that restarts any slice."),

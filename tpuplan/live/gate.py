@@ -9,13 +9,13 @@ from functools import partial
 from tpuplan.files.plan.ancestry import Ancestry
 from tpuplan.live.hooks import Hooks
 from tpuplan.model.applied import Running
-from tpuplan.model.history import Happening
+from tpuplan.model.history import EventKind
 from tpuplan.model.permit import Grounds, Permit
 from tpuplan.model.problem import Problem
 from tpuplan.text.words import owned
 
-_BY_FAILURE = Happening.REPAIRED, Happening.BROKEN
-_IN_PLACE = Happening.DEGRADED, Happening.RESTORED
+_BY_FAILURE = EventKind.REPAIRED, EventKind.BROKEN
+_IN_PLACE = EventKind.DEGRADED, EventKind.RESTORED
 
 
 @dataclass(frozen=True, eq=False)

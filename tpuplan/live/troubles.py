@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from tpuplan.model.fleet import Fibre, Fleet, Pod
 from tpuplan.model.holding import failed_as, on_its_block, report_on
 from tpuplan.model.plan import Slice, SliceState
-from tpuplan.placement.repair.assess import assessed
-from tpuplan.placement.repair.diagnose import diagnose
+from tpuplan.placement.inventory.assess import assessed
+from tpuplan.placement.inventory.diagnose import diagnose
 
 
 def marks_in(fleet: Fleet) -> dict[str, set[str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from tpuplan.model.history import Happening
+from tpuplan.model.history import EventKind
 from tpuplan.model.plan import SliceState
 from tpuplan.model.problem import Problem, errors_in, refusal
 from tpuplan.results.allocation import Allocation, Stop
@@ -30,7 +30,7 @@ def check_restarts(allocation: Allocation, most: int, still_down: Collection[str
     broken = (
         event.slice
         for event in allocation.events
-        if event.event is Happening.BROKEN
+        if event.event is EventKind.BROKEN
         and not (event.before and event.before.state is SliceState.BROKEN)
     )
     every = dict.fromkeys((*(restart.name for restart in allocation.restarts), *broken))

@@ -7,7 +7,7 @@ from tpuplan.model.plan import Slice, Unplaced
 from tpuplan.model.request import Request
 
 
-class Happening(StrEnum):
+class EventKind(StrEnum):
     PLACED = "placed"
     ADOPTED = "adopted"
     REPAIRED = "repaired"
@@ -24,7 +24,7 @@ class Happening(StrEnum):
 @dataclass(frozen=True)
 class Event:
     slice: str
-    event: Happening
+    event: EventKind
     cause: str
     owner: str | None = None
     before: Slice | None = None

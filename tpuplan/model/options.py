@@ -20,7 +20,7 @@ class Options:
     heal: tuple[str, ...] = ()
     preempt: bool = False
     max_moves: int = 0
-    salvage: bool = False
+    salvage: bool = True
     no_restarts: bool = False
     queue: bool = False
     replace: tuple[str, ...] = ()

@@ -1,25 +1,25 @@
 """What a placement does to the slices of the plan before it: events, stops and restarts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.history import Event, Happening
+from tpuplan.model.history import Event, EventKind
 from tpuplan.model.holding import failed_as, is_alive, own_holders, without_made_up_places
 from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced
+from tpuplan.placement.decisions import Decision, Reason, Summary, summaries
 from tpuplan.placement.fleet_edits import Carried
+from tpuplan.placement.inventory.assess import assessed, faults_of
+from tpuplan.placement.inventory.diagnose import is_down
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.journal import Journal, Step
-from tpuplan.placement.repair.assess import assessed, faults_of
-from tpuplan.placement.repair.diagnose import is_down
 from tpuplan.results.allocation import Note, RepairReport, Restart, Stop
 from tpuplan.results.usage import BlockedDrain, PodUsage
 from tpuplan.text.names import fold, natural
 from tpuplan.text.words import listed
 
-# In `restarts`, as released: what these flags take away is listed, and what is freed is not.
+# What these take away is listed among the restarts, and what is freed on purpose is not.
 _RESTARTS_EVEN_IF_GONE = (None, "--fresh")
 
 
@@ -55,7 +55,11 @@ def final_slices(occupancy: Occupancy) -> tuple[Slice, ...]:
 
 
 def consequences(
-    fleet: Fleet, previous: Plan, carried: Carried, new: Sequence[Slice], journal: Journal
+    fleet: Fleet,
+    previous: Plan,
+    carried: Carried,
+    new: Sequence[Slice],
+    decisions: Sequence[Decision],
 ) -> Consequences:
     """`carried` has those of the old slices that were kept, under their cubes' present names."""
     recorded = {placed.name: placed for placed in previous.slices}
@@ -64,14 +68,15 @@ def consequences(
         {placed.name: placed for placed in new},
     )
     ours, waited = own_holders(fleet, previous), {fold(entry.name) for entry in previous.waiting}
+    told = summaries(decisions)
     events, stops, restarts, freed, flags = [], [], [], [], []
     for name in sorted(old.keys() | now.keys(), key=natural):
-        was, placed, step = old.get(name), now.get(name), journal.summary(name)
+        was, placed, step = old.get(name), now.get(name), told.get(name)
         if was is None:
             events.append(_arrival(now[name], step, fold(now[name].request.name) in waited))
             continue
         request = (placed or was).request
-        is_taken = not placed or placed.spot != was.spot or _is(step, Happening.RELEASED)
+        is_taken = not placed or placed.spot != was.spot or _is(step, EventKind.RELEASED)
         # A slice that ends where it was runs on, unless its circuits were recabled.
         if not is_taken and name not in carried.recabled:
             step = None
@@ -97,13 +102,13 @@ def consequences(
         elif not placed:
             freed.append(name)
     # An adopted slice ran before the plan knew of it, unless it is known to have waited.
-    for found in journal.adopted:
-        placed, step = now.get(found.name), journal.summary(found.name)
+    for found in (d.slice for d in decisions if d.reason is Reason.ADOPTION and d.slice):
+        placed, step = now.get(found.name), told.get(found.name)
         is_taken = not placed or placed.spot != found.spot
         if is_taken and step and fold(found.request.name) not in waited:
             terms = found.request
             stops.append(Stop(found.name, terms.priority, step.cause, terms.owner, step.heir))
-    events += _no_longer_waiting(previous, journal)
+    events += _no_longer_waiting(previous, told)
     return Consequences(tuple(events), tuple(stops), tuple(restarts), tuple(freed), tuple(flags))
 
 
@@ -119,45 +124,45 @@ def rewirings(
             switches[name].append(f"{change.pod}/{change.switch}")
     for name in sorted(switches, key=natural):
         cause = f"its circuits change on {listed(switches[name], 3)}"
-        yield Event(name, Happening.REWIRED, cause, untold[name].request.owner, untold[name])
+        yield Event(name, EventKind.REWIRED, cause, untold[name].request.owner, untold[name])
 
 
-def _is(step: Step | None, happening: Happening) -> bool:
-    return step is not None and step.happening is happening
+def _is(step: Summary | None, kind: EventKind) -> bool:
+    return step is not None and step.event is kind
 
 
-def _arrival(placed: Slice, step: Step | None, waited: bool) -> Event:
-    happening = Happening.ADOPTED if _is(step, Happening.ADOPTED) else Happening.PLACED
+def _arrival(placed: Slice, step: Summary | None, waited: bool) -> Event:
+    kind = EventKind.ADOPTED if _is(step, EventKind.ADOPTED) else EventKind.PLACED
     why = step.cause if step else "it was waiting, and now fits" if waited else "requested"
     cause = f"{why}; {placed.shape} in {placed.pod}, on {listed(placed.held, 4)}"
-    return Event(placed.name, happening, cause, placed.request.owner)
+    return Event(placed.name, kind, cause, placed.request.owner)
 
 
 def _change(
-    fleet: Fleet, was: Slice, now: Slice | None, step: Step | None
-) -> tuple[Happening, str] | None:
+    fleet: Fleet, was: Slice, now: Slice | None, step: Summary | None
+) -> tuple[EventKind, str] | None:
     if step and now is None:
-        is_evicted = step.happening is Happening.EVICTED
-        return Happening.EVICTED if is_evicted else Happening.RELEASED, step.cause
+        is_evicted = step.event is EventKind.EVICTED
+        return EventKind.EVICTED if is_evicted else EventKind.RELEASED, step.cause
     if now is None:
         raise AssertionError(f"{was.name} is gone, and no reason was recorded")
-    if _is(step, Happening.RELEASED):
-        return Happening.REPLACED, "released and placed again"
-    if step and step.happening is Happening.EVICTED:
-        return Happening.MOVED, f"{step.cause}; placed again in {now.pod}, on {listed(now.held, 4)}"
+    if _is(step, EventKind.RELEASED):
+        return EventKind.REPLACED, "released and placed again"
+    if step and step.event is EventKind.EVICTED:
+        return EventKind.MOVED, f"{step.cause}; placed again in {now.pod}, on {listed(now.held, 4)}"
     if step:
-        return step.happening, step.cause
+        return step.event, step.cause
     if (was.state, _gaps(was)) == (now.state, _gaps(now)):
         return None
     pod = fleet.pod(now.pod)
     faults = listed(faults_of(now, pod), 3) if pod else ""
     if now.state is SliceState.BROKEN:
-        return Happening.BROKEN, faults or "all its links are back, but it lacks cubes"
+        return EventKind.BROKEN, faults or "all its links are back, but it lacks cubes"
     if was.state is SliceState.BROKEN:
-        return Happening.RESTORED, "it was broken and can run again"
+        return EventKind.RESTORED, "it was broken and can run again"
     if now.state is SliceState.OK:
-        return Happening.RESTORED, "all its links are back"
-    return Happening.DEGRADED, faults
+        return EventKind.RESTORED, "all its links are back"
+    return EventKind.DEGRADED, faults
 
 
 def _gaps(placed: Slice) -> set[tuple[int | None, str]]:
@@ -166,15 +171,15 @@ def _gaps(placed: Slice) -> set[tuple[int | None, str]]:
     return {(places.get(fibre.cube), fibre.switch) for fibre in placed.left_out}
 
 
-def _restarts(was: Slice, now: Slice | None, step: Step | None) -> bool:
+def _restarts(was: Slice, now: Slice | None, step: Summary | None) -> bool:
     if now is None:
         is_listed = step is not None and step.flag in _RESTARTS_EVEN_IF_GONE
-        return is_listed or _is(step, Happening.EVICTED)
+        return is_listed or _is(step, EventKind.EVICTED)
     # A broken slice cannot run, so it has nothing to restart.
     return now.state is not SliceState.BROKEN and (bool(step) or was.state is SliceState.BROKEN)
 
 
-def _no_longer_waiting(previous: Plan, journal: Journal) -> Iterator[Event]:
+def _no_longer_waiting(previous: Plan, told: Mapping[str, Summary]) -> Iterator[Event]:
     for entry in previous.waiting:
-        if (step := journal.summary(entry.name)) and step.happening is Happening.RELEASED:
-            yield Event(entry.name, step.happening, step.cause, entry.owner)
+        if (step := told.get(entry.name)) and step.event is EventKind.RELEASED:
+            yield Event(entry.name, step.event, step.cause, entry.owner)

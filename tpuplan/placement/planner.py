@@ -1,32 +1,28 @@
-"""One allocation from start to end: keep, adopt, repair, replace, place, explain."""
+"""One allocation: edits become a snapshot and claims, the cycle decides, and that is explained."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from math import inf
-from typing import Self
+from collections.abc import Iterator, Mapping, Sequence
 
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.history import Happening
 from tpuplan.model.holding import foreign_names, own_holders
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Plan, Slice, SolverReport, Unplaced
+from tpuplan.model.plan import Plan, SolverReport, Unplaced, slices_named
 from tpuplan.model.request import Request
 from tpuplan.model.sources import Elsewhere
-from tpuplan.placement.adoption import adopt_all, names_in_use
+from tpuplan.placement.claims import Claim, ClaimKind
+from tpuplan.placement.cycle import decide
+from tpuplan.placement.decisions import Decision, Hindrance, Reason, summaries
 from tpuplan.placement.explain import notes
 from tpuplan.placement.explain.drains import blocked_drains
 from tpuplan.placement.explain.refusals import Explainer
+from tpuplan.placement.explain.repairs import repair_report
 from tpuplan.placement.fleet_edits import follow_fleet_edits
+from tpuplan.placement.greedy.adoption import names_in_use
+from tpuplan.placement.greedy.replacement import lift_out
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.occupancy import Occupancy, TopologyFinder
-from tpuplan.placement.journal import Journal
 from tpuplan.placement.outcome import Consequences, Placement, consequences, final_slices
-from tpuplan.placement.repair.report import repair_report
-from tpuplan.placement.repair.restoration import Restoration
-from tpuplan.placement.repair.schedule import Repairs, hold_cubes_for
-from tpuplan.placement.replacements import Replacements
+from tpuplan.placement.policy import Policy
 from tpuplan.placement.request_edits import follow_request_edits
-from tpuplan.placement.solver.admission import Admission
 from tpuplan.text.names import natural
 from tpuplan.topology.factory import standard_topology
 
@@ -42,23 +38,15 @@ def place(
     elsewhere: Mapping[str, Elsewhere] | None = None,
 ) -> Placement:
     """`elsewhere` has the requests of the previous plan that came from files that were not read."""
-
-    def planned(options: Options) -> _Planner:
-        return _Planner(fleet, requests, previous or NO_PLAN, options, topology_of, elsewhere).run()
-
-    return planned(options).placement(
-        lambda: planned(replace(options, salvage=True)).repairs.restoration
-    )
+    return _Run(fleet, requests, previous or NO_PLAN, options, topology_of, elsewhere).placement()
 
 
 def consequences_of_repairs(fleet: Fleet, previous: Plan) -> Consequences:
     """As `place` finds with no requests and no options, without the cost of explaining the rest."""
-    planner = _Planner(fleet, None, previous, Options(), standard_topology).run()
-    slices = final_slices(planner.occupancy)
-    return consequences(fleet, previous, planner.carried, slices, planner.journal)
+    return _Run(fleet, None, previous, Options(), standard_topology).consequences
 
 
-class _Planner:
+class _Run:
     def __init__(
         self,
         fleet: Fleet,
@@ -68,167 +56,93 @@ class _Planner:
         topology_of: TopologyFinder,
         elsewhere: Mapping[str, Elsewhere] | None = None,
     ) -> None:
-        self.fleet, self.previous, self.options = fleet, previous, options
-        self.journal, self.was_running = Journal(), {placed.name for placed in previous.slices}
-        self.wanted = follow_request_edits(
-            fleet, previous, requests, options, self.journal, elsewhere or {}
-        )
+        self.policy = Policy(options)
+        self.wanted = follow_request_edits(fleet, previous, requests, options, elsewhere or {})
         self.carried = follow_fleet_edits(fleet, self.wanted.kept, previous.pods)
-        self.occupancy = Occupancy(fleet, own_holders(fleet, previous), topology_of)
+        snapshot = Occupancy(fleet, own_holders(fleet, previous), topology_of)
         for placed in self.carried.slices:
-            self.occupancy.add(placed)
-        for name, cause in self.carried.recabled.items():
-            self.journal.record(name, Happening.MOVED, cause)
-        self.admission = Admission(self.occupancy, options, self.journal)
-        self.replacements = Replacements(self.admission, self.wanted.replacing)
-        self.repairs = Repairs(self.admission, options.heal, self.replacements.is_due)
-        self.refused: dict[str, str] = {}  # reasons that the solver has no part in
-        self.reports: list[SolverReport] = []
+            snapshot.add(placed)
+        unpinned = [request for request in self.wanted.new if not request.cubes]
+        foreign = foreign_names(fleet, previous)
+        self.name_clashes = names_in_use(fleet, unpinned, foreign, fresh=options.fresh)
+        running = snapshot.slices.values()
+        self.healing = [s for name in options.heal for s in slices_named(name, running, "--heal")]
 
-    def run(self) -> Self:
-        self.adopt_and_repair()
-        self.replace_and_place()
-        self.use_what_was_freed()
-        return self
+        self.found = decide(snapshot, self._claims(), self.policy)
 
-    def adopt_and_repair(self) -> None:
-        if self.options.preempt:
-            rivals = *self._absent(pinned=False), *self.wanted.growing, *self.wanted.replacing
-            self.repairs.restoration.turn = max(
-                (request.priority for request in rivals), default=-inf
-            )
-        self._adopt_and_repair(self._absent(pinned=True))
-        new, foreign = self._absent(pinned=False), foreign_names(self.fleet, self.previous)
-        self.refused |= names_in_use(self.fleet, new, foreign, fresh=self.options.fresh)
+        ran = {placed.name for placed in previous.slices}
+        self.decisions = [
+            *self.wanted.decisions,
+            *(Decision(n, Reason.RECABLING, cause) for n, cause in self.carried.recabled.items()),
+            *(d for d in self.found.made if not (d.reason is Reason.ADOPTION and d.name in ran)),
+        ]
+        self.slices = final_slices(self.found.occupancy)
+        self.consequences = consequences(fleet, previous, self.carried, self.slices, self.decisions)
 
-    def replace_and_place(self) -> None:
-        """A repair or replacement that needs more room takes its turn, first among equals."""
-        if self.wanted.replacing:
-            self.replacements.make_those_that_need_no_room()
-            self._use_freed_cubes()
-        replacing = list(self.replacements.pending)
-        queue = [r for r in self._absent(pinned=False) if r.name not in self.refused]
-        queue += self.wanted.growing
-        turns = {request.priority for request in replacing}
-        if self.options.preempt:
-            # A gang is never evicted by the very search that makes it grow.
-            turns |= {request.priority for request in self.wanted.growing}
-            turns |= {
-                s.request.priority
-                for s in self._broken()
-                if s.request.priority < self.repairs.restoration.turn
-            }
-        for turn in sorted(turns, reverse=True):
-            if self.options.preempt:
-                hold_cubes_for(self.occupancy, self._broken(), above=turn)
-            self._place([request for request in queue if request.priority > turn])
-            queue = [request for request in queue if request.priority <= turn]
-            if self.options.preempt:
-                self.repairs.restoration.turn = turn
-                self.repairs.run()
-            for request in (r for r in replacing if r.priority == turn and self._runs(r)):
-                self._replace_anywhere(request)
-        self.repairs.restoration.turn = -inf
-        self._place(queue)
-        self.admission.reprieve()
-        # One that was evicted when its turn came may have been put back since.
-        while spared := next(filter(self._runs, self.replacements.pending), None):
-            self._replace_anywhere(spared)
-            self.admission.reprieve()
+    def _claims(self) -> Iterator[Claim]:
+        yield from (Claim(ClaimKind.LEAVE, s.request, s.name, heals=True) for s in self.healing)
+        yield from (Claim(ClaimKind.REPLACE, request) for request in self.wanted.replacing)
+        yield from (Claim(ClaimKind.PLACE, request) for request in self.wanted.growing)
+        for request in self.wanted.new:
+            if request.name not in self.name_clashes:
+                yield Claim(ClaimKind.ADOPT if request.cubes else ClaimKind.PLACE, request)
 
-    def use_what_was_freed(self) -> None:
-        """What was evicted, moved or replaced may have freed more than its successor took."""
-        if self.admission.has_disturbed or self.wanted.replacing:
-            self._use_freed_cubes()
-            asked = [r for r in self._asked() if r.name not in self.refused]
-            asked = [r for r in asked if r.name not in self.replacements.failed]
-            lacking = [request for request in asked if self.occupancy.missing(request)]
-            self.admission.place(lacking, may_disturb=False)
-
-    def placement(self, with_salvage: Callable[[], Restoration]) -> Placement:
-        slices, usage = final_slices(self.occupancy), usage_by_pod(self.occupancy)
-        unplaced = self._unplaced(Explainer(self.occupancy, usage, self.options))
-        waiting = [*unplaced, *self.wanted.not_tried]
-        found = consequences(self.fleet, self.previous, self.carried, slices, self.journal)
-        has_trouble = bool(unplaced or found.stops) or any(None in s.cubes for s in slices)
-        placing = next((one for one in self.reports if one.gap is not None), SolverReport())
-        repairs, repairing = repair_report(self.repairs.restoration, with_salvage)
+    def placement(self) -> Placement:
+        found, wanted, effects = self.found, self.wanted, self.consequences
+        now, options = found.occupancy, self.policy.options
+        usage = usage_by_pod(now)
+        unplaced = (*self._unplaced(Explainer(now, usage, self.policy)), *wanted.nameless)
+        has_trouble = unplaced or effects.stops or now.broken()
+        placing = next((proof for proof in found.placing if proof.gap is not None), SolverReport())
+        repairs, repairing = repair_report(found)
         return Placement(
-            slices,
+            self.slices,
             unplaced,
-            tuple(self.wanted.not_tried),
-            placing if repairing.gap is None else repairing,
-            found,
-            tuple(dict.fromkeys((*self.wanted.released, *found.freed))),
-            frozenset(self.wanted.protected),
-            blocked_drains(self.occupancy, may_have_room=bool(self.options.spared)),
+            tuple(wanted.not_tried),
+            repairing or placing,
+            effects,
+            tuple(dict.fromkeys((*wanted.released, *effects.freed))),
+            frozenset(wanted.protected),
+            blocked_drains(now, may_have_room=bool(options.spared)),
             (
-                *notes.repair_notes(self.repairs, slices),
-                *notes.salvage_notes(repairs),
-                *notes.risk_notes(self.occupancy),
-                *notes.passed_over_notes(self.admission if has_trouble else None),
-                *notes.adoption_notes(self.occupancy, found.events, waiting),
+                *notes.repair_notes(found, self.slices, self.healing, self.policy),
+                *notes.risk_notes(now),
+                *notes.passed_over_notes(found.passed_over if has_trouble else (), options),
+                *notes.adoption_notes(now, effects.events, [*unplaced, *wanted.not_tried]),
                 *self.carried.notes,
-                *self.wanted.notes,
-                *notes.partial_gang_notes(slices),
+                *wanted.notes,
+                *notes.partial_gang_notes(self.slices),
             ),
             tuple(usage.values()),
             repairs,
             placing,
         )
 
-    def _replace_anywhere(self, request: Request) -> None:
-        if not self.replacements.make_anywhere(request):
-            self.repairs.run()  # the old slice stays, so it is worth a repair after all
-
-    def _use_freed_cubes(self) -> None:
-        """Pinned requests and broken slices have the first call on them."""
-        self._adopt_and_repair([r for r in self._absent(pinned=True) if r.name in self.refused])
-
-    def _adopt_and_repair(self, pinned: Sequence[Request]) -> None:
-        for _ in range(2):  # a repair may move what was in the way
-            refused = adopt_all(self.occupancy, pinned)
-            for request in pinned:
-                self.refused.pop(request.name, None)
-                for placed in self.occupancy.members(request):
-                    if placed.name not in self.was_running:
-                        self.journal.adopt(placed)
-            self.refused |= refused
-            self.repairs.run()
-            if not (pinned := [request for request in pinned if request.name in refused]):
-                break
-
-    def _place(self, requests: Sequence[Request]) -> None:
-        evicted = {placed.request.name for placed in self.admission.evicted}
-        self.reports.append(self.admission.place([r for r in requests if r.name not in evicted]))
-
-    def _broken(self) -> list[Slice]:
-        return [placed for placed in self.occupancy.slices.values() if None in placed.cubes]
-
-    def _runs(self, request: Request) -> bool:
-        return bool(self.occupancy.members(request))
-
-    def _absent(self, *, pinned: bool) -> list[Request]:
-        return [r for r in self.wanted.new if bool(r.cubes) == pinned and not self._runs(r)]
-
-    def _asked(self) -> list[Request]:
-        """All that this run tries to place. An evicted request is tried in its newest form."""
-        wanted, evicted = self.wanted, (placed.request for placed in self.admission.evicted)
-        requests = *evicted, *wanted.new, *wanted.growing, *wanted.replacing
-        return list({request.name: request for request in requests}.values())
-
-    def _unplaced(self, explainer: Explainer) -> tuple[Unplaced, ...]:
-        evicted = {placed.request.name: placed.name for placed in self.admission.evicted}
-        unplaced = []
-        for request in sorted(self._asked(), key=lambda r: (-r.priority, natural(r.name))):
-            if not self._runs(request):
-                reason = self.refused.get(request.name) or explainer.reason(request)
-                if step := self.journal.summary(evicted.get(request.name, "")):
-                    reason = f"{step.cause}; {reason}"
-            elif request.name in self.replacements.failed:
-                why = self.replacements.why_not(request)
+    def _unplaced(self, explainer: Explainer) -> Iterator[Unplaced]:
+        """The requests that do not run, and the replacements that did not fit."""
+        found, told = self.found, summaries(self.found.made)
+        evicted = {d.slice.request.name: d.name for d in found.by(Reason.PREEMPTION) if d.slice}
+        kinds = ClaimKind.ADOPT, ClaimKind.PLACE, ClaimKind.REPLACE
+        refusals = [refusal for refusal in found.refusals if refusal.claim.kind in kinds]
+        asked = {r.name: r for r in self.wanted.new if r.name in self.name_clashes}
+        asked |= {refusal.claim.request.name: refusal.claim.request for refusal in refusals}
+        replacing = {r.claim.request.name for r in refusals if r.claim.kind is ClaimKind.REPLACE}
+        known = self.name_clashes | {
+            r.claim.request.name: r.detail for r in refusals if r.hindrance is Hindrance.PINS
+        }
+        for request in sorted(asked.values(), key=lambda r: (-r.priority, natural(r.name))):
+            name = request.name
+            if name in replacing:
+                why = known.get(name) or self._why_not_replaced(request)
                 reason = f"the old slice runs on, as the new one does not fit: it {why}"
-            else:
-                continue
-            unplaced.append(Unplaced(request.name, reason, request))
-        return *unplaced, *self.wanted.nameless
+                yield Unplaced(name, reason, request)
+            elif not found.occupancy.members(request):
+                eviction = f"{told[evicted[name]].cause}; " if name in evicted else ""
+                reason = known.get(name) or explainer.reason(request)
+                yield Unplaced(name, eviction + reason, request)
+
+    def _why_not_replaced(self, request: Request) -> str:
+        """Its own cubes count as free, and the members that stay hold it to their zone."""
+        lift_out(trial := self.found.occupancy.copy(), request)
+        explainer = Explainer(trial, usage_by_pod(trial), self.policy)
+        return explainer.reason(trial.terms_to_complete(request))

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.history import Happening
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, Unplaced, by_request, slices_named
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request, is_whole_list
 from tpuplan.model.sources import Elsewhere, Standing
 from tpuplan.placement.changed_requests import form_change, terms_change, with_new_terms
-from tpuplan.placement.journal import Journal
+from tpuplan.placement.decisions import Decision, Reason
+from tpuplan.placement.policy import is_protected
 from tpuplan.results.allocation import Note
 from tpuplan.text.names import fold
 from tpuplan.text.words import quoted, suggestion
@@ -28,6 +28,7 @@ class Wanted:
     nameless: list[Unplaced] = field(default_factory=list)  # asked for, but the terms are unknown
     released: list[str] = field(default_factory=list)
     protected: set[str] = field(default_factory=set)  # folded names of requests
+    decisions: list[Decision] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
 
@@ -36,12 +37,11 @@ def follow_request_edits(
     previous: Plan,
     requests: Sequence[Request] | None,
     options: Options,
-    journal: Journal,
     elsewhere: Mapping[str, Elsewhere],
 ) -> Wanted:
     if options.prune and requests is None:
         raise refusal("usage", "--prune needs a requests file, which says what to keep")
-    return _Edits(fleet, previous, requests, options, journal, elsewhere).follow()
+    return _Edits(fleet, previous, requests, options, elsewhere).follow()
 
 
 class _Edits:
@@ -51,10 +51,9 @@ class _Edits:
         previous: Plan,
         requests: Sequence[Request] | None,
         options: Options,
-        journal: Journal,
         elsewhere: Mapping[str, Elsewhere],
     ) -> None:
-        self.fleet, self.previous, self.options, self.journal = fleet, previous, options, journal
+        self.fleet, self.previous, self.options = fleet, previous, options
         self.asked = {fold(request.name): request for request in requests or ()}
         self.has_file, self.elsewhere = is_whole_list(requests), elsewhere
         self.waiting = {fold(entry.name): entry for entry in previous.waiting}
@@ -74,12 +73,12 @@ class _Edits:
 
     def _inherit_protection(self, key: str, was: Request | None) -> None:
         now = self.asked.get(key)
-        is_protected = bool(was and was.protected and not (now and now.lifts_protection))
-        if now and is_protected and not now.protected and key not in self.release:
+        protected = bool(was and was.protected and not (now and now.lifts_protection))
+        if now and protected and not now.protected and key not in self.release:
             self.asked[key] = replace(now, protected=True)
             if not now.ad_hoc:
                 self._note("protected", now.name, "stays protected; `protected: false` lifts that")
-        if is_protected or (now and now.protected):
+        if protected or (now and now.protected):
             self.wanted.protected.add(key)
 
     def _running(self, key: str, members: list[Slice]) -> None:
@@ -87,17 +86,17 @@ class _Edits:
         unlisted = key not in self.asked and not was.ad_hoc and self._is_withdrawn(key)
         if self.options.fresh:
             for placed in members:
-                self.journal.record(placed.name, Happening.MOVED, "--fresh starts over", "--fresh")
+                self._decide(placed.name, Reason.FRESH_START, "--fresh starts over")
         elif key in self.release:
-            self._free(members, "released with --release", "--release")
-        elif unlisted and self.options.prune and not was.protected:
-            self._free(members, "pruned, as the requests no longer name it", "--prune")
+            self._free(members, Reason.RELEASE, "released with --release")
+        elif unlisted and self.options.prune and not is_protected(was):
+            self._free(members, Reason.PRUNING, "pruned, as the requests no longer name it")
         elif key in self.asked:
             self._asked_again(members, self.asked.pop(key))
         else:
             self._keep(members, was, may_grow=self.options.queue)
             if key in self.elsewhere and not unlisted:
-                self._note_source(key, was.name, is_protected=was.protected)
+                self._note_source(key, was.name, protected=was.protected)
             elif unlisted and self.options.prune:
                 mend = f"--release {shlex.quote(was.name)} --force frees it"
                 self._note(
@@ -117,14 +116,14 @@ class _Edits:
         # A file that is gone may only have been renamed, or left out of this checkout.
         return source.standing is Standing.GONE and self.options.force
 
-    def _note_source(self, key: str, name: str, *, is_protected: bool = False) -> None:
+    def _note_source(self, key: str, name: str, *, protected: bool = False) -> None:
         standing, file = self.elsewhere[key]
-        release = f"--release {shlex.quote(name)}" + " --force" * is_protected
+        release = f"--release {shlex.quote(name)}" + " --force" * protected
         if standing is Standing.GONE and self.has_file:
             if key in self.waiting:
                 mend = f"it waits on until you pass {release}, or --force"
             else:
-                force = ", or --prune --force" * (not is_protected)
+                force = ", or --prune --force" * (not protected)
                 mend = f"it runs on until you pass {release}{force}"
             self._note("file-gone", name, f"came from {file}, which is gone; {mend}")
         elif standing is Standing.UNRECORDED and self.has_file:
@@ -134,10 +133,10 @@ class _Edits:
             why = f"{file}, which this run did not read" if file else "a pipe or from Python"
             self._note("kept", name, f"came from {why}, so --prune passes it over")
 
-    def _free(self, members: Sequence[Slice], cause: str, flag: str) -> None:
+    def _free(self, members: Sequence[Slice], reason: Reason, cause: str) -> None:
         for placed in members:
             self.wanted.released.append(placed.name)
-            self.journal.record(placed.name, Happening.RELEASED, cause, flag)
+            self._decide(placed.name, reason, cause)
 
     def _keep(self, members: Sequence[Slice], request: Request, *, may_grow: bool) -> None:
         is_same = request == members[0].request
@@ -172,12 +171,12 @@ class _Edits:
         if key in self.release:
             self.wanted.released.append(entry.name)
             if key not in self.asked:
-                self.journal.record(entry.name, Happening.RELEASED, "it was waiting")
+                self._decide(entry.name, Reason.WITHDRAWAL, "it was waiting")
         elif key in self.asked:
             pass
         elif self.has_file and not is_ad_hoc and self._is_withdrawn(key):
             cause = "no longer waits, as the requests do not name it"
-            self.journal.record(entry.name, Happening.RELEASED, f"it {cause}")
+            self._decide(entry.name, Reason.WITHDRAWAL, f"it {cause}")
         else:
             self._waits_on(key, entry)
 
@@ -192,6 +191,9 @@ class _Edits:
             why = "waits by name alone, so --queue cannot try it; it needs its requests file"
             self.wanted.nameless.append(entry)
             self._note("needs-file", entry.name, why)
+
+    def _decide(self, name: str, reason: Reason, cause: str) -> None:
+        self.wanted.decisions.append(Decision(name, reason, cause))
 
     def _note(self, code: str, name: str, text: str) -> None:
         self.wanted.notes.append(Note(code, f"{name} {text}", name))

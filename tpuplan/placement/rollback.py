@@ -4,20 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.history import Happening, PlanChange
+from tpuplan.model.history import PlanChange
 from tpuplan.model.holding import on_its_block, own_holders
 from tpuplan.model.plan import Plan, Slice, SolverReport, Unplaced
 from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.placement.decisions import Decision, Reason
 from tpuplan.placement.explain import notes
 from tpuplan.placement.explain.drains import blocked_drains
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
+from tpuplan.placement.inventory.diagnose import diagnose
 from tpuplan.placement.inventory.eligibility import Exclusion, standing_exclusion
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.journal import Journal
 from tpuplan.placement.outcome import Placement, consequences, final_slices
-from tpuplan.placement.repair.diagnose import diagnose
-from tpuplan.placement.repair.schedule import hold_cubes_for
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed, owned
 
@@ -36,19 +35,19 @@ def roll_back(fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: in
         if fold(placed.request.name) in protected:  # only its file can lift that
             placed = replace(placed, request=replace(placed.request, protected=True))
         occupancy.add(placed)
-    hold_cubes_for(occupancy, occupancy.slices.values())
-    slices, journal = final_slices(occupancy), Journal()
+    occupancy.hold_room(occupancy.broken())
+    slices, decisions = final_slices(occupancy), []
     cause = f"rolled back to change {to}"
     for name in today.keys() | then.keys():
         is_same_form = name in today and name in then and _form(today[name]) == _form(then[name])
-        happening = Happening.MOVED if is_same_form else Happening.REPLACED
+        reason = Reason.ROLLBACK if is_same_form else Reason.ROLLBACK_OF_FORM
         why = carried.recabled.get(name, cause)
         why += ", where it is broken" * (name in then and None in then[name].cubes)
-        journal.record(name, happening, why, "rollback")
+        decisions.append(Decision(name, reason, why))
     for name in {u.name for u in running.waiting} - {u.name for u in waited}:
         if fold(name) not in {fold(placed.request.name) for placed in slices}:
-            journal.record(name, Happening.RELEASED, f"{cause}, before it was asked for")
-    found = consequences(fleet, running, carried, slices, journal)
+            decisions.append(Decision(name, Reason.WITHDRAWAL, f"{cause}, before it was asked for"))
+    found = consequences(fleet, running, carried, slices, decisions)
     return Placement(
         slices,
         (),

@@ -36,17 +36,6 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Salvage:
-    """What else the same run would repair, if broken slices took each other's cubes."""
-
-    slices: int
-    chips: int
-    priority: int  # the highest that gains
-    instead_of_slices: int  # that it would then leave broken
-    instead_of_chips: int
-
-
-@dataclass(frozen=True)
 class RepairReport:
     """The repairs of a run that leaves some slice short of cubes."""
 
@@ -54,7 +43,7 @@ class RepairReport:
     chips: int  # in those
     broken: int
     proved: bool  # that no other choice, within what was allowed, brings back more
-    salvage: Salvage | None
+    salvage: None = None  # a released key: salvage is part of the repairs themselves
 
 
 @dataclass(frozen=True)

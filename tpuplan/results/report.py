@@ -67,7 +67,6 @@ class Report:
     changes: tuple[SwitchChange, ...]
     problems: tuple[Problem, ...]  # why the plan no longer holds on this fleet
     troubles: dict[str, Trouble]  # by slice
-    salvage: str | None  # what that flag would bring back
     waits: tuple[Wait, ...]
     last_change: LastChange
     history: Log

@@ -145,12 +145,10 @@ def _verdicts(allocation: Allocation) -> list[str]:
     if not (repairs := allocation.repairs):
         return [_solver_line(placing)] if placing else []
     line = f"Repairs: {repairs.repaired:,} made, {repairs.broken:,} not"
-    if repairs.salvage:
-        line += "; --salvage would do better."
-    elif repairs.proved:
+    if repairs.proved:
         line += "; proved to bring back the most chips that they can."
     else:
-        line += "; not proved the best, so --effort or a second run may help."
+        line += "; not proved the best, so --effort may help."
     return [line, _solver_line(placing)] if placing and placing.gap is not None else [line]
 
 

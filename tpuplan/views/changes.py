@@ -6,14 +6,14 @@ from typing import Any
 
 from rich.console import Group
 
-from tpuplan.model.history import Happening
+from tpuplan.model.history import EventKind
 from tpuplan.model.plan import SliceState, Unplaced
 from tpuplan.results.allocation import Allocation, Restart
 from tpuplan.results.usage import BlockedDrain
 from tpuplan.text.words import listed, owned
 from tpuplan.views.layout import listing, page
 
-_ARRIVALS = (Happening.PLACED, Happening.ADOPTED)
+_ARRIVALS = (EventKind.PLACED, EventKind.ADOPTED)
 _STOP_KEYS = ("name", "priority", "cause", "owner")
 _EDITS = ("updated", "renamed", "patched")
 

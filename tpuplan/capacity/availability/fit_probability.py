@@ -15,7 +15,8 @@ from tpuplan.model.request import Request
 from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.solver.instance import DisruptionBudget, Instance
+from tpuplan.placement.policy import DisruptionBudget
+from tpuplan.placement.solver.instance import Instance
 from tpuplan.placement.solver.search import admits_all
 from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, SWITCHES, host_mask
 

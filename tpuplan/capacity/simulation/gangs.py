@@ -30,11 +30,12 @@ def gang_places(kind: JobKind, spaces: Spaces, empty: Occupancy) -> Places:
     if not gang_fits(kind, spaces):
         return ()
     # Most runs have no gang, and need not load the solver.
+    from tpuplan.placement.policy import DisruptionBudget
     from tpuplan.placement.solver.assignment import carry_out
     from tpuplan.placement.solver.heuristics import best_heuristic
-    from tpuplan.placement.solver.instance import DisruptionBudget, Instance
+    from tpuplan.placement.solver.instance import Instance
 
     occupancy = copy(empty)
     occupancy.spaces = dict(spaces)
-    carry_out(best_heuristic(Instance(occupancy, [kind.request], DisruptionBudget())))
+    carry_out(best_heuristic(Instance(occupancy, [kind.request], DisruptionBudget())), occupancy)
     return tuple(place_of(occupancy.remove(name)) for name in list(occupancy.slices))

@@ -9,8 +9,8 @@ from tpuplan.capacity.simulation.job import Job, JobKind, Place, Places
 from tpuplan.capacity.simulation.trial import Spaces
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.tolerance import RESILIENT
+from tpuplan.placement.greedy.mending import drop_cubes, move_whole, repair_in_place
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.repair.swap_cubes import drop_cubes, move_whole, repair_in_place
 from tpuplan.topology.cube import (
     CUBE_CHIPS,
     SWITCHES,

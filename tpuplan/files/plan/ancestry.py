@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 from tpuplan.files.plan.history_changes import is_plan_change, read_change
 from tpuplan.files.plan.history_file import HISTORY, read_entries
 from tpuplan.model.circuit import Changes
-from tpuplan.model.history import Happening
+from tpuplan.model.history import EventKind
 from tpuplan.model.plan import Plan, Slice
 from tpuplan.model.problem import TpuplanError
 from tpuplan.results.history import Entry, LoggedEvent
 from tpuplan.text.names import fold
 
-_ARRIVALS = Happening.PLACED, Happening.ADOPTED
-_PLACINGS = *_ARRIVALS, Happening.REPAIRED, Happening.MOVED, Happening.REPLACED
+_ARRIVALS = EventKind.PLACED, EventKind.ADOPTED
+_PLACINGS = *_ARRIVALS, EventKind.REPAIRED, EventKind.MOVED, EventKind.REPLACED
 
 
 @dataclass(eq=False)
@@ -68,7 +68,7 @@ class Ancestry:
         found = [e for place, e in events if place > start and e.event not in _ARRIVALS]
         # A plan that starts over may not have been able to read what it replaced.
         if not found and self._last_fresh > start:
-            return [LoggedEvent(name, Happening.RELEASED, "--fresh starts over", None)]
+            return [LoggedEvent(name, EventKind.RELEASED, "--fresh starts over", None)]
         return found
 
     def slices_after(self, link: Link) -> list[Slice] | None:
@@ -174,7 +174,7 @@ def _about_running(entry: Entry) -> set[str]:
     return {
         event.slice
         for event, written in zip(entry.events, entry.data["events"], strict=True)
-        if event.event != Happening.RELEASED or "before" in written
+        if event.event != EventKind.RELEASED or "before" in written
     }
 
 
@@ -185,8 +185,8 @@ def _unrecorded(digest: str) -> Link:
 def _events_of(changes: Changes) -> list[LoggedEvent]:
     """changes.yaml tells of the last change, even where the history does not."""
     losing = {circuit.slice for change in changes.switches for circuit in change.remove}
-    kinds = dict.fromkeys(losing, Happening.DEGRADED)
-    kinds |= dict.fromkeys(changes.stopped, Happening.MOVED)
+    kinds = dict.fromkeys(losing, EventKind.DEGRADED)
+    kinds |= dict.fromkeys(changes.stopped, EventKind.MOVED)
     return [LoggedEvent(name, kinds[name], "changes.yaml says so", None) for name in sorted(kinds)]
 
 

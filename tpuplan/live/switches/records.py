@@ -10,12 +10,12 @@ from tpuplan.model.applied import Light, Owned, PodState, Running
 from tpuplan.model.circuit import Pair, PodTables
 from tpuplan.model.control import device_of
 from tpuplan.model.fleet import Pod
-from tpuplan.model.history import Happening
+from tpuplan.model.history import EventKind
 from tpuplan.model.live_table import LiveTable
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.text.names import fold
 
-_IN_PLACE = Happening.DEGRADED, Happening.RESTORED
+_IN_PLACE = EventKind.DEGRADED, EventKind.RESTORED
 _FORGIVEN_SECONDS = 600  # a circuit that stays lit for this long after a retry starts anew
 
 

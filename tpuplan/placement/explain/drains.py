@@ -8,6 +8,7 @@ from tpuplan.model.fleet import State
 from tpuplan.model.plan import Slice, by_pod
 from tpuplan.placement.inventory.free_cubes import is_held
 from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.policy import is_protected
 from tpuplan.results.usage import BlockedDrain
 from tpuplan.text.names import natural
 from tpuplan.text.words import counted
@@ -40,7 +41,7 @@ def _blocked(occupancy: Occupancy) -> Iterator[BlockedDrain]:
 
 
 def _why(occupancy: Occupancy, placed: Slice, cubes: list[str]) -> str:
-    if placed.request.protected:
+    if is_protected(placed.request):
         return f"it is protected; `allocate --heal {shlex.quote(placed.name)} --force` moves it"
     if None in placed.cubes:
         return "it is broken, and keeps its cubes until it is repaired or released"

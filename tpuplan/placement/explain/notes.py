@@ -1,18 +1,21 @@
 """What an operator should know of a placement, beside what waits."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.history import Event, Happening
+from tpuplan.model.history import Event, EventKind
+from tpuplan.model.options import Options
 from tpuplan.model.plan import Slice, SliceState, Unplaced, by_request
 from tpuplan.model.request import Request
+from tpuplan.placement.claims import ClaimKind
+from tpuplan.placement.decisions import Decisions, Hindrance, Refusal
+from tpuplan.placement.greedy.mending import fewest_to_repair
+from tpuplan.placement.inventory.diagnose import causes_of_loss, diagnose, reasons_to_leave
 from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.repair.diagnose import causes_of_loss, diagnose
-from tpuplan.placement.repair.schedule import Repairs
-from tpuplan.placement.solver.admission import Admission
-from tpuplan.results.allocation import Note, RepairReport
+from tpuplan.placement.policy import WITH_PREEMPTION, Policy
+from tpuplan.results.allocation import Note
 from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed, owned
 
@@ -39,43 +42,36 @@ def wiring_notes(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Note]:
             yield Note("undocumented-twist", message, placed.name)
 
 
-def repair_notes(repairs: Repairs, slices: Sequence[Slice]) -> Iterator[Note]:
+def repair_notes(
+    found: Decisions, slices: Sequence[Slice], healing: Sequence[Slice], policy: Policy
+) -> Iterator[Note]:
     """Why each broken slice is so, why each that should move has not, and who took spares."""
+    staying = {r.claim.member: r for r in found.refusals if r.claim.kind is ClaimKind.LEAVE}
+    untouched = {placed.name for placed in healing} - {decision.name for decision in found.made}
+    spares = {d.name: d.spares_taken for d in found.made if d.spares_taken}
     for placed in sorted(slices, key=lambda placed: placed.state is not SliceState.BROKEN):
         name, who = placed.name, owned(placed.name, placed.request.owner)
         if placed.state is SliceState.BROKEN:
-            yield Note("broken", f"{who} is broken{_plight(repairs, placed)}", name)
-        elif name in repairs.unsettled and (
-            causes := repairs.reasons_to_leave(placed, heal=name in repairs.heal)
-        ):
-            if placed.request.protected and name not in repairs.heal:
-                yield Note("protected", f"{who} is protected, so the drain passes it over", name)
-            elif name in repairs.admission.options.spared:
-                yield Note(
-                    "stays",
-                    f"{who} is not moved until its stop is allowed: {listed(causes, 3)}",
-                    name,
-                )
-            else:
-                message = f"{who} runs on, with nowhere better to go: {listed(causes, 3)}"
-                yield Note("stays", message, name)
-        elif name in repairs.heal and not repairs.journal.summary(name):
+            yield Note("broken", f"{who} is broken{_plight(found, placed, policy)}", name)
+        elif refusal := staying.get(name):
+            yield _why_it_stays(found.occupancy, placed, refusal)
+        elif name in untouched:
             yield Note("unchanged", f"{name} has nothing to heal; --heal leaves it", name)
-        if taken := repairs.spares_taken.get(name):
-            space = repairs.occupancy.spaces[placed.pod]
+        if taken := spares.get(name):
+            space = found.occupancy.spaces[placed.pod]
             left = f"{space.pod.spares - space.spares_lacking} of its {space.pod.spares}"
             message = f"moving {name} took {counted(taken, 'spare')}; {placed.pod} has {left} left"
             yield Note("took-spares", message, name)
 
 
-def salvage_notes(repairs: RepairReport | None) -> Iterator[Note]:
-    if repairs and (more := repairs.salvage):
-        gain = f"{counted(more.slices, 'slice')} on {counted(more.chips, 'chip')}"
-        message = f"--salvage would bring back {gain}, with the good cubes of other broken slices"
-        if more.instead_of_slices:
-            loss = f"{more.instead_of_slices:,} on {counted(more.instead_of_chips, 'chip')}"
-            message += f", in place of {loss} that a plain repair brings back"
-        yield Note("salvage", message)
+def _why_it_stays(now: Occupancy, placed: Slice, refusal: Refusal) -> Note:
+    name, who = placed.name, owned(placed.name, placed.request.owner)
+    if refusal.hindrance is Hindrance.PROTECTION:
+        return Note("protected", f"{who} is protected, so the drain passes it over", name)
+    causes = reasons_to_leave(now.spaces[placed.pod].pod, now.ours, placed, refusal.claim.heals)
+    if refusal.hindrance is Hindrance.STOP_LIMIT:
+        return Note("stays", f"{who} moves once its stop is allowed: {listed(causes, 3)}", name)
+    return Note("stays", f"{who} runs on, with nowhere better to go: {listed(causes, 3)}", name)
 
 
 def risk_notes(occupancy: Occupancy) -> Iterator[Note]:
@@ -87,8 +83,9 @@ def risk_notes(occupancy: Occupancy) -> Iterator[Note]:
             yield Note("at-risk", message, placed.name)
 
 
-def _plight(repairs: Repairs, placed: Slice) -> str:
-    pod, request = repairs.occupancy.spaces[placed.pod].pod, placed.request
+def _plight(found: Decisions, placed: Slice, policy: Policy) -> str:
+    now = found.occupancy
+    pod, request = now.spaces[placed.pod].pod, placed.request
     if None not in placed.cubes:
         down = listed((f"{pod.name}/{switch}" for switch in pod.switches_down), 4)
         heal = f"--heal {shlex.quote(placed.name)} moves it to another pod that has room"
@@ -99,34 +96,32 @@ def _plight(repairs: Repairs, placed: Slice) -> str:
             f"at once, degraded, with `resilient: true`; or {heal}"
         )
     lost = counted(placed.cubes.count(None), "cube") if placed.shape.is_whole_cubes else "a block"
-    causes = causes_of_loss(pod, repairs.occupancy.ours, placed)
-    may_evict = not repairs.admission.options.preempt and any(
-        other.request.priority < request.priority and not other.request.protected
-        for other in repairs.occupancy.slices.values()
+    causes, others = causes_of_loss(pod, now.ours, placed), fewest_to_repair(now, request) - 1
+    lack = (
+        f"and its gang runs only if {counted(others, 'more member')} can be repaired too"
+        if others > 0
+        else "and no other pod can take it whole"
+    )
+    may_evict = not policy.options.preempt and any(
+        WITH_PREEMPTION.may_evict(request.priority, other.request) for other in now.slices.values()
     )
     return (
-        f"{f' ({listed(causes, 3)})' if causes else ''}: it needs {lost} in {placed.pod}, and no "
-        "other pod can take it whole; mend a cube or release a slice"
-        + ", or try --preempt"
-        * may_evict
+        f"{f' ({listed(causes, 3)})' if causes else ''}: it needs {lost} in {placed.pod}, {lack}; "
+        f"mend a cube or release a slice{', or try --preempt' * may_evict}"
     )
 
 
-def passed_over_notes(admission: Admission | None) -> Iterator[Note]:
-    if admission and admission.passed_over:
-        options = admission.options
-        flags = ["--preempt"] * options.preempt + ["--max-moves"] * bool(options.max_moves)
-        for name in admission.passed_over:
-            yield Note(
-                "protected", f"{name} is protected, and passed over by {listed(flags)}", name
-            )
+def passed_over_notes(names: Iterable[str], options: Options) -> Iterator[Note]:
+    flags = ["--preempt"] * options.preempt + ["--max-moves"] * bool(options.max_moves)
+    for name in names:
+        yield Note("protected", f"{name} is protected, and passed over by {listed(flags)}", name)
 
 
 def adoption_notes(
     occupancy: Occupancy, events: Sequence[Event], waiting: Sequence[Unplaced]
 ) -> Iterator[Note]:
     """An adopted slice already runs, so it comes before every priority."""
-    adopted = [occupancy.slices[e.slice] for e in events if e.event is Happening.ADOPTED]
+    adopted = [occupancy.slices[e.slice] for e in events if e.event is EventKind.ADOPTED]
     if not adopted:
         return
     broken = [placed.request for placed in occupancy.slices.values() if None in placed.cubes]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tpuplan.model.fleet import Failure, Fibre, Fleet, Part, Pod
-from tpuplan.model.history import Event, Happening
+from tpuplan.model.history import Event, EventKind
 from tpuplan.model.holding import others_chips, own_holders, report_on
 from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.model.tolerance import tolerance_of
@@ -61,12 +61,12 @@ def _effect(placed: Slice, event: Event | None, part: Failure) -> Effect:
     happening = event.event if event else None
     if placed.state is SliceState.BROKEN:
         effect, detail = "none", "is broken, but holds this part for when it runs again"
-    elif event and happening in (Happening.REPAIRED, Happening.MOVED):
+    elif event and happening in (EventKind.REPAIRED, EventKind.MOVED):
         where = event.cause.split("; ")[-1].removeprefix("now ")
         effect, detail = "restarts", f"would stop, and restart after a repair ({where})"
     elif (
         part.chips
-        or happening is Happening.BROKEN
+        or happening is EventKind.BROKEN
         or not tolerance_of(placed.request).runs_degraded
     ):
         effect, detail = "stops", "would stop, and stay broken: there is nowhere to repair it"

@@ -6,9 +6,9 @@ from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.holding import failed_as, report_on, resource_name, without_made_up_places
 from tpuplan.model.plan import Plan, Slice, slices_named
 from tpuplan.placement.explain.status import occupancy_of
+from tpuplan.placement.inventory.assess import faults_of
+from tpuplan.placement.inventory.diagnose import causes_of_loss, diagnose
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.repair.assess import faults_of
-from tpuplan.placement.repair.diagnose import causes_of_loss, diagnose
 from tpuplan.results.status import SliceDetail, SliceStatus
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import CUBE_HOSTS, host_mask

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tpuplan.model.fleet import Fleet, Pod
-from tpuplan.model.options import Options
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.explain.parts_to_mend import PartsToMend
@@ -15,6 +14,7 @@ from tpuplan.placement.inventory.eligibility import Exclusion, exclusion, standi
 from tpuplan.placement.inventory.free_counts import need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.policy import Policy, is_protected
 from tpuplan.results.usage import CubeUsage, PodUsage, Use
 from tpuplan.text.words import counted, listed
 from tpuplan.topology.cube import CUBE_CHIPS
@@ -67,12 +67,10 @@ class _Survey(NamedTuple):
 
 
 class Explainer:
-    def __init__(
-        self, occupancy: Occupancy, usage: Mapping[str, PodUsage], options: Options
-    ) -> None:
+    def __init__(self, occupancy: Occupancy, usage: Mapping[str, PodUsage], policy: Policy) -> None:
         self.occupancy = occupancy
         self.usage = usage
-        self.may_advise_preempt = not options.preempt
+        self.may_advise_preempt = not policy.options.preempt
         tori = (placed for placed in occupancy.slices.values() if placed.shape.is_whole_cubes)
         self.mender = PartsToMend({(placed.pod, cube) for placed in tori for cube in placed.held})
         self._known: dict[tuple[Request, int, int], str] = {}
@@ -168,7 +166,7 @@ class Explainer:
         if cube.use in (Use.TORUS, Use.PARTLY_USED):
             tenants = [self.occupancy.slices[name].request for name in cube.slices]
             top = max(tenant.priority for tenant in tenants)
-            if top < request.priority and any(tenant.protected for tenant in tenants):
+            if top < request.priority and any(map(is_protected, tenants)):
                 return "used by protected slices"
             return (
                 _HIGHER if top > request.priority else _LOWER if top < request.priority else _EQUAL

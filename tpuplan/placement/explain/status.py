@@ -12,15 +12,14 @@ from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.explain.drains import blocked_drains
 from tpuplan.placement.explain.parts_to_mend import cube_mending
 from tpuplan.placement.fleet_edits import follow_fleet_edits
+from tpuplan.placement.inventory.assess import assessed
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
+from tpuplan.placement.inventory.diagnose import diagnose
 from tpuplan.placement.inventory.free_counts import Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.outcome import final_slices
 from tpuplan.placement.planner import place
-from tpuplan.placement.repair.assess import assessed
-from tpuplan.placement.repair.diagnose import diagnose
-from tpuplan.placement.repair.schedule import hold_cubes_for
 from tpuplan.results.status import BestRepair, Status, Stranded
 from tpuplan.results.usage import CubeUsage, PodUsage, Use
 from tpuplan.text.words import listed
@@ -37,7 +36,7 @@ def occupancy_of(fleet: Fleet, plan: Plan | None) -> Occupancy:
     occupancy = Occupancy(fleet, own_holders(fleet, plan) if plan else ())
     for placed in slices:
         occupancy.add(assessed(placed, occupancy.spaces[placed.pod].pod))
-    hold_cubes_for(occupancy, slices)
+    occupancy.hold_room(occupancy.broken())
     return occupancy
 
 

@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from tpuplan.model.circuit import Changes
 from tpuplan.model.fleet import Fleet, Pod
-from tpuplan.model.history import Happening
+from tpuplan.model.history import EventKind
 from tpuplan.model.holding import failed_as
 from tpuplan.model.options import Options
-from tpuplan.model.plan import LostCube, Plan, Slice, SliceState
-from tpuplan.placement.explain.footprints import Footprints, footprints
+from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.placement.explain.status import occupancy_of
+from tpuplan.placement.inventory.assess import faults_of
+from tpuplan.placement.inventory.diagnose import causes_of_loss, diagnose
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.planner import place
-from tpuplan.placement.repair.assess import faults_of
-from tpuplan.placement.repair.diagnose import causes_of_loss, diagnose
 from tpuplan.results.history import Entry
 from tpuplan.results.report import Condition, Since, Trouble
 from tpuplan.text.words import listed
@@ -24,12 +22,9 @@ from tpuplan.text.words import listed
 _WORSENING = (SliceState.OK, SliceState.DEGRADED, SliceState.BROKEN)
 
 
-def troubles(
-    fleet: Fleet, plan: Plan, changes: Changes | None, history: Sequence[Entry]
-) -> tuple[dict[str, Trouble], str | None]:
-    """By slice; and what --salvage would bring back beyond a plain `allocate`."""
+def troubles(fleet: Fleet, plan: Plan, history: Sequence[Entry]) -> dict[str, Trouble]:
     occupancy, recorded = occupancy_of(fleet, plan), {s.name: s for s in plan.slices}
-    found, losses = [], _Losses(occupancy, changes, history)
+    found, losses = [], _Losses(occupancy, history)
     for placed in occupancy.slices.values():
         pod, was = occupancy.spaces[placed.pod].pod, recorded[placed.name]
         diagnosis = diagnose(pod, occupancy.ours, placed)
@@ -42,11 +37,10 @@ def troubles(
         if since or condition is not Condition.OK:
             found.append(Trouble(placed, condition, tuple(dict.fromkeys(causes)), since))
     if all(trouble.condition.runs for trouble in found):
-        return {trouble.slice.name: trouble for trouble in found}, None
+        return {trouble.slice.name: trouble for trouble in found}
     trial = place(fleet, None, plan, Options())
     running = {s.name: s for s in trial.slices if s.state is not SliceState.BROKEN}
-    salvage = next((note.message for note in trial.notes if note.code == "salvage"), None)
-    return {t.slice.name: replace(t, repaired=running.get(t.slice.name)) for t in found}, salvage
+    return {t.slice.name: replace(t, repaired=running.get(t.slice.name)) for t in found}
 
 
 def _dead_parts(pod: Pod, placed: Slice) -> list[str]:
@@ -79,19 +73,12 @@ def _condition(was: Slice, now: Slice, is_damaged: bool, is_at_risk: bool) -> Co
 class _Losses:
     """Why a slice lacks cubes. Old plans, and partitions, keep no record of what was lost."""
 
-    def __init__(
-        self, occupancy: Occupancy, changes: Changes | None, history: Sequence[Entry]
-    ) -> None:
-        self.occupancy, self.changes, self.history = occupancy, changes, history
+    def __init__(self, occupancy: Occupancy, history: Sequence[Entry]) -> None:
+        self.occupancy, self.history = occupancy, history
 
     def causes(self, placed: Slice) -> list[str]:
-        pod = self.occupancy.spaces[placed.pod].pod
-        lost = placed.lost or tuple(
-            LostCube(0, cube)
-            for _, cube in sorted(self._removed[placed.name].cubes)
-            if cube not in placed.held
-        )
-        lasting = causes_of_loss(pod, self.occupancy.ours, replace(placed, lost=lost))
+        pod, lost = self.occupancy.spaces[placed.pod].pod, placed.lost
+        lasting = causes_of_loss(pod, self.occupancy.ours, placed)
         heirs = defaultdict(list)
         for entry in lost:
             if heir := self._torus_on.get((pod.name, entry.cube)):
@@ -110,10 +97,6 @@ class _Losses:
         return {(placed.pod, cube): placed.name for placed in tori for cube in placed.held}
 
     @cached_property
-    def _removed(self) -> Footprints:
-        return footprints(self.occupancy.fleet, self.changes)[0]
-
-    @cached_property
     def _logged(self) -> dict[str, str]:
         events = (event for entry in self.history for event in entry.events)
-        return {event.slice: event.cause for event in events if event.event == Happening.BROKEN}
+        return {event.slice: event.cause for event in events if event.event == EventKind.BROKEN}

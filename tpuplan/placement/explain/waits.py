@@ -8,11 +8,12 @@ from tpuplan.model.holding import foreign_names
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Unplaced
 from tpuplan.model.request import Request
-from tpuplan.placement.adoption import adopt_all, names_in_use
 from tpuplan.placement.explain.refusals import Explainer
 from tpuplan.placement.explain.status import occupancy_of
+from tpuplan.placement.greedy.adoption import adopt_all, names_in_use
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.free_counts import need_of
+from tpuplan.placement.policy import Policy
 from tpuplan.results.report import Wait
 
 _HAS_ROOM = "there is room for it"
@@ -30,7 +31,9 @@ def waits(fleet: Fleet, plan: Plan) -> tuple[Wait, ...]:
     occupancy = occupancy_of(fleet, plan)
     usage = usage_by_pod(occupancy)
     # A run with --preempt words the same shortage without advising that flag.
-    explainers = [Explainer(occupancy, usage, Options(preempt=flag)) for flag in (False, True)]
+    explainers = [
+        Explainer(occupancy, usage, Policy(Options(preempt=flag))) for flag in (False, True)
+    ]
 
     @cache
     def has_room(demand: Request) -> bool:

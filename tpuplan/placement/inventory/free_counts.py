@@ -84,6 +84,11 @@ class Load:
             left = min(left, self._healthy_for_tori - self.strict)
         return left // need.cubes
 
+    @property
+    def fits(self) -> bool:
+        left = self.room.healthy + self.room.degraded - self.opened - self.cubes
+        return left >= 0 and self.strict <= self._healthy_for_tori
+
     def clean_capacity(self, need: Need) -> int:
         """How many more fit with no torus degraded and no whole cube split."""
         if not need.cubes:

@@ -42,7 +42,7 @@ class FreeCubes:
         self.healthy = set(pod.untroubled)
         self.degraded: set[str] = set()
         self.partial: dict[str, int] = {}  # cubes that only sub-cube slices can use: free chips
-        self.awaited: set[str] = set()  # cubes that a broken slice lost, and wants back
+        self.awaited = frozenset[str]()  # cubes that a broken slice lost, and wants back
         self._blocks: tuple[int, ...] | None = None
         self.open_cubes(ours)
 
@@ -65,12 +65,18 @@ class FreeCubes:
             for cube in sorted(before.keys() | self.held.keys()):
                 self._classify(cube)
 
+    def release(self, holder: str) -> None:
+        """What a manager keeps for one broken slice."""
+        if holder:
+            self.hold(holder, [])
+
     def copy(self) -> "FreeCubes":
         twin = object.__new__(FreeCubes)  # `copy.copy` would take as long as all the rest
         twin.__dict__ = vars(self).copy()
         twin.dead, twin.bad_links = self.dead.copy(), self.bad_links.copy()
         twin.healthy, twin.degraded = self.healthy.copy(), self.degraded.copy()
         twin.taken, twin.partial = self.taken.copy(), self.partial.copy()
+        twin.closed = self.closed.copy()
         return twin
 
     def room(self, *, spares: bool = False) -> FreeCounts:
@@ -85,7 +91,7 @@ class FreeCubes:
         healthy = max(0, len(self.healthy) - self.reserve)
         return FreeCounts(healthy, len(self.degraded), (), self.switches_down > 0)
 
-    def find(self, need: Need, *, spares: bool = False) -> Spot | None:
+    def find(self, need: Need, *, spares: bool = False, own: Collection[str] = ()) -> Spot | None:
         """The best free place: healthy cubes for a torus, or else the tightest block."""
         cubes = need.cubes
         if not cubes and self.partial and (spot := self.find_block(need.chips, self.partial)):
@@ -97,8 +103,8 @@ class FreeCubes:
         if not cubes:
             return (self.in_order(self.degraded or self.healthy)[0],), (0, 0, 0)
         if usable >= cubes:
-            return tuple(self.in_order(self.healthy)[:cubes]), None
-        found = self.in_order(self.healthy)[:usable] + self.in_order(self.degraded)
+            return tuple(self.in_order(self.healthy, own)[:cubes]), None
+        found = self.in_order(self.healthy, own)[:usable] + self.in_order(self.degraded, own)
         return tuple(found[:cubes]), None
 
     def find_with(self, own: Sequence[str], need: Need, *, spares: bool = False) -> Spot | None:
@@ -166,10 +172,13 @@ class FreeCubes:
     def free_chips(self, cube: str) -> int:
         return WHOLE_CUBE & ~(self.dead[cube] | self.taken[cube] | self.held.get(cube, 0))
 
-    def in_order(self, cubes: Iterable[str]) -> list[str]:
-        """The order in which cubes are given out: by port, and the awaited ones last."""
+    def in_order(self, cubes: Iterable[str], own: Collection[str] = ()) -> list[str]:
+        """The order in which cubes are given out: the taker's own, then by port, and last those
+        that others await."""
         by_port = sorted(cubes, key=self.order.__getitem__)
-        return sorted(by_port, key=self.awaited.__contains__) if self.awaited else by_port
+        if not (self.awaited or own):
+            return by_port
+        return sorted(by_port, key=lambda cube: (cube not in own, cube in self.awaited))
 
     def _classify(self, cube: str) -> None:
         if cube in self.healthy:

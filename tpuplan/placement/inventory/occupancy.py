@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet
@@ -34,6 +35,25 @@ class Occupancy:
         self.spaces = {pod.name: FreeCubes(pod, ours) for pod in fleet.pods}
         self.slices: dict[str, Slice] = {}
         self._gangs: defaultdict[str, dict[str, Slice]] = defaultdict(dict)
+        self._broken: dict[str, Slice] = {}
+
+    def copy(self) -> "Occupancy":
+        twin = copy(self)
+        twin.ours, twin.slices, twin._broken = set(self.ours), dict(self.slices), dict(self._broken)
+        twin.spaces = {name: space.copy() for name, space in self.spaces.items()}
+        twin._gangs = defaultdict(dict, {key: dict(its) for key, its in self._gangs.items()})
+        return twin
+
+    def hold_room(self, holders: Iterable[Slice]) -> None:
+        """Keep from new slices the spares, and the cubes that these broken ones are gathering."""
+        for space in self.spaces.values():
+            space.reserve, space.awaited = space.pod.spares, frozenset()
+        for placed in self._broken.values():
+            self.spaces[placed.pod].awaited |= {lost.cube for lost in placed.lost}
+        for placed in holders:
+            self.spaces[placed.pod].reserve += (
+                placed.cubes.count(None) * placed.shape.is_whole_cubes
+            )
 
     def claim(self, names: Collection[str]) -> None:
         """Count as our own the cubes that are `held_by` these names."""
@@ -46,19 +66,22 @@ class Occupancy:
         placed = with_its_partition(space.pod, placed)
         self.slices[placed.name] = self._gangs[fold(placed.request.name)][placed.name] = placed
         space.take(placed.held, placed.mask)
-        self._hold_leftovers(placed)
+        if None in placed.cubes:
+            self._broken[placed.name] = placed
+            self._hold_leftovers(placed)
 
     def remove(self, name: str) -> Slice:
         placed = self.slices.pop(name)
         del self._gangs[fold(placed.request.name)][name]
+        self._broken.pop(name, None)
         self.spaces[placed.pod].give_back(placed.held, placed.mask)
-        self.spaces[placed.pod].hold(name, [])
+        self.spaces[placed.pod].release(name)
         return placed
 
     @contextmanager
     def repairing(self, name: str) -> Iterator[None]:
         """A broken slice alone may have what its manager still keeps for it."""
-        self.spaces[self.slices[name].pod].hold(name, [])
+        self.spaces[self.slices[name].pod].release(name)
         yield
         self._hold_leftovers(self.slices[name])
 
@@ -84,6 +107,12 @@ class Occupancy:
     def members(self, request: Request) -> list[Slice]:
         """The slices of a request that are in place."""
         return sorted(self._gangs.get(fold(request.name), {}).values(), key=lambda s: s.number)
+
+    def broken(self, request: Request | None = None) -> list[Slice]:
+        """The slices that lack cubes: all of them, or those of one request."""
+        if request is None:
+            return list(self._broken.values())
+        return [placed for placed in self.members(request) if placed.name in self._broken]
 
     def missing(self, request: Request) -> list[str]:
         """The names of its members that are not."""

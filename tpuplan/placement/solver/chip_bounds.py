@@ -14,7 +14,8 @@ class ChipBounds:
 
     def ceiling(self, priority: int) -> int:
         """Given that the priorities above it keep the chips that they were settled with."""
-        classes = self.instance.by_priority[priority]
+        if not (classes := self.instance.by_priority.get(priority)):
+            return self.instance.repairable[priority]
         hopeful = [alike for alike in classes if not self._is_hopeless(alike)]
         tori = sum(alike.asked_chips for alike in hopeful if alike.need.cubes)
         meshes = sum(alike.asked_chips for alike in hopeful) - tori
@@ -22,7 +23,7 @@ class ChipBounds:
         return most - most % self.instance.chips_step(priority)
 
     def settle(self, priority: int, chips: int, *, is_proved: bool) -> None:
-        classes = self.instance.by_priority[priority]
+        classes = self.instance.by_priority.get(priority, [])
         # What the totals alone refuse, they refuse again: no need to remember it.
         if is_proved and chips < self.ceiling(priority):
             self._refused += [k for k in classes if chips < k.chips * len(k.requests)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ortools.sat.python import cp_model
 
-from tpuplan.placement.solver.preemption import Amount
+from tpuplan.placement.solver.demand import Amount
 
 # Building a model is work that the solver's own clock does not count.
 _COST_OF_A_VARIABLE = 1e-5

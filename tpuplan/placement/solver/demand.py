@@ -7,7 +7,8 @@ from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
 from tpuplan.placement.solver.instance import RequestClass, Slot
 from tpuplan.placement.solver.packing import Packing
-from tpuplan.placement.solver.preemption import Amount
+
+Amount = LinearExpr | int
 
 
 class Demand:
@@ -44,13 +45,13 @@ class Demand:
     def _admit_no_more_than_was_asked(self) -> None:
         for alike in self.classes:
             for slot in alike.slots:
-                self.admitted[alike, slot] = self._count(len(alike.requests))
+                self.admitted[alike, slot] = self.count(len(alike.requests))
             self.model.add(sum(self.admitted[alike, s] for s in alike.slots) <= len(alike.requests))
 
     def _grow_only_admitted_gangs(self) -> None:
         for (alike, slot), admitted in self.admitted.items():
             if alike.extra:
-                extras = self.extras[alike, slot] = self._count(alike.extra * len(alike.requests))
+                extras = self.extras[alike, slot] = self.count(alike.extra * len(alike.requests))
                 self.model.add(extras <= alike.extra * admitted)
 
     def _count_the_slots_wanted(self) -> None:
@@ -69,7 +70,7 @@ class Demand:
         return alike.count * self.admitted[alike, slot] + self.extras.get((alike, slot), 0)
 
     def chip_terms(self, priority: int) -> Iterator[tuple[IntVar, int]]:
-        for alike in self.instance.by_priority[priority]:
+        for alike in self.instance.by_priority.get(priority, ()):
             for slot in alike.slots:
                 yield self.admitted[alike, slot], alike.chips
                 if alike.extra:
@@ -86,5 +87,5 @@ class Demand:
             extras = solver.value(self.extras.get((alike, slot), 0))
             packing.admit(alike, slot, solver.value(admitted), extras)
 
-    def _count(self, most: int) -> IntVar:
+    def count(self, most: int) -> IntVar:
         return self.model.new_int_var(0, most, "")

@@ -36,7 +36,7 @@ class FlowModel(Demand):
     def _give_each_admitted_slice_a_pool(self) -> None:
         for slot, terms in self.wanted.items():
             counts = {
-                (slot, pool): self._count(self.most[slot])
+                (slot, pool): self.count(self.most[slot])
                 for pool, pods in self.pools.items()
                 if not slot.eligible.isdisjoint(pods)
             }
@@ -48,7 +48,7 @@ class FlowModel(Demand):
         rooms = [self.start.rooms[pod] for pod in self.pools[pool]]
         counts = {slot: count for (slot, its), count in self.counts.items() if its == pool}
         whole = sum(room.healthy + room.degraded for room in rooms)
-        opened = self._count(whole)
+        opened = self.count(whole)
         self.model.add(opened + sum(slot.need.cubes * n for slot, n in counts.items()) <= whole)
         for level in LEVELS:
             if slots := [slot for slot in pool if level in slot.need.levels]:
@@ -61,7 +61,7 @@ class FlowModel(Demand):
         self._sources, pods = graph.sources, len(self.start.rooms)
         leaving, reaching, carrying = defaultdict(list), defaultdict(list), defaultdict(list)
         for arc in graph.arcs:
-            flow = self._flows[arc] = self._count(pods)
+            flow = self._flows[arc] = self.count(pods)
             leaving[arc.tail].append(flow)
             reaching[arc.head].append(flow)
             if arc.place:
@@ -79,7 +79,7 @@ class FlowModel(Demand):
             for pod in (pod for pod in pods if pod not in layouts):
                 room = self.start.rooms[pod]
                 counts = self._knapsacks[pod] = {
-                    (slot, its): self._count(min(room.capacity(slot.need), self.most[slot]))
+                    (slot, its): self.count(min(room.capacity(slot.need), self.most[slot]))
                     for slot, its in self.tori
                     if its == pool and pod in slot.eligible
                 }

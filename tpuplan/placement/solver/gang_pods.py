@@ -9,37 +9,37 @@ from tpuplan.placement.solver.instance import RequestClass, Slot
 from tpuplan.placement.solver.packing import Gang
 
 if TYPE_CHECKING:
-    from tpuplan.placement.solver.constraints import Constraints
+    from tpuplan.placement.solver.model import Model
 
 
 class GangPods:
     """As many gangs of each class are admitted as in the packing in hand, in any of its slots."""
 
-    def __init__(self, constraints: "Constraints") -> None:
-        self.constraints, self.model = constraints, constraints.model
+    def __init__(self, by_pods: "Model") -> None:
+        self.by_pods, self.model = by_pods, by_pods.model
         self.choices: list[tuple[RequestClass, Slot, dict[str, IntVar]]] = []
         self.flags: list[IntVar] = []
-        for alike in constraints.classes:
+        for alike in by_pods.classes:
             if alike.is_gang:
                 self._tell_apart(alike)
         self._take_only_what_each_pod_gives()
         self.total = LinearExpr.sum(self.flags)
 
     def _tell_apart(self, alike: RequestClass) -> None:
-        constraints, model = self.constraints, self.model
-        gangs = range(len(alike.requests) - constraints.start.waiting(alike))
+        by_pods, model = self.by_pods, self.model
+        gangs = range(len(alike.requests) - by_pods.start.waiting(alike))
         is_in = {slot: [model.new_bool_var("") for _ in gangs] for slot in alike.slots}
         for gang in gangs:
             model.add_exactly_one(flags[gang] for flags in is_in.values())
         for slot, flags in is_in.items():
             sizes = [self._members(alike, slot, flag) for flag in flags]
-            model.add(constraints.admitted[alike, slot] == LinearExpr.sum(flags))
-            model.add(constraints.members(alike, slot) == LinearExpr.sum(sizes))
+            model.add(by_pods.admitted[alike, slot] == LinearExpr.sum(flags))
+            model.add(by_pods.members(alike, slot) == LinearExpr.sum(sizes))
 
     def _members(self, alike: RequestClass, slot: Slot, is_here: IntVar) -> LinearExpr:
         most, counts = alike.count + alike.extra, {}
         for pod in slot.pods:
-            terms = self.constraints.pods[pod]
+            terms = self.by_pods.pods[pod]
             if slot in terms.given:
                 fit = min(most, terms.supply.widest.capacity(slot.need))
                 counts[pod] = self.model.new_int_var(0, fit, "")
@@ -57,7 +57,7 @@ class GangPods:
             for pod, count in counts.items():
                 taken[slot, pod].append(count)
         for (slot, pod), terms in taken.items():
-            self.model.add(LinearExpr.sum(terms) <= self.constraints.pods[pod].given[slot])
+            self.model.add(LinearExpr.sum(terms) <= self.by_pods.pods[pod].given[slot])
 
     def solution(self, solver: CpSolver) -> list[Gang]:
         gangs = (

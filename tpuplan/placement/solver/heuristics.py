@@ -1,9 +1,11 @@
 """Quick packings that the solver has to beat."""
 
+from tpuplan.model.plan import by_request
 from tpuplan.placement.inventory.free_counts import Load
 from tpuplan.placement.solver.instance import Instance, Slot
 from tpuplan.placement.solver.objectives import rank
 from tpuplan.placement.solver.packing import Packing
+from tpuplan.text.names import natural
 
 
 def best_heuristic(instance: Instance) -> Packing:
@@ -14,7 +16,8 @@ def best_heuristic(instance: Instance) -> Packing:
 def fill(packing: Packing, *, tidy: bool = False) -> Packing:
     """Admit what still fits: by priority, the largest first, each in the first pod with room."""
     filler = _Filler(packing, tidy)
-    for alike in packing.instance.classes:
+    top_victim = packing.top_victim
+    for alike in (alike for alike in packing.instance.classes if alike.priority > top_victim):
         for slot in alike.slots:
             if waiting := packing.waiting(alike):
                 count = filler.room_for(slot, waiting * alike.count) // alike.count
@@ -29,7 +32,7 @@ def fill(packing: Packing, *, tidy: bool = False) -> Packing:
 
 def repacked(packing: Packing) -> Packing:
     """The better of a packing and of the same slices laid out again, largest first."""
-    again = Packing(packing.instance, packing.evicted, packing.moved)
+    again = Packing(packing.instance, packing.evicted, packing.moved, packing.repairs)
     wanted, filler = packing.slots_wanted(), _Filler(again, tidy=True)
     for slot in sorted(wanted, key=lambda s: (-s.need.chips, s.need.resilient, len(s.pods))):
         if filler.room_for(slot, wanted[slot]) < wanted[slot]:
@@ -39,16 +42,20 @@ def repacked(packing: Packing) -> Packing:
     return max(packing, fill(again, tidy=True), key=rank)
 
 
-def spared(packing: Packing) -> Packing:
-    """The same, without evicting what stands only in pods that take nothing."""
-    slices, busy = packing.instance.displaceable, {pod for _, pod in packing.given}
-    gangs = {slices[name].request.name for name in packing.evicted if slices[name].pod in busy}
-    evicted = frozenset(name for name in packing.evicted if slices[name].request.name in gangs)
-    again = Packing(packing.instance, evicted, packing.moved)
-    again.admit_as(packing)
-    for (slot, pod), count in packing.given.items():
-        again.give(slot, pod, count)
-    return again
+def pruned(packing: Packing, priority: int) -> Packing:
+    """Without the evictions that nothing of this priority or above needs, the dearest first."""
+    instance = packing.instance
+    for lower in (p for p in instance.repairable if p < priority and packing.displaced):
+        names = [name for name, its in packing.repairs.items() if its.slot.priority == lower]
+        packing = packing.without(names) or packing
+    victims = [instance.displaceable[name] for name in sorted(packing.evicted, key=natural)]
+    victims.sort(key=lambda placed: (-placed.request.priority, -placed.shape.chips))
+    for members in by_request(victims).values():
+        names = [placed.name for placed in members]
+        is_partial = len(names) < len(instance.occupancy.members(members[0].request))
+        for group in ([name] for name in names) if is_partial else [names]:
+            packing = packing.without(group) or packing
+    return packing
 
 
 class _Filler:

@@ -1,17 +1,19 @@
 """A placement problem, with the requests that no rule tells apart merged into classes."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from math import gcd
+from math import gcd, inf
 
 from tpuplan.model.plan import Slice, by_pod
 from tpuplan.model.request import Request
+from tpuplan.placement.greedy.mending import fewest_to_repair, runs_in_its_pod
 from tpuplan.placement.inventory.free_counts import FreeCounts, Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.policy import DisruptionBudget
 from tpuplan.text.names import natural
 from tpuplan.topology.cube import CUBE_CHIPS
 
@@ -23,6 +25,37 @@ class Slot:
     need: Need
     pods: tuple[str, ...]
     eligible: frozenset[str]  # those pods, and the ones that lack only the room
+
+
+@dataclass(frozen=True, eq=False)
+class RepairSlot(Slot):
+    """Whose cubes may be salvaged for it depends on the slice that it brings back."""
+
+    priority: int
+    chips: int
+
+
+@dataclass(frozen=True, eq=False)
+class Casualty:
+    """A broken slice, and the forms that its repair may take."""
+
+    placed: Slice
+    in_place: RepairSlot | None
+    elsewhere: RepairSlot | None
+
+
+@dataclass(frozen=True, eq=False)
+class BrokenGang:
+    """A lone slice is a gang of one."""
+
+    request: Request
+    casualties: tuple[Casualty, ...]
+    least: int  # the repairs without which it cannot run
+    idle_chips: int  # of its sound members, if they wait for those
+
+    def chips(self, repaired: int) -> int:
+        """That so many repairs bring back."""
+        return repaired and repaired * self.request.shape.chips + self.idle_chips
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,42 +93,44 @@ class RequestClass:
         return self.count + self.extra > 1
 
 
-@dataclass(frozen=True)
-class DisruptionBudget:
-    """What may be done to running slices to make room."""
-
-    evictable: tuple[Slice, ...] = ()
-    movable: tuple[Slice, ...] = ()
-    moves: int = 0
-
-
 class Instance:
+    """One round: of requests, or of the `repairs` of some running requests, in order."""
+
     def __init__(
         self,
         occupancy: Occupancy,
         requests: Iterable[Request],
         budget: DisruptionBudget,
         *,
+        repairs: Sequence[Request] = (),
+        displaces_from: float = -inf,
         spares: bool = False,
-        eligible: Callable[[Request], Sequence[FreeCubes]] | None = None,
     ) -> None:
-        self.occupancy = occupancy
-        self.budget = budget
-        self.spares = spares
+        self.occupancy, self.budget, self.displaces_from = occupancy, budget, displaces_from
+        self.spares = spares or bool(repairs)
         self.displaceable = {placed.name: placed for placed in (*budget.evictable, *budget.movable)}
-        self.rooms = {name: space.room(spares=spares) for name, space in occupancy.spaces.items()}
-        self.widest = self.most_room_without(self.displaceable)
-        self._slots: dict[tuple[Need, tuple[str, ...]], Slot] = {}
+        broken = {s.name: s for request in repairs for s in occupancy.broken(request)}
+        self.tenants = self.displaceable | broken  # all that may give up their cubes
+        self.rooms = {pod: its.room(spares=self.spares) for pod, its in occupancy.spaces.items()}
+        self.widest = self.most_room_without(self.tenants)
+        self._slots: dict[object, Slot] = {}
         self._options: dict[object, tuple[Slot, ...]] = {}
         # A gang that runs asks only for the members that it lacks.
         self.asked = {request.name: request for request in requests}
-        lacking = map(occupancy.terms_to_complete, self.asked.values())
-        self.classes = self._classes(lacking, eligible or occupancy.eligible)
+        self.classes = self._classes(map(occupancy.terms_to_complete, self.asked.values()))
         self.move_slots = {
             placed.name: slots[0]
             for placed in budget.movable
-            if (slots := self._slots_for(occupancy.terms_to_move(placed), occupancy.eligible))
+            if (slots := self._slots_for(occupancy.terms_to_move(placed)))
         }
+        self._tenants_in = by_pod(self.tenants.values())
+        self._repair_slots: dict[tuple[Slot, int], RepairSlot] = {}
+        self.broken_gangs = list(filter(None, map(self._broken_gang, repairs)))
+        self.casualties = {c.placed.name: c for g in self.broken_gangs for c in g.casualties}
+        self.givers = [placed for name, placed in broken.items() if name in budget.givers]
+        self.repairable: Counter[int] = Counter()  # chips, by priority
+        for gang in self.broken_gangs:
+            self.repairable[gang.request.priority] += gang.chips(len(gang.casualties))
 
     @cached_property
     def by_priority(self) -> dict[int, list[RequestClass]]:
@@ -104,40 +139,62 @@ class Instance:
 
     @cached_property
     def priorities(self) -> list[int]:
-        return list(self.by_priority)
+        return sorted({*self.by_priority, *self.repairable}, reverse=True)
 
     def chips_step(self, priority: int) -> int:
         """The chips placed at a priority are always a multiple of this."""
         return gcd(*(k.need.chips if k.extra else k.chips for k in self.by_priority[priority]))
 
-    def rooms_without(self, names: Collection[str]) -> dict[str, FreeCounts]:
-        rooms = dict(self.rooms)
-        for pod, slices in by_pod(self.displaceable[name] for name in names).items():
-            space = self.occupancy.spaces[pod].copy()
-            for placed in slices:
-                space.give_back(placed.held, placed.mask)
-            rooms[pod] = space.room(spares=self.spares)
-        return rooms
+    def space_without(self, pod: str, slices: Iterable[Slice]) -> FreeCubes:
+        space = self.occupancy.spaces[pod].copy()
+        for placed in slices:
+            space.give_back(placed.held, placed.mask)
+        return space
 
     def most_room_without(self, names: Collection[str]) -> dict[str, FreeCounts]:
-        """No less than the room left by any of these slices going, or by none.
+        """No less than the room left by any of these slices going, or by none."""
+        emptied = by_pod(self.tenants[name] for name in names)
+        return self.rooms | {pod: self._most_room(pod, slices) for pod, slices in emptied.items()}
 
-        In a pod that is short of spares an emptied cube becomes one, and its blocks are lost.
-        """
-        rooms = self.rooms_without(names)
-        for pod, slices in by_pod(self.displaceable[name] for name in names).items():
-            split = {cube for s in slices if not s.shape.is_whole_cubes for cube in s.held}
-            lacking = 0 if self.spares else self.occupancy.spaces[pod].spares_lacking
-            lost = CUBE_CHIPS * min(lacking, len(split))
-            rooms[pod] = rooms[pod]._replace(blocks=tuple(n + lost for n in rooms[pod].blocks))
-        return rooms
+    def _most_room(self, pod: str, gone: Sequence[Slice], also_free: str = "") -> FreeCounts:
+        """In a pod that is short of spares an emptied cube becomes one, and its blocks are lost."""
+        space = self.space_without(pod, gone)
+        for name in (*(placed.name for placed in gone), also_free) if self.spares else ():
+            space.release(name)
+        room, split = space.room(spares=self.spares), {c for s in gone if s.origin for c in s.held}
+        lacking = 0 if self.spares else self.occupancy.spaces[pod].spares_lacking
+        lost = CUBE_CHIPS * min(lacking, len(split))
+        return room._replace(blocks=tuple(chips + lost for chips in room.blocks))
 
-    def _classes(
-        self, requests: Iterable[Request], eligible: Callable[[Request], Sequence[FreeCubes]]
-    ) -> list[RequestClass]:
+    def _broken_gang(self, request: Request) -> BrokenGang | None:
+        """None if not even the widest rooms would let it run."""
+        now = self.occupancy
+        broken, least = now.broken(request), fewest_to_repair(now, request)
+        casualties = tuple(c for c in map(self._casualty, broken) if c.in_place or c.elsewhere)
+        idle_chips = (len(now.members(request)) - len(broken)) * broken[0].shape.chips
+        gang = BrokenGang(broken[0].request, casualties, least, idle_chips if least else 0)
+        return gang if len(casualties) >= max(1, least) else None
+
+    def _casualty(self, placed: Slice) -> Casualty:
+        home, whole, in_place, elsewhere = placed.pod, need_of(placed.request), None, None
+        lost = whole._replace(chips=placed.cubes.count(None) * CUBE_CHIPS) if whole.cubes else whole
+        priority, others = (
+            placed.request.priority,
+            [s for s in self._tenants_in[home] if s is not placed],
+        )
+        room = self._most_room(home, others, placed.name)
+        if runs_in_its_pod(self.occupancy, placed) and room.capacity(lost):
+            in_place = RepairSlot(lost, (home,), frozenset([home]), priority, whole.chips)
+        for slot in self._slots_for(self.occupancy.terms_to_move(placed)):
+            if slot.pods != (home,):
+                own = RepairSlot(whole, slot.pods, slot.eligible, priority, whole.chips)
+                elsewhere = self._repair_slots.setdefault((slot, priority), own)
+        return Casualty(placed, in_place, elsewhere)
+
+    def _classes(self, requests: Iterable[Request]) -> list[RequestClass]:
         groups = defaultdict(list)
         for request in sorted(requests, key=lambda request: natural(request.name)):
-            if slots := self._slots_for(request, eligible):
+            if slots := self._slots_for(request):
                 extra = request.count - request.least
                 groups[request.priority, request.least, extra, slots].append(request)
         classes = [RequestClass(*key, tuple(members)) for key, members in groups.items()]
@@ -147,15 +204,13 @@ class Instance:
             key=lambda k: (-k.priority, -k.chips, k.count, k.need.resilient, len(k.slots[0].pods)),
         )
 
-    def _slots_for(
-        self, request: Request, eligible: Callable[[Request], Sequence[FreeCubes]]
-    ) -> tuple[Slot, ...]:
+    def _slots_for(self, request: Request) -> tuple[Slot, ...]:
         need = need_of(request)
         where = request.generation, request.pods, request.zone, request.reservation
-        key = eligible, need, request.count > 1, request.least, request.wiring, where
+        key = need, request.count > 1, request.least, request.wiring, where
         if key not in self._options:
             groups = defaultdict(list)
-            for space in eligible(request):
+            for space in self.occupancy.eligible(request):
                 groups[space.pod.gang_domain if request.count > 1 else None].append(space.pod.name)
             slots = []
             for group in groups.values():

@@ -1,24 +1,26 @@
 """What is optimised, in strict order. Higher is better for every objective."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from tpuplan.placement.inventory.free_counts import fewest_to_cover
 from tpuplan.placement.solver.gangs import gangs_of
+from tpuplan.placement.solver.instance import Instance
 from tpuplan.placement.solver.packing import Gang, Packing
 from tpuplan.topology.cube import CUBE_CHIPS
 
 if TYPE_CHECKING:
-    from tpuplan.placement.solver.constraints import Constraints
-    from tpuplan.placement.solver.preemption import Amount
+    from tpuplan.placement.solver.demand import Amount
+    from tpuplan.placement.solver.model import Model
+
+Number = TypeVar("Number", int, "Amount")
 
 
 @dataclass(frozen=True)
 class Objective:
     value: Callable[[Packing], int]
-    expression: Callable[["Constraints"], "Amount"]
+    expression: Callable[["Model"], "Amount"]
     # A bound that needs no solver, given that the earlier objectives keep the packing's values.
     ceiling: Callable[[Packing], int] = lambda _: 0
 
@@ -26,7 +28,7 @@ class Objective:
 def most_chips(priority: int, ceiling: int = 0) -> Objective:
     return Objective(
         lambda packing: packing.chips[priority],
-        lambda constraints: constraints.chips(priority),
+        lambda model: model.chips(priority),
         lambda _: ceiling,
     )
 
@@ -56,34 +58,49 @@ def least_disturbance(in_hand: Callable[[], Packing]) -> Iterator[Objective]:
     yield _least("displaced", dict.fromkeys(slices, 1))
 
 
-def disturbance(packing: Packing) -> tuple[object, ...]:
-    """The same order, to compare packings of different instances. Lower is better."""
-    slices = packing.instance.displaceable
-
-    def by_priority(names: frozenset[str]) -> list[tuple[int, int]]:
-        chips: Counter[int] = Counter()
-        for name in names:
-            chips[slices[name].request.priority] += slices[name].shape.chips
-        return sorted(chips.items(), reverse=True)
-
-    return by_priority(packing.displaced), by_priority(packing.evicted), len(packing.displaced)
-
-
 def _lowest_top(ranks: dict[str, int]) -> Objective:
     return Objective(
         lambda packing: -max((ranks.get(name, 0) for name in packing.displaced), default=0),
-        lambda constraints: -constraints.preemption.highest(ranks),
+        lambda model: -model.highest(ranks),
     )
 
 
 def _least(fate: str, cost: dict[str, int]) -> Objective:
-    def expression(constraints: "Constraints") -> "Amount":
-        choices = getattr(constraints.preemption, fate)
+    def expression(model: "Model") -> "Amount":
+        choices = getattr(model, fate)
         return -sum(amount * choices[name] for name, amount in cost.items() if name in choices)
 
     return Objective(
         lambda packing: -sum(cost.get(name, 0) for name in getattr(packing, fate)), expression
     )
+
+
+def _upheaval(packing: Packing) -> int:
+    in_place = [
+        c
+        for name, c in packing.instance.casualties.items()
+        if name in packing.repairs and packing.repairs[name].slot is c.in_place
+    ]
+    return -upheaval(
+        packing.instance,
+        gifts=sum(len(repair.gifts) for repair in packing.repairs.values()),
+        moves=len(packing.repairs) - len(in_place),
+        degraded=packing.total("degraded_cubes"),
+        swaps=sum(casualty.placed.cubes.count(None) for casualty in in_place),
+    )
+
+
+def upheaval(
+    instance: Instance, *, gifts: Number, moves: Number, degraded: Number, swaps: Number
+) -> Number:
+    """Of repairs: the cubes salvaged, then the whole moves, the degraded cubes and the swaps."""
+    a_degraded = 1 + sum(c.placed.cubes.count(None) for c in instance.casualties.values())
+    a_move = a_degraded * (1 + sum(room.degraded for room in instance.widest.values()))
+    a_gift = a_move * (1 + len(instance.casualties))
+    return a_gift * gifts + a_move * moves + a_degraded * degraded + swaps
+
+
+LEAST_UPHEAVAL = Objective(_upheaval, lambda model: -upheaval(model.instance, **model.upheaval()))
 
 
 def _whole_cubes_ceiling(packing: Packing) -> int:
@@ -136,7 +153,7 @@ def _gang_pods_ceiling(packing: Packing) -> int:
 
 FEWEST_PODS_A_GANG = Objective(
     lambda packing: -sum(len(set(gang.pods)) for gang in gangs_of(packing)),
-    lambda constraints: -constraints.pods_of_gangs(),
+    lambda model: -model.pods_of_gangs(),
     _gang_pods_ceiling,
 )
 AFTER_CHIPS = (*TIDINESS, FEWEST_PODS_A_GANG)

@@ -42,11 +42,9 @@ def _urgency(trouble: Trouble) -> tuple[object, ...]:
 
 
 def _ways_out(report: Report) -> str:
-    ways = [f"allocate {report.salvage}."] if report.salvage else []
-    if best := report.status.best_repair:
-        chips = counted(best.chips, "chip")
-        ways.append(f"Best repair: {listed(best.parts)} frees {chips}, {best.effect}.")
-    return " ".join(ways)
+    if not (best := report.status.best_repair):
+        return ""
+    return f"Best repair: {listed(best.parts)} frees {counted(best.chips, 'chip')}, {best.effect}."
 
 
 def _trouble(trouble: Trouble, known: Mapping[str, Line]) -> Row:
@@ -93,12 +91,7 @@ def _last_change(report: Report) -> Iterator[Concern]:
         tags = f"owner {event.owner}" if event.owner else ""
         return Row(event.slice, link_to(slice=event.slice), tags, lines)
 
-    source = (
-        f"By change {entry_heading(change.entry)}"
-        if change.entry
-        else "By the last change. No history has it, so the causes are inferred from changes.yaml "
-        "and today's fleet."
-    )
+    source = f"By change {entry_heading(change.entry)}" if change.entry else ""
     yield Concern("restarts", "Must restart", "bad", list(map(row, change.restarts)), source)
     yield Concern("stops", "Stopped", "warn", list(map(row, change.stops)), source)
 

@@ -2,12 +2,53 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from tpuplan.model.plan import LostCube, Slice
+from tpuplan.model.request import Request
+from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.inventory.free_counts import Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes, Spot
 from tpuplan.placement.inventory.occupancy import Occupancy, first_fit
 from tpuplan.topology.cube import CUBE_CHIPS
+
+
+def repair_what_fits(occupancy: Occupancy, requests: Sequence[Request]) -> Occupancy:
+    """In order, and in free room alone. It may change the occupancy, and gives the one to go on
+    with. After each whole move the first try again, as that frees cubes."""
+    while True:
+        for _, group in groupby(requests, lambda request: request.priority):
+            equals = [request for request in group if occupancy.broken(request)]
+            for request in equals:
+                occupancy = _repaired(occupancy, request, may_move=False) or occupancy
+            moves = (_repaired(occupancy, request, may_move=True) for request in equals)
+            if moved := next(filter(None, moves), None):
+                occupancy = moved
+                break
+        else:
+            return occupancy
+
+
+def _repaired(occupancy: Occupancy, request: Request, *, may_move: bool) -> Occupancy | None:
+    """None unless enough of it is repaired for it to run."""
+    least, count = max(1, fewest_to_repair(occupancy, request)), 0
+    trial = occupancy.copy() if least > 1 else occupancy
+    for placed in occupancy.broken(request):
+        with trial.repairing(placed.name):
+            is_done = runs_in_its_pod(trial, placed) and repair_in_place(trial, placed.name)
+        count += is_done or (may_move and move_whole(trial, placed.name))
+    return trial if count >= least else None
+
+
+def fewest_to_repair(occupancy: Occupancy, request: Request) -> int:
+    """How many of its broken members a gang needs before it can run at all."""
+    members, broken = occupancy.members(request), len(occupancy.broken(request))
+    return min(broken, max(0, members[0].request.least - len(members) + broken)) if broken else 0
+
+
+def runs_in_its_pod(occupancy: Occupancy, placed: Slice) -> bool:
+    is_switch_down = occupancy.spaces[placed.pod].switches_down > 0
+    return not is_switch_down or tolerance_of(placed.request).runs_degraded
 
 
 def drop_cubes(occupancy: Occupancy, name: str, gone: Collection[str]) -> None:

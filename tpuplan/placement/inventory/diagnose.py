@@ -8,8 +8,8 @@ from tpuplan.model.fleet import Cube, Pod, State
 from tpuplan.model.holding import failed_as, is_alive, others_chips
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.tolerance import tolerance_of
+from tpuplan.placement.inventory.assess import assessed, is_connected, left_out
 from tpuplan.placement.inventory.free_cubes import is_held
-from tpuplan.placement.repair.assess import assessed, is_connected, left_out
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,12 @@ def diagnose(pod: Pod, ours: Collection[str], placed: Slice, *, heal: bool = Fal
         elif heal and placed.shape.is_whole_cubes and pod.bad_links(cube):
             diagnosis.leaving[cube.name] = f"{address} is degraded"
     return diagnosis
+
+
+def reasons_to_leave(pod: Pod, ours: Collection[str], placed: Slice, heal: bool) -> list[str]:
+    down = pod.switches_down if heal and placed.shape.is_whole_cubes else ()
+    causes = diagnose(pod, ours, placed, heal=heal).leaving.values()
+    return [*causes, *(f"switch {pod.name}/{switch} is down" for switch in down)]
 
 
 def _loss(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from tpuplan.model.history import Happening
+from tpuplan.model.history import EventKind
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, SliceState, slices_named
 from tpuplan.model.problem import Problem, TpuplanError
@@ -101,7 +101,7 @@ def _groups(allocation: Allocation) -> list[set[str]]:
         event = events.get(stop.name)
         if stop.heir:
             groups["heir", stop.heir].append(stop)
-        elif event and event.before and event.event is not Happening.MOVED:
+        elif event and event.before and event.event is not EventKind.MOVED:
             groups["gang", event.before.request.name].append(stop)
         else:
             groups["slice", stop.name].append(stop)

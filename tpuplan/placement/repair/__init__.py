@@ -1,1 +1,0 @@
-"""Repairs, in steps: diagnose a slice, swap its cubes, assess what is left."""

@@ -1,0 +1,155 @@
+"""The CP-SAT model by pods: one set of variables, and the list of rules on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ortools.sat.python import cp_model
+from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
+
+from tpuplan.placement.solver import repair_rules, room_rules, stop_rules
+from tpuplan.placement.solver.demand import Amount, Demand
+from tpuplan.placement.solver.gang_pods import GangPods
+from tpuplan.placement.solver.instance import Slot
+from tpuplan.placement.solver.packing import Packing
+from tpuplan.placement.solver.repair_rules import Gift
+from tpuplan.placement.solver.room_rules import Supply
+
+# In order, as a rule may use the variables of those before it.
+RULES = (
+    stop_rules.evict_only_lower_priorities_and_leave_no_gang_too_small,
+    stop_rules.move_no_more_than_allowed,
+    repair_rules.repair_in_place_or_whole_elsewhere,
+    repair_rules.repair_a_gang_only_if_it_then_runs,
+    stop_rules.give_each_slice_one_fate,
+    room_rules.count_what_each_pod_has,
+    room_rules.give_each_slice_a_pod,
+    repair_rules.move_no_slice_to_its_own_pod,
+    repair_rules.salvage_only_from_slices_that_stay_broken,
+    repair_rules.salvage_for_equals_only_to_bring_back_as_many_chips,
+    room_rules.share_out_whole_cubes,
+    room_rules.nest_the_sub_cube_slices,
+    room_rules.free_each_shortfall_in_its_own_pod,
+)
+
+
+@dataclass
+class PodTerms:
+    supply: Supply
+    given: dict[Slot, IntVar] = field(default_factory=dict)
+    gifts: dict[Gift, IntVar] = field(default_factory=dict)
+    opened: Amount = 0  # whole cubes that are split for sub-cube slices
+    degraded_cubes: Amount = 0
+    healthy_left: Amount = 0
+    degraded_left: Amount = 0
+
+    def gifts_to(self, slot: Slot) -> Amount:
+        return sum(cubes for gift, cubes in self.gifts.items() if gift.slot is slot)
+
+
+class Model(Demand):
+    """For the claims of some priority and above. Unless it may displace, it evicts and moves just
+    what the start does."""
+
+    def __init__(self, start: Packing, priority: int, *, may_displace: bool) -> None:
+        super().__init__(start, priority)
+        self.priority, self.may_displace = priority, may_displace
+        # By slice: whether that becomes of it.
+        self.evicted: dict[str, Amount] = {}
+        self.moved: dict[str, Amount] = {}
+        self.displaced: dict[str, Amount] = {}  # either of those
+        self.mended: dict[str, IntVar] = {}  # in place
+        self.relocated: dict[str, IntVar] = {}  # as its repair
+        self.vacated: dict[str, Amount] = {}  # displaced or relocated
+        self.restored: dict[int, list[Amount]] = {}  # chips, by priority
+        self.pods: dict[str, PodTerms] = {}
+        self.gang_pods: GangPods | None = None
+        for key, admitted in self.admitted.items():
+            self.model.add_hint(admitted, start.admitted[key])
+        for key, extras in self.extras.items():
+            self.model.add_hint(extras, start.extras[key])
+        for rule in RULES:
+            rule(self)
+
+    @property
+    def tuning(self) -> dict[str, Any]:
+        """The full relaxation proves repairs in a fraction of the time that search alone takes."""
+        if self.instance.casualties:
+            by_the_lp = {"search_branching": cp_model.LP_SEARCH, "cp_model_probing_level": 0}
+            return {"linearization_level": 2} | by_the_lp
+        return {"linearization_level": 2 if self.displaced else 1}
+
+    def choice(self, hint: bool) -> IntVar:
+        choice = self.model.new_bool_var("")
+        self.model.add_hint(choice, hint)
+        return choice
+
+    def repaired(self, name: str) -> Amount:
+        return self.mended.get(name, 0) + self.relocated.get(name, 0)
+
+    def chips(self, priority: int) -> Amount:
+        if priority in self.instance.repairable:
+            return LinearExpr.sum(self.restored.get(priority, []))
+        return super().chips(priority)
+
+    def highest(self, ranks: Mapping[str, int]) -> Amount:
+        """No less than the rank of any of these slices that is displaced."""
+        top = self.count(max(ranks.values()))
+        for name in (name for name in ranks if name in self.displaced):
+            self.model.add(top >= ranks[name] * self.displaced[name])
+        return top
+
+    def total(self, measure: str) -> Amount:
+        return LinearExpr.sum([getattr(terms, measure) for terms in self.pods.values()])
+
+    def upheaval(self) -> dict[str, Amount]:
+        slices = self.instance.tenants
+        return {
+            "gifts": sum(cubes for terms in self.pods.values() for cubes in terms.gifts.values()),
+            "moves": sum(self.relocated.values()),
+            "degraded": self.total("degraded_cubes"),
+            "swaps": sum(slices[name].cubes.count(None) * its for name, its in self.mended.items()),
+        }
+
+    def degraded_slices(self) -> Amount:
+        counts: list[IntVar] = []
+        for terms in self.pods.values():
+            tori = {slot: count for slot, count in terms.given.items() if slot.need.cubes}
+            if terms.supply.widest.switch_down:
+                counts += tori.values()
+            elif most := terms.supply.widest.degraded:
+                marked = {slot: self.count(most) for slot in tori if slot.need.resilient}
+                for slot, count in marked.items():
+                    self.model.add(count <= tori[slot])
+                cover = sum(min(slot.need.cubes, most) * count for slot, count in marked.items())
+                self.model.add(terms.degraded_cubes <= cover)
+                counts += marked.values()
+        return LinearExpr.sum(counts)
+
+    def pods_with_free_cubes(self) -> Amount:
+        flags = []
+        for terms in self.pods.values():
+            flags.append(self.count(1))
+            self.model.add(terms.healthy_left <= terms.supply.widest.healthy * flags[-1])
+        return LinearExpr.sum(flags)
+
+    def pods_of_gangs(self) -> Amount:
+        self.gang_pods = GangPods(self)
+        return self.gang_pods.total
+
+    def solution(self, solver: CpSolver) -> Packing:
+        evicted, moved = self.start.evicted, self.start.moved
+        if self.may_displace:
+            evicted, moved = (
+                frozenset(name for name, choice in choices.items() if solver.value(choice))
+                for choices in (self.evicted, self.moved)
+            )
+        packing = Packing(self.instance, evicted, moved, repair_rules.repairs_in(self, solver))
+        self._admit_into(packing, solver)
+        if self.gang_pods:
+            packing.gangs = self.gang_pods.solution(solver)
+        wanted = packing.slots_wanted()
+        for pod, terms in self.pods.items():
+            for slot in (slot for slot in terms.given if slot in wanted):
+                packing.give(slot, pod, solver.value(terms.given[slot]))
+        return packing
