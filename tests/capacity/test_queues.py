@@ -199,3 +199,14 @@ def test_bad_columns(flags, code, words):
     found = run_json(SIMULATE, "--no-faults --per-job out.csv", flags, code=code)
     assert words in found["problems"][0]["message"], codes(found)
     assert not Path("out.csv").exists()
+
+
+@pytest.mark.parametrize("wiring", ["OCS", "static"])
+def test_preemption_evicts_whom_allocate_would(wiring):
+    """Both of the slices of two cubes would do, but the one of three has fewer chips."""
+    write_fleet(pod(cubes=7))
+    rows = "0h,4x4x8,9h,0", "0h,4x4x8,9h,0", "0h,4x4x12,9h,0", "1h,4x4x12,1h,5"
+    write("jobs.csv", "\n".join(["arrival,shape,duration,priority", *rows]))
+    found = run_json("simulate fleet.yaml --jobs jobs.csv --no-faults --preempt --days 1")
+    (result,) = (result for result in found["results"] if result["name"] == wiring)
+    assert result["counts"]["preemptions"]["mean"] == 1

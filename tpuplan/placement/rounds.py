@@ -21,7 +21,7 @@ from tpuplan.placement.solver.search import best_packing
 from tpuplan.text.words import listed
 
 # Of the effort. An operator waits for this, and what it has not proved by then it seldom does.
-_SHARE_FOR_REPAIRS = 0.2
+_SHARE_FOR_REPAIRS = 0.4
 
 
 @dataclass

@@ -8,11 +8,11 @@ from tpuplan.model.fleet import Fleet
 from tpuplan.model.reliability import JobCosts
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import tolerance_of
+from tpuplan.placement.greedy.victims import Tenant
 from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.placement.inventory.free_counts import need_of
+from tpuplan.placement.policy import place_in_line
 from tpuplan.topology.cube import Point
-
-_RANKS_A_PRIORITY = 2**32
 
 
 class Place(NamedTuple):
@@ -63,13 +63,17 @@ class Job:
 
     def __init__(self, number: int, kind: JobKind, priority: int, work: float, now: float) -> None:
         self.number, self.kind, self.priority = number, kind, priority
-        self.rank = number - priority * _RANKS_A_PRIORITY  # the lowest is first in line
+        self.rank = place_in_line(priority, number)
         self.work_left, self.queued_at = work, now
         self.places: Places = ()
         self.starts = 0
         self.started_at = self.waited = 0.0
         self.ends_at = inf
         self.plan_next_start()
+
+    def tenants(self) -> list[Tenant]:
+        terms = self, 0, self.priority, self.kind.need.chips
+        return [Tenant(place, *terms, place.pod, place.cubes, place.mask) for place in self.places]
 
     def plan_next_start(self) -> None:
         """`needed` is the time from that start to its end, if nothing interrupts it."""

@@ -1,7 +1,7 @@
 """A fleet with optical switches, as the simulation drives it through the placement code."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tpuplan.capacity.simulation.faults import Component
 from tpuplan.capacity.simulation.gangs import gang_fits, gang_places, place_of
@@ -10,7 +10,9 @@ from tpuplan.capacity.simulation.trial import Spaces
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.greedy.mending import drop_cubes, move_whole, repair_in_place
+from tpuplan.placement.greedy.victims import Victims
 from tpuplan.placement.inventory.occupancy import Occupancy
+from tpuplan.placement.policy import harm
 from tpuplan.topology.cube import (
     CUBE_CHIPS,
     SWITCHES,
@@ -66,6 +68,17 @@ class Machine:
                 mask = block_mask(chip_number(origin), kind.chips) if origin else WHOLE_CUBE
                 return (Place(pod, cubes, origin, mask),)
         return ()
+
+    def victims(self, kind: JobKind, lower: Sequence[Job]) -> list[Job]:
+        """Those of some jobs that `allocate --preempt` would evict for it, if that lets it in."""
+        search = Victims(tenant for job in lower for tenant in job.tenants())
+        groups = (
+            [self.spaces[p] for p in pods if kind.tolerance.takes_pod(self.spaces[p].switches_down)]
+            for pods in (kind.domains if kind.count > 1 else [kind.pods])
+        )
+        ways = filter(None, (search.cheapest(kind.need, kind.count, spaces) for spaces in groups))
+        chosen = {tenant.gang for tenant in min(ways, key=harm, default=[])}
+        return [job for job in lower if job in chosen]
 
     def start(self, job: Job, places: Places) -> None:
         self._occupy(job, places)

@@ -9,20 +9,6 @@ from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.trial import Trial
 
 
-def lift_until_it_fits(
-    kind: JobKind, jobs: Iterable[Job], machine: Machine, trial: Trial
-) -> list[Job]:
-    """Take jobs off a trial until one of a kind fits. Gives those, or none if it never does."""
-    lifted, free = [], machine.free
-    for job in jobs:
-        lifted.append(job)
-        trial.give_back(job.places)
-        free += job.kind.chips
-        if free >= kind.chips and machine.fits(kind, trial):
-            return lifted
-    return []
-
-
 class Reservation:
     """It holds while jobs end on time. Nobody knows when a part will be mended, so a job that
     only a repair lets start has no time, and holds nobody back.
@@ -32,14 +18,15 @@ class Reservation:
         self.head, self._machine = head, machine
         self._then = Trial(machine.spaces, head.kind.pods)  # the pods as they will be
         ending = sorted(running, key=attrgetter("ends_at"))
-        lifted = lift_until_it_fits(head.kind, ending, machine, self._then)
-        self.time = lifted[-1].ends_at if lifted else inf
-        for job in ending[len(lifted) :] if lifted else ():
+        self.time, free = inf, machine.free
+        for job in ending:
             if job.ends_at > self.time:
                 break
             self._then.give_back(job.places)
-            lifted.append(job)
-        self._spare_chips = machine.free + sum(job.kind.chips for job in lifted) - head.kind.chips
+            free += job.kind.chips
+            if self.time == inf and free >= head.kind.chips and machine.fits(head.kind, self._then):
+                self.time = job.ends_at
+        self._spare_chips = free - head.kind.chips
         self._in_the_way: dict[JobKind, int] = {}  # as of which of the machine's releases
 
     def harmless_places(self, kind: JobKind) -> Places:

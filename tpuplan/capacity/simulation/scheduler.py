@@ -6,9 +6,9 @@ from math import inf
 from tpuplan.capacity.simulation.job import Job, JobKind, Places
 from tpuplan.capacity.simulation.line import Line
 from tpuplan.capacity.simulation.machine import Machine
-from tpuplan.capacity.simulation.reservation import Reservation, lift_until_it_fits
-from tpuplan.capacity.simulation.trial import Trial
+from tpuplan.capacity.simulation.reservation import Reservation
 from tpuplan.model.scenario import Policy, Queue
+from tpuplan.placement.policy import outranks
 
 BACKFILL_DEPTH = 50
 
@@ -120,17 +120,12 @@ class Scheduler:
         return best
 
     def _by_eviction(self, head: Job) -> Places:
-        """Evict the lowest priorities, the smallest first, and spare those not in the way."""
         if self._evicted_in_vain == (head, self.machine.releases):
             return ()
-        lower = [job for job in self.running if job.priority < head.priority]
-        lower.sort(key=lambda job: (job.priority, job.kind.chips, -job.number))
-        trial, victims = Trial(self.machine.spaces, head.kind.pods if lower else ()), []
-        for job in reversed(lift_until_it_fits(head.kind, lower, self.machine, trial)):
-            trial.take(job.places)
-            if not self.machine.fits(head.kind, trial):
-                trial.give_back(job.places)
-                victims.append(job)
+        # Of equal victims the first is taken, and the newest has the least to lose.
+        lower = [job for job in reversed(self.running) if outranks(head.priority, job.priority)]
+        could_fit = self.machine.free + sum(job.kind.chips for job in lower) >= head.kind.chips
+        victims = self.machine.victims(head.kind, lower) if could_fit else []
         for job in victims:
             self.evict(job)
         if not victims:

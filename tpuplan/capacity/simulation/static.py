@@ -1,6 +1,6 @@
 """The same fleet without switches: a slice needs cubes that are cabled together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from tpuplan.capacity.racks import boxes_in, rack_of
@@ -9,6 +9,8 @@ from tpuplan.capacity.simulation.job import Job, JobKind, Place, Places
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.trial import Spaces, Trial
 from tpuplan.model.fleet import Fleet
+from tpuplan.placement.inventory.free_cubes import FreeCubes
+from tpuplan.placement.policy import harm
 from tpuplan.topology.cube import WHOLE_CUBE
 
 
@@ -42,23 +44,54 @@ class StaticMachine(Machine):
                     return tuple(places)
         return ()
 
+    def victims(self, kind: JobKind, lower: Sequence[Job]) -> list[Job]:
+        """For each member in turn, the box whose jobs cost least, in the policy's order."""
+        if not kind.cubes:
+            return super().victims(kind, lower)
+        ways = filter(None, (self._clear_boxes(kind, lower, pods) for pods in kind.domains))
+        return min(ways, key=_harm, default=[])
+
+    def _clear_boxes(self, kind: JobKind, lower: Sequence[Job], pods: Sequence[str]) -> list[Job]:
+        emptied, victims = Trial(self.spaces, pods), dict[Job, None]()
+        on = {pod: dict[Job, int]() for pod in pods}  # the cubes of each job
+        for job in lower:
+            emptied.give_back(job.places)
+            for pod, cubes, _, _ in (place for place in job.places if place.pod in on):
+                on[pod][job] = on[pod].get(job, 0) | sum(map(self._bits[pod].__getitem__, cubes))
+        for _ in range(kind.count):
+            ways = [
+                (
+                    pod,
+                    box,
+                    [job for job, its in on[pod].items() if its & box and job not in victims],
+                )
+                for pod in pods
+                for box in self._free_boxes(kind, pod, emptied[pod])
+            ]
+            if not ways:
+                return []
+            pod, box, jobs = min(ways, key=lambda way: _harm(way[2]))
+            emptied.take((self._place(pod, box),))
+            victims |= dict.fromkeys(jobs)
+        return list(victims)
+
     def _first_box(self, kind: JobKind, spaces: Spaces) -> Places:
         for pod in kind.pods:
-            if (space := spaces.get(pod)) is None:
-                continue
-            usable = space.healthy
-            if space.degraded and kind.need.resilient:
-                usable = usable | space.degraded
-            if len(usable) < kind.cubes:
-                continue
-            bits = self._bits[pod]
-            if (boxes := self._boxes.get((kind, len(bits)))) is None:
-                boxes = self._boxes[kind, len(bits)] = self._all_boxes(kind, len(bits))
-            free = sum(map(bits.__getitem__, usable))
-            for box in boxes:
-                if box & free == box:
-                    return (self._place(pod, box),)
+            for box in self._free_boxes(kind, pod, spaces[pod]) if pod in spaces else ():
+                return (self._place(pod, box),)
         return ()
+
+    def _free_boxes(self, kind: JobKind, pod: str, space: FreeCubes) -> Iterable[int]:
+        usable = space.healthy
+        if space.degraded and kind.need.resilient:
+            usable = usable | space.degraded
+        if len(usable) < kind.cubes:
+            return ()
+        bits = self._bits[pod]
+        if (boxes := self._boxes.get((kind, len(bits)))) is None:
+            boxes = self._boxes[kind, len(bits)] = self._all_boxes(kind, len(bits))
+        free = sum(map(bits.__getitem__, usable))
+        return (box for box in boxes if box & free == box)
 
     def _all_boxes(self, kind: JobKind, cubes: int) -> Sequence[int]:
         if self.fixed_blocks:
@@ -83,6 +116,10 @@ class StaticMachine(Machine):
 
     def repair(self, job: Job, part: Component) -> bool:
         return False
+
+
+def _harm(jobs: Sequence[Job]) -> tuple[list[tuple[int, int]], int]:
+    return harm([tenant for job in jobs for tenant in job.tenants()])
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 from tpuplan.model.plan import by_request
 from tpuplan.placement.inventory.free_counts import Load
+from tpuplan.placement.policy import chips_to_salvage
 from tpuplan.placement.solver.instance import Instance, Slot
 from tpuplan.placement.solver.objectives import rank
 from tpuplan.placement.solver.packing import Packing
@@ -55,6 +56,22 @@ def pruned(packing: Packing, priority: int) -> Packing:
         is_partial = len(names) < len(instance.occupancy.members(members[0].request))
         for group in ([name] for name in names) if is_partial else [names]:
             packing = packing.without(group) or packing
+    return packing
+
+
+def without_needless_gifts(packing: Packing) -> Packing:
+    """A giver's equals keep their cubes or lose them all, as they are its heirs only together."""
+    slices = packing.instance.tenants
+    for giver, gifts in packing.gifts_by_giver().items():
+        for cubes in (
+            list(gifts),
+            *(
+                [c]
+                for c, heir in gifts.items()
+                if not chips_to_salvage(slices[giver], slices[heir].request.priority)
+            ),
+        ):
+            packing = packing.without_gifts(giver, cubes) or packing
     return packing
 
 

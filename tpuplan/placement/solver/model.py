@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
-from tpuplan.placement.solver import repair_rules, room_rules, stop_rules
+from tpuplan.placement.solver import repair_rules, room_rules, salvage_rules, stop_rules
 from tpuplan.placement.solver.demand import Amount, Demand
 from tpuplan.placement.solver.gang_pods import GangPods
 from tpuplan.placement.solver.instance import Slot
 from tpuplan.placement.solver.packing import Packing
-from tpuplan.placement.solver.repair_rules import Gift
 from tpuplan.placement.solver.room_rules import Supply
+from tpuplan.placement.solver.salvage_rules import Salvage
 
 # In order, as a rule may use the variables of those before it.
 RULES = (
@@ -25,8 +23,10 @@ RULES = (
     room_rules.count_what_each_pod_has,
     room_rules.give_each_slice_a_pod,
     repair_rules.move_no_slice_to_its_own_pod,
-    repair_rules.salvage_only_from_slices_that_stay_broken,
-    repair_rules.salvage_for_equals_only_to_bring_back_as_many_chips,
+    salvage_rules.salvage_only_from_slices_that_stay_broken,
+    salvage_rules.salvage_for_equals_only_to_bring_back_as_many_chips,
+    salvage_rules.salvage_nothing_for_a_lower_priority,
+    salvage_rules.fit_each_priority_in_what_it_is_offered,
     room_rules.share_out_whole_cubes,
     room_rules.nest_the_sub_cube_slices,
     room_rules.free_each_shortfall_in_its_own_pod,
@@ -37,14 +37,11 @@ RULES = (
 class PodTerms:
     supply: Supply
     given: dict[Slot, IntVar] = field(default_factory=dict)
-    gifts: dict[Gift, IntVar] = field(default_factory=dict)
+    salvage: Salvage = field(default_factory=Salvage)
     opened: Amount = 0  # whole cubes that are split for sub-cube slices
     degraded_cubes: Amount = 0
     healthy_left: Amount = 0
     degraded_left: Amount = 0
-
-    def gifts_to(self, slot: Slot) -> Amount:
-        return sum(cubes for gift, cubes in self.gifts.items() if gift.slot is slot)
 
 
 class Model(Demand):
@@ -72,11 +69,10 @@ class Model(Demand):
             rule(self)
 
     @property
-    def tuning(self) -> dict[str, Any]:
+    def tuning(self) -> dict[str, int]:
         """The full relaxation proves repairs in a fraction of the time that search alone takes."""
         if self.instance.casualties:
-            by_the_lp = {"search_branching": cp_model.LP_SEARCH, "cp_model_probing_level": 0}
-            return {"linearization_level": 2} | by_the_lp
+            return {"linearization_level": 2, "cp_model_probing_level": 0}
         return {"linearization_level": 2 if self.displaced else 1}
 
     def choice(self, hint: bool) -> IntVar:
@@ -105,7 +101,6 @@ class Model(Demand):
     def upheaval(self) -> dict[str, Amount]:
         slices = self.instance.tenants
         return {
-            "gifts": sum(cubes for terms in self.pods.values() for cubes in terms.gifts.values()),
             "moves": sum(self.relocated.values()),
             "degraded": self.total("degraded_cubes"),
             "swaps": sum(slices[name].cubes.count(None) * its for name, its in self.mended.items()),

@@ -83,21 +83,17 @@ def _upheaval(packing: Packing) -> int:
     ]
     return -upheaval(
         packing.instance,
-        gifts=sum(len(repair.gifts) for repair in packing.repairs.values()),
         moves=len(packing.repairs) - len(in_place),
         degraded=packing.total("degraded_cubes"),
         swaps=sum(casualty.placed.cubes.count(None) for casualty in in_place),
     )
 
 
-def upheaval(
-    instance: Instance, *, gifts: Number, moves: Number, degraded: Number, swaps: Number
-) -> Number:
-    """Of repairs: the cubes salvaged, then the whole moves, the degraded cubes and the swaps."""
+def upheaval(instance: Instance, *, moves: Number, degraded: Number, swaps: Number) -> Number:
+    """Of repairs: the whole moves, then the degraded cubes, then those swapped in."""
     a_degraded = 1 + sum(c.placed.cubes.count(None) for c in instance.casualties.values())
     a_move = a_degraded * (1 + sum(room.degraded for room in instance.widest.values()))
-    a_gift = a_move * (1 + len(instance.casualties))
-    return a_gift * gifts + a_move * moves + a_degraded * degraded + swaps
+    return a_move * moves + a_degraded * degraded + swaps
 
 
 LEAST_UPHEAVAL = Objective(_upheaval, lambda model: -upheaval(model.instance, **model.upheaval()))

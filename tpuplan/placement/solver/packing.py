@@ -52,10 +52,24 @@ class Packing:
 
     def without(self, names: Collection[str]) -> "Packing | None":
         """With these slices neither evicted nor repaired, if all the rest then fits."""
-        twin, pods = copy(self), self._pods_of(names)
-        twin.evicted = self.evicted.difference(names)
-        twin.repairs = {name: its for name, its in self.repairs.items() if name not in names}
-        twin.rooms, twin.loads, twin.chips = dict(self.rooms), dict(self.loads), self.chips.copy()
+        repairs = {name: its for name, its in self.repairs.items() if name not in names}
+        return self._changed(self._pods_of(names), self.evicted.difference(names), repairs)
+
+    def without_gifts(self, giver: str, cubes: Collection[str]) -> "Packing | None":
+        repairs = {
+            name: its._replace(
+                gifts=tuple(g for g in its.gifts if g[0] != giver or g[1] not in cubes)
+            )
+            for name, its in self.repairs.items()
+        }
+        return self._changed(self._pods_of([giver]), self.evicted, repairs)
+
+    def _changed(
+        self, pods: Collection[str], evicted: frozenset[str], repairs: Mapping[str, Repair]
+    ) -> "Packing | None":
+        twin = copy(self)
+        twin.evicted, twin.repairs, twin.chips = evicted, repairs, self.chips.copy()
+        twin.rooms, twin.loads = dict(self.rooms), dict(self.loads)
         twin._reckon(pods)
         return twin if all(twin.loads[pod].fits for pod in pods) else None
 

@@ -64,19 +64,18 @@ def give_each_slice_a_pod(by_pods: "Model") -> None:
 def share_out_whole_cubes(by_pods: "Model") -> None:
     for terms in by_pods.pods.values():
         supply, widest = terms.supply, terms.supply.widest
-        tori = {
-            slot: slot.need.cubes * count - terms.gifts_to(slot)
-            for slot, count in terms.given.items()
-            if slot.need.cubes
-        }
+        tori = {slot: slot.need.cubes * n for slot, n in terms.given.items() if slot.need.cubes}
         has_meshes = len(tori) < len(terms.given)
         healthy_opened = by_pods.count(widest.healthy) if has_meshes else 0
         degraded_opened = by_pods.count(widest.degraded) if has_meshes and widest.degraded else 0
         if widest.degraded:
             terms.degraded_cubes = by_pods.count(widest.degraded)
             resilient = [cubes for slot, cubes in tori.items() if slot.need.resilient]
-            by_pods.model.add(terms.degraded_cubes <= LinearExpr.sum(resilient))
-        in_tori = LinearExpr.sum(list(tori.values()))
+            by_pods.model.add(
+                terms.degraded_cubes
+                <= LinearExpr.sum(resilient) - terms.salvage.to_tori(resilient=True)
+            )
+        in_tori = LinearExpr.sum(list(tori.values())) - terms.salvage.to_tori()
         terms.opened = healthy_opened + degraded_opened
         terms.healthy_left = supply.healthy - (in_tori - terms.degraded_cubes) - healthy_opened
         terms.degraded_left = supply.degraded - terms.degraded_cubes - degraded_opened
@@ -90,27 +89,28 @@ def nest_the_sub_cube_slices(by_pods: "Model") -> None:
     One that is given a whole cube takes its first block, and the rest of that is free.
     """
     for terms in by_pods.pods.values():
-        meshes = {slot: terms.gifts_to(slot) for slot in terms.given if not slot.need.cubes}
+        meshes = [(slot.need.chips, n) for slot, n in terms.given.items() if not slot.need.cubes]
+        gifts = [
+            (takers.block, n) for (takers, _), n in terms.salvage.gifts.items() if takers.block
+        ]
         for size, level in ((1 << level, level) for level in LEVELS):
-            if any(slot.need.chips == size for slot in meshes):
+            if any(chips == size for chips, _ in meshes):
                 room = [terms.supply.blocks[level], CUBE_CHIPS * terms.opened]
-                room += [(CUBE_CHIPS - max(size, s.need.chips)) * n for s, n in meshes.items()]
-                used = [
-                    s.need.chips * (terms.given[s] - n)
-                    for s, n in meshes.items()
-                    if s.need.chips >= size
-                ]
+                room += [(CUBE_CHIPS - size * (chips < size)) * count for chips, count in gifts]
+                used = [chips * count for chips, count in meshes if chips >= size]
                 by_pods.model.add(LinearExpr.sum(used) <= LinearExpr.sum(room))
 
 
 def free_each_shortfall_in_its_own_pod(by_pods: "Model") -> None:
     """Implied for whole counts. It stops the bound from spreading a slice over all pods."""
-    for terms in by_pods.pods.values() if by_pods.vacated else ():
+    for terms in by_pods.pods.values() if by_pods.displaced else ():
         free = terms.supply.least.healthy + terms.supply.least.degraded
         freed = terms.supply.healthy + terms.supply.degraded - free
         for slot, count in terms.given.items():
             if slot.need.cubes > free:
-                by_pods.model.add(freed + terms.gifts_to(slot) >= (slot.need.cubes - free) * count)
+                by_pods.model.add(
+                    freed + terms.salvage.to(slot) >= (slot.need.cubes - free) * count
+                )
 
 
 def _room_as_they_leave(

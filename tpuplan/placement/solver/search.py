@@ -6,7 +6,13 @@ from tpuplan.model.plan import SolverReport
 from tpuplan.placement.solver.chip_bounds import ChipBounds
 from tpuplan.placement.solver.gangs import gangs_of
 from tpuplan.placement.solver.greedy_start import with_evictions, with_free_repairs
-from tpuplan.placement.solver.heuristics import best_heuristic, fill, pruned, repacked
+from tpuplan.placement.solver.heuristics import (
+    best_heuristic,
+    fill,
+    pruned,
+    repacked,
+    without_needless_gifts,
+)
 from tpuplan.placement.solver.instance import Instance
 from tpuplan.placement.solver.objectives import (
     AFTER_CHIPS,
@@ -19,7 +25,7 @@ from tpuplan.placement.solver.objectives import (
 from tpuplan.placement.solver.packing import Packing
 
 # Shares of the effort. Nothing is promised of tidiness, and on large fleets it is never proved.
-_TIDY_SHARE, _CALMING_SHARE = 0.02, 0.2
+_TIDY_SHARE, _CALMING_SHARE = 0.02, 0.3
 _MOST_GANG_CHOICES = 2000  # gangs times pods; past this, the largest gangs simply choose first
 # With less effort than this for each count, the model by pods finds nothing as tight as a flow.
 _COST_TO_REPACK_A_COUNT = 1e-4
@@ -166,5 +172,6 @@ class _Search:
 
     def _take(self, found: Packing, priority: int) -> None:
         if not found.gangs:
-            found = with_free_repairs(repacked(fill(pruned(found, priority), tidy=True)))
+            found = without_needless_gifts(pruned(found, priority))
+            found = with_free_repairs(repacked(fill(found, tidy=True)))
         self.best = found
