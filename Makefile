@@ -36,7 +36,7 @@ mutate: $(VENV)/.mutate
 	    $(if $(SAMPLE),--sample $(SAMPLE)) $(if $(AGAIN),--again) $(if $(LIST),--list)
 
 schemas: $(VENV)/.run
-	for kind in $$($(BIN)/python -c 'from tpuplan.api.schemas import KINDS; print(*KINDS)'); do \
+	for kind in $$($(BIN)/python -c 'from tpuplan.reading.kinds import KINDS; print(*KINDS)'); do \
 	    $(BIN)/tpuplan schema $$kind > schemas/$$kind.schema.json; done
 
 # ONLY="8 64" searches only those numbers of cubes.

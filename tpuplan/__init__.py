@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from tpuplan.api.apply import apply
     from tpuplan.api.drift import drift
     from tpuplan.api.emulate import emulate
-    from tpuplan.api.goodput import goodput
     from tpuplan.api.load import load_fleet, load_requests
     from tpuplan.api.log import log
     from tpuplan.api.mark import mark
@@ -22,10 +21,13 @@ if TYPE_CHECKING:
     from tpuplan.api.rollback import rollback
     from tpuplan.api.routes import routes
     from tpuplan.api.shapes import shapes
+    from tpuplan.api.simulate import simulate
+    from tpuplan.api.size import size
     from tpuplan.api.status import part_status, slice_status, status
     from tpuplan.api.sync import sync
     from tpuplan.api.validate import validate
     from tpuplan.api.verify import verify
+    from tpuplan.capacity.goodput.table import goodput
     from tpuplan.model.fleet import Fleet
     from tpuplan.model.options import Options
     from tpuplan.model.plan import Plan, Slice
@@ -64,6 +66,8 @@ __all__ = [
     "routes",
     "save_plan",
     "shapes",
+    "simulate",
+    "size",
     "slice_status",
     "status",
     "sync",
@@ -79,7 +83,7 @@ _HOMES = {
     "api.apply": ("apply",),
     "api.drift": ("drift",),
     "api.emulate": ("emulate",),
-    "api.goodput": ("goodput",),
+    "capacity.goodput.table": ("goodput",),
     "api.load": ("load_fleet", "load_requests"),
     "api.log": ("log",),
     "api.mark": ("mark",),
@@ -88,6 +92,8 @@ _HOMES = {
     "api.rollback": ("rollback",),
     "api.routes": ("routes",),
     "api.shapes": ("shapes",),
+    "api.simulate": ("simulate",),
+    "api.size": ("size",),
     "api.status": ("part_status", "slice_status", "status"),
     "api.sync": ("sync",),
     "api.validate": ("validate",),

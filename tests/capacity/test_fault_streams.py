@@ -4,12 +4,12 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
-from scipy import special, stats
+from scipy import stats
 
 from tests.support import fleet, pod, run, run_json, write, write_fleet
 from tpuplan.capacity.simulation.faults import faults
 from tpuplan.capacity.simulation.spells import Spells
-from tpuplan.capacity.simulation.student import t_95
+from tpuplan.capacity.simulation.summary import estimate
 from tpuplan.model.reliability import Lifetime
 from tpuplan.model.scenario import FaultPattern, Mix, Scenario
 
@@ -64,9 +64,10 @@ def test_the_options_reach_the_faults():
         assert run(base, "--no-faults", extra).exit_code == 2
 
 
-def test_students_t():
-    for freedom in (1, 2, 3, 4, 19, 1000):
-        assert t_95(freedom) == pytest.approx(special.stdtrit(freedom, 0.975), rel=1e-9)
+def test_the_interval_is_students():
+    # 12.706 and 2.776 are the tabled quantiles for 1 and 4 degrees of freedom.
+    assert estimate([1, 3]).margin == pytest.approx(12.706, abs=1e-3)
+    assert estimate([1, 2, 3, 4, 5]).margin == pytest.approx(2.776 * 0.5**0.5, abs=1e-3)
 
 
 def test_a_few_samples_claim_nothing():

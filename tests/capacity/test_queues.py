@@ -8,9 +8,9 @@ from random import Random
 import pytest
 
 from tests.support import allocate, ask, codes, fleet, pod, run, run_json, write, write_fleet
-from tpuplan.api.simulate import load_jobs
 from tpuplan.capacity.simulation import line
 from tpuplan.capacity.simulation.engine import simulate_once
+from tpuplan.files.traces.jobs import read_job_trace
 from tpuplan.model.scenario import Policy, Queue, Scenario
 
 DAY = 86_400
@@ -28,7 +28,7 @@ def job_waits(case, policy):
 
 
 def scenario(jobs, *pods):
-    return Scenario(fleet(*pods), load_jobs(write_jobs(jobs), {"count": "slices"}), 10**6)
+    return Scenario(fleet(*pods), read_job_trace(write_jobs(jobs), {"count": "slices"}), 10**6)
 
 
 def per_job(flags, wiring="ocs"):
@@ -208,5 +208,5 @@ def test_preemption_evicts_whom_allocate_would(wiring):
     rows = "0h,4x4x8,9h,0", "0h,4x4x8,9h,0", "0h,4x4x12,9h,0", "1h,4x4x12,1h,5"
     write("jobs.csv", "\n".join(["arrival,shape,duration,priority", *rows]))
     found = run_json("simulate fleet.yaml --jobs jobs.csv --no-faults --preempt --days 1")
-    (result,) = (result for result in found["results"] if result["name"] == wiring)
+    (result,) = (result for result in found["policies"] if result["name"] == wiring)
     assert result["counts"]["preemptions"]["mean"] == 1

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from tests.support import pod, run, run_json, write, write_fleet
-from tpuplan.api.simulate import load_jobs
+from tpuplan.files.traces.jobs import read_job_trace
 from tpuplan.model.problem import TpuplanError
 
 SACCT = """\
@@ -68,7 +68,7 @@ KINDS = {
 
 
 def load(text, chips_per_node=None, **headings):
-    return load_jobs(write("trace", text), headings, None, chips_per_node)
+    return read_job_trace(write("trace", text), headings, None, chips_per_node)
 
 
 def jobs(trace):

@@ -9,11 +9,8 @@ from hypothesis import strategies as st
 
 import tpuplan
 from tests.support import TOPOLOGIES, allocate, ask, codes, pod, read, run_json, write, write_fleet
-from tpuplan.files.plan.changes_file import exact_changes, read_changes
-from tpuplan.files.plan.switch_file import exact_program, read_program
-from tpuplan.files.reading.document import Document
-from tpuplan.files.writing import yaml_out
 from tpuplan.model.problem_codes import CODES
+from tpuplan.text import yaml_out
 
 CLEAN = """\
 format: tpuplan/fleet/v1
@@ -196,19 +193,3 @@ def test_damaged_files_give_a_value_or_a_located_problem(outputs):
             assert all(
                 p.line and p.column and p.code in CODES for p in tpuplan.validate([path]).problems
             )
-
-
-def test_the_fast_readers_agree_with_the_general_one(outputs):
-    random = Random(1)
-    readers = [
-        (exact_changes, read_changes),
-        (lambda p: exact_program(p.read_text("utf-8")), read_program),
-    ]
-    for source, (fast, general) in zip(outputs[1:], readers, strict=True):
-        text = source.read_text(encoding="utf-8")
-        assert fast(source) is not None
-        for attempt in range(400):
-            path = write("variant.yaml", damaged(text, random) if attempt else text)
-            if (value := fast(path)) is not None:
-                document = Document(path)
-                assert (general(document), document.problems) == (value, [])

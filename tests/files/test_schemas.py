@@ -5,7 +5,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from tests.support import ROOT, TOPOLOGIES, read, run
-from tpuplan.files.reading.kinds import KINDS
+from tpuplan.reading.kinds import KINDS
 
 
 def validator(kind):

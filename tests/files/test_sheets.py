@@ -5,11 +5,9 @@ from random import Random
 import pytest
 
 from tests.support import run_json, write
-from tpuplan.files.reading import text_stream
-from tpuplan.files.reading.row_count import is_over
-from tpuplan.files.reading.sheet import Sheet
-from tpuplan.files.reading.text_stream import TextStream
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.sheet import Sheet
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.dates import DateColumn
 
@@ -49,32 +47,19 @@ def test_other_commands_take_a_column_by_its_heading():
     assert even["policies"][0]["mean"] == 1
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_the_quick_count_of_rows_is_that_of_reading_them(seed, monkeypatch):
-    monkeypatch.setattr(text_stream, "_CHUNK", 32)
-    random = Random(seed)
-    lines = ["a,1", "a,1", ",2", '"b\nc",3', ' "d""",4', "", " , ", '"",""', "# note"]
-    text = "\n".join(["Title", "name,size", *random.choices(lines, k=40)]) + "\n" * (seed % 2)
-    text = text.replace("\n", random.choice(["\n", "\r\n", "\r"]))
-    path = write("s.csv", text.encode(random.choice(["utf-8", "utf-16"])))
-    rows = len(list(sheet(path).rows()))
-    over = [is_over(TextStream(path).chunks(), most, 2, ",") for most in (rows - 1, rows)]
-    assert over == [True, False]
-
-
-def test_too_many_rows_are_refused_before_any_is_read(monkeypatch):
+def test_too_many_rows_are_refused(monkeypatch):
     monkeypatch.setattr(Sheet, "most_rows", 50)
     assert len(list(sheet(write("s.csv", "name,size\n" + "a,1\n\n" * 50)).rows())) == 50
     with pytest.raises(TpuplanError, match="over the limit of 50 rows"):
-        sheet(write("s.csv", "name,size\n" + "a,1\n" * 51))
+        list(sheet(write("s.csv", "name,size\n" + "a,1\n" * 51)).rows())
 
 
 def test_the_size_limit_holds_after_unpacking():
     half = gzip.compress(b"a,1\n" * 2**17 + b"a")
     with pytest.raises(TpuplanError, match="over the limit of 1 MiB"):
-        sheet(TextStream(write("s.gz", gzip.compress(b"name,size\n") + half + half), 2**20))
+        list(TextStream(write("s.gz", gzip.compress(b"name,size\n") + half + half), 2**20).lines())
     with pytest.raises(TpuplanError, match="over the limit of 1 MiB"):
-        TextStream(write("s.gz", gzip.compress(b"a,1\n" * 2**19)), 2**20)
+        list(TextStream(write("s.gz", gzip.compress(b"a,1\n" * 2**19)), 2**20).lines())
 
 
 @pytest.mark.parametrize(

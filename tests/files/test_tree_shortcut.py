@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from tpuplan.files.reading import yaml_tree
-from tpuplan.files.reading.source import Source
 from tpuplan.model import limits
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading import yaml_tree
+from tpuplan.reading.source import Source
 
 TEXTS = {
     "ordinary": "A: ' b '\nc: [d, {' E': f, g: ~, h: 'null', ~: i}]\nj:\n  k: l\n",

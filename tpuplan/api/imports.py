@@ -8,7 +8,6 @@ from tpuplan.files.fleet.inventory_sheet import read_inventory
 from tpuplan.files.fleet.lock import fleet_locked
 from tpuplan.files.fleet.refresh import refresh
 from tpuplan.files.fleet.sheet_sources import left_by_other_sheets, source_of, take_over_unnamed
-from tpuplan.files.reading.spool import rereadable
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.integrations.gcloud.sub_blocks import observe_sub_blocks
 from tpuplan.integrations.gke.saved import observe_files
@@ -20,6 +19,7 @@ from tpuplan.model.generation import parse_generation
 from tpuplan.model.host_index import HostIndex
 from tpuplan.model.observation import Observation, SeenPod
 from tpuplan.model.problem import refusal, refusing
+from tpuplan.reading.spool import rereadable
 from tpuplan.results.imported import Imported
 from tpuplan.text.names import fold, parse_name
 

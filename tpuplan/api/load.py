@@ -1,18 +1,17 @@
 """Fleets and requests, from files and from command-line text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
 from tpuplan.files.fleet.reader import read_fleet
 from tpuplan.files.paths import PathText
-from tpuplan.files.reading.document import open_document
 from tpuplan.files.requests.sources import read_sound_requests
-from tpuplan.model.address import resolve_any
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import Problem, TpuplanError, Warn, refusing
+from tpuplan.model.problem import TpuplanError, Warn
 from tpuplan.model.request import Request
+from tpuplan.reading.document import open_document
 
 
 def load_fleet(path: PathText, *, warn: Warn | None = None) -> Fleet:
@@ -35,30 +34,3 @@ def load_requests(
     if problems:
         raise TpuplanError(problems)
     return requests
-
-
-def load_inputs(
-    fleet_path: PathText, requests_paths: Sequence[PathText], previous: Plan | None, warn: Warn
-) -> tuple[Fleet, list[Request] | None]:
-    """The fleet and the requests, with the problems of all the files at once."""
-    problems: list[Problem] = []
-    fleet, requests = None, None
-    try:
-        fleet = load_fleet(fleet_path, warn=warn)
-    except TpuplanError as error:
-        problems += error.problems
-    try:
-        requests = (
-            load_requests(requests_paths, fleet, previous=previous) if requests_paths else None
-        )
-    except TpuplanError as error:
-        problems += error.problems
-    if fleet is None or problems:
-        raise TpuplanError(problems)
-    return fleet, requests
-
-
-def with_failed(fleet: Fleet, addresses: Iterable[str]) -> Fleet:
-    with refusing("--fail"):
-        failures = [resolve_any(fleet, address) for address in addresses]
-    return fleet.with_failures(failures) if failures else fleet

@@ -8,11 +8,11 @@ from tpuplan.files.fleet.editor import FleetEditor
 from tpuplan.files.fleet.lock import fleet_locked
 from tpuplan.files.fleet.marks import Mark, Marker
 from tpuplan.files.paths import PathText
-from tpuplan.files.reading.encoding import read_bytes
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import TpuplanError, refusing
+from tpuplan.reading.encoding import read_bytes
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.marked import Marked
 from tpuplan.text.names import parse_keyword

@@ -1,28 +1,149 @@
 """The fleet that a demand needs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from tpuplan.api import settings
+from tpuplan.api.prices import PRICE_DEFAULTS, economics
+from tpuplan.api.settings import Given, SweepRow, as_flags, each, flag, usage
+from tpuplan.api.traces import TRACE_DEFAULTS, TraceReader
+from tpuplan.api.workers import worker_pool
+from tpuplan.capacity.sizing.for_trace import Service, size_for_trace
 from tpuplan.capacity.sizing.proposal import proposed_fleet
-from tpuplan.capacity.sizing.years import default_generation, size
+from tpuplan.capacity.sizing.years import default_generation, size_for_requests
 from tpuplan.files.fleet.proposal import write_proposal
-from tpuplan.model.progress import silent
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.problem import Warn, refusal
+from tpuplan.model.progress import Progress, silent
+from tpuplan.model.reliability import (
+    DEFAULT_CONFIDENCE,
+    DEFAULT_HOST_AVAILABILITY,
+    PUBLISHED_MTBF,
+    Availability,
+    Lifetime,
+)
+from tpuplan.model.request import Request
 from tpuplan.results.sizing import Sizing
 
-__all__ = ["default_generation", "size", "size_on_cluster", "write_fleet"]
+_FOR_A_TRACE: Given = {**TRACE_DEFAULTS, "max_wait": None, "percentile": "95", "runs": None}
+_FOR_REQUESTS: Given = {"confidence": str(DEFAULT_CONFIDENCE), "growth": "1", "years": None}
+_FAULTS = *settings.LIFETIMES, *(f"{part}_availability" for part in settings.PARTS)
+DEFAULTS: Given = {
+    **_FOR_A_TRACE,
+    **_FOR_REQUESTS,
+    **PRICE_DEFAULTS,
+    **dict.fromkeys((*_FAULTS, "generation", "dask")),
+    "no_faults": False,
+    "seed": 0,
+}
+
+
+def size(
+    requests: Sequence[Request] | None = None,
+    *,
+    fleet: Fleet | None = None,
+    warn: Warn | None = None,
+    **keywords: Any,
+) -> Sizing:
+    """For some requests, or for the trace `jobs`. The keywords are the command's flags."""
+    return size_rows(requests, fleet, [SweepRow({}, as_flags(DEFAULTS, keywords))], warn, silent)[0]
+
+
+def size_rows(
+    requests: Sequence[Request] | None,
+    fleet: Fleet | None,
+    rows: Sequence[SweepRow],
+    warn: Warn | None,
+    progress: Progress,
+) -> list[Sizing]:
+    for row in rows:
+        _check_usage(row.given, has_requests=requests is not None)
+    dask = rows[0].given["dask"]
+    if requests is None:
+        waiting = iter(each(rows, partial(_sizing_for_trace, TraceReader(warn), fleet)))
+        with worker_pool(None, dask) as workers:
+            found = each(rows, lambda _: next(waiting)(workers, progress))
+    else:
+        waiting = iter(each(rows, partial(_sizing, requests, fleet)))
+        if dask is None:
+            found = each(rows, lambda _: next(waiting)(progress=progress))
+        else:
+            with worker_pool(None, dask) as workers:
+                found = list(workers([partial(one, progress=silent) for one in waiting]))
+    return [
+        replace(one, assumptions=(*one.assumptions, *settings.published_rates_used(row.given)))
+        for row, one in zip(rows, found, strict=True)
+    ]
 
 
 def write_fleet(result: Sizing, path: Path) -> None:
     write_proposal(path, proposed_fleet(result))
 
 
-def size_on_cluster(sizings: Sequence[Callable[..., Sizing]], address: str) -> list[Sizing]:
-    """Each is `size`, with all its arguments but `progress`."""
-    from joblib import Parallel, delayed
+def _check_usage(given: Given, *, has_requests: bool) -> None:
+    if has_requests == bool(given["jobs"]):
+        raise usage("Give one kind of demand: a REQUESTS file, or --jobs.")
+    for name, default in (_FOR_A_TRACE if has_requests else _FOR_REQUESTS).items():
+        if given[name] != default:
+            demand = "--jobs" if has_requests else "a REQUESTS file"
+            raise usage(f"{flag(name)} goes with {demand}; drop it.")
+    if given["jobs"] and given["max_wait"] is None:
+        raise usage("--jobs needs --max-wait, such as 2h.")
+    if given["no_faults"] and (other := next(filter(given.get, _FAULTS), None)):
+        raise usage(f"Give --no-faults or {flag(other)}, not both.")
 
-    from tpuplan.api.workers import worker_pool
 
-    with worker_pool(None, address) as workers:
-        found: Any = Parallel(n_jobs=workers)(delayed(one)(progress=silent) for one in sizings)
-    return list(found)
+def _parts(given: Given) -> Availability:
+    usual = 1 if given["no_faults"] else DEFAULT_HOST_AVAILABILITY
+    host = (settings.availabilities(given, "host") or [usual])[0]
+    return Availability(host, *settings.optics(given))
+
+
+def _sizing(
+    requests: Sequence[Request], fleet: Fleet | None, given: Given
+) -> Callable[..., Sizing]:
+    generation = default_generation(given["generation"], fleet)
+    growth = settings.number(given["growth"], "growth", 0.01)
+    return partial(
+        size_for_requests,
+        requests,
+        default=generation,
+        parts=_parts(given),
+        confidence=settings.share(given["confidence"], "confidence"),
+        growth=growth,
+        years=given["years"] or (1 if growth == 1 else 5),
+        economics=economics(given, generation),
+        fleet=fleet,
+        seed=given["seed"],
+    )
+
+
+def _sizing_for_trace(
+    reader: TraceReader, fleet: Fleet | None, given: Given
+) -> Callable[..., Sizing]:
+    generation = default_generation(given["generation"], fleet)
+    wait, share = settings.duration(given, "max_wait") or 0, _percentile(given["percentile"])
+    lives, prices = _lifetimes(given), economics(given, generation)
+    service = Service(reader.read(given), wait, share, lives, given["runs"], given["seed"])
+    return partial(size_for_trace, service, generation, prices, fleet)
+
+
+def _percentile(text: str) -> float:
+    digits = text.strip().lower().removeprefix("p")
+    value = settings.number(digits.removesuffix("%"), "percentile", 0.01, 100)
+    return value if value < 1 and not digits.endswith("%") else round(value / 100, 12)
+
+
+def _lifetimes(given: Given) -> dict[str, Lifetime]:
+    """An availability alone goes with the published failure rate."""
+    parts, lives = _parts(given), {}
+    for part in settings.PARTS:
+        if not (up := getattr(parts, part)):
+            raise refusal("bad-value", f"a {part} that is never up serves no job; give above 0")
+        if up < 1:
+            mtbf = PUBLISHED_MTBF[part]
+            lives[part] = settings.lifetime(given, part) or Lifetime(mtbf, mtbf * (1 - up) / up)
+    return lives

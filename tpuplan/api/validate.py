@@ -9,13 +9,10 @@ from tpuplan.api.verify import check_folder
 from tpuplan.files.discovery import discover, plan_folder_of
 from tpuplan.files.fleet.reader import read_fleet
 from tpuplan.files.paths import PathText
-from tpuplan.files.plan.changes_file import exact_changes, read_changes
+from tpuplan.files.plan.changes_file import read_changes, read_in_pieces
 from tpuplan.files.plan.plan_file import read_plan
 from tpuplan.files.plan.seal import check_changes_seal, check_plan_seal
-from tpuplan.files.plan.switch_file import exact_program, read_program
-from tpuplan.files.reading.document import Document
-from tpuplan.files.reading.encoding import read_text
-from tpuplan.files.reading.json_file import JsonFile
+from tpuplan.files.plan.switch_file import read_program
 from tpuplan.files.requests.reader import check_references, read_requests
 from tpuplan.files.routes import description_of, read_routes
 from tpuplan.files.workload import read_workload
@@ -24,6 +21,9 @@ from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem, TpuplanError, in_file_order
 from tpuplan.model.problem_codes import waived_codes
 from tpuplan.placement.explain.refusals import never_fits
+from tpuplan.reading.document import Document
+from tpuplan.reading.encoding import read_text
+from tpuplan.reading.json_file import JsonFile
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.words import listed
 
@@ -88,11 +88,9 @@ def _check_file(path: Path, fleet: Fleet | None) -> Iterable[Problem]:
     try:
         if path.suffix == ".npy":
             path = description_of(path)
-        if changes := exact_changes(path):
+        if changes := read_in_pieces(path):
             return _at_top(path, check_changes_seal(changes))
         text = read_text(path)
-        if exact_program(text):
-            return ()
         if is_config(text):
             read_config(JsonFile(path, text))
             return ()

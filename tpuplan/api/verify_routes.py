@@ -5,12 +5,12 @@ from pathlib import Path
 
 from tpuplan.api.routes import why_unrouted
 from tpuplan.fabric.proof.routes import Fault, check_tables, wired_ports, wiring_digest
-from tpuplan.files.reading.document import open_document
 from tpuplan.files.routes import description_of, links_left_out, read_routes, routes_in
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError
+from tpuplan.reading.document import open_document
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed

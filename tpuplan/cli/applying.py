@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from tpuplan.api import settings
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import Exit
 from tpuplan.cli.options import Command
@@ -67,7 +68,7 @@ def given_orders(given: dict[str, Any]) -> dict[str, Any]:
         raise click.UsageError(
             "--take-over needs --pod, so that it reaches only the pods you name."
         )
-    times = {key: options.duration(given, key) for key in ("timeout", "patience", "hook_timeout")}
+    times = {key: settings.duration(given, key) for key in ("timeout", "patience", "hook_timeout")}
     keys = "pods", "take_over", "skip", "state", "before_stop", *times
     return {key: given.pop(key) for key in keys} | times
 

@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from tpuplan.api.files import write_file
 from tpuplan.cli.escaping import escaped, escaped_line, escaped_view, without_commands
+from tpuplan.files.writing.atomic import write_file
 from tpuplan.model.problem import Problem, refusal
 from tpuplan.model.progress import Progress, silent
 from tpuplan.views.problems import github_lines, problem_lines

@@ -1,24 +1,20 @@
 """`--sweep OPTION=A,B,C`, for any command: the grid of its options, and how the rows are shown."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Collection
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from tpuplan.api.settings import Given, SweepRow
 from tpuplan.cli import estimates, output
-from tpuplan.cli.options import Given
 from tpuplan.cli.repeated_options import NEVER_SWEPT
-from tpuplan.model.problem import TpuplanError, refusal, refusing
+from tpuplan.model.problem import refusal
 from tpuplan.text.words import quoted, suggestion
-from tpuplan.views.sweep import Sweep, setting_text, sweep_data, sweep_records, sweep_view
-
-Result = TypeVar("Result")
+from tpuplan.views.sweep import Sweep, sweep_data, sweep_records, sweep_view
 
 MOST_ROWS = 1000
 
@@ -33,12 +29,7 @@ dask_option = click.option(
 )
 
 
-class Point(NamedTuple):
-    values: dict[str, str]  # of the swept options, as they were typed
-    given: Given  # all the options, as if those values had been given plainly
-
-
-def grid(given: Given, fixed: Collection[str] = ()) -> list[Point]:
+def grid(given: Given, fixed: Collection[str] = ()) -> list[SweepRow]:
     """A point for each row; the last sweep varies fastest. With none, one point with no values.
 
     `fixed` names more options that cannot be swept, such as `write-fleet`.
@@ -65,7 +56,7 @@ def grid(given: Given, fixed: Collection[str] = ()) -> list[Point]:
         )
     settings = [dict(zip(axes, texts, strict=True)) for texts in product(*axes.values())]
     return [
-        Point(row, {**given, **{str(options[n].name): axes[n][text] for n, text in row.items()}})
+        SweepRow(row, {**given, **{str(options[n].name): axes[n][text] for n, text in row.items()}})
         for row in settings
     ]
 
@@ -91,30 +82,6 @@ def _converted(context: click.Context, name: str, option: click.Option, text: st
         return option.type_cast_value(context, [text] if option.multiple else text)
     except click.BadParameter as error:
         raise refusal("usage", f"--sweep {name}: {error.message}") from None
-
-
-@contextmanager
-def in_row(point: Point) -> Iterator[None]:
-    """Name the row in whatever is refused."""
-    try:
-        with refusing():
-            yield
-    except TpuplanError as error:
-        if not point.values:
-            raise
-        row = setting_text(point.values)
-        raise TpuplanError(
-            replace(problem, message=f"with {row}: {problem.message}") for problem in error.problems
-        ) from None
-
-
-def each(points: Sequence[Point], work: Callable[[Given], Result]) -> list[Result]:
-    """What `work` makes of each row's options."""
-    results = []
-    for point in points:
-        with in_row(point):
-            results.append(work(point.given))
-    return results
 
 
 def show(sweep: Sweep, form: str, plot: Path | None) -> None:

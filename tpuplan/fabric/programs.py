@@ -4,14 +4,26 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from tpuplan.model.circuit import Circuit, PodTables, Programs, Table
-from tpuplan.model.fleet import Fibre, Fleet, Pod
-from tpuplan.model.plan import Slice, by_pod
+from tpuplan.model.fleet import Cube, Fibre, Fleet, Pod
+from tpuplan.model.generation import parse_generation
+from tpuplan.model.plan import Plan, Slice, by_pod
 from tpuplan.topology.cube import SWITCHES
 
 
 def wire(fleet: Fleet, slices: Sequence[Slice]) -> Programs:
     in_pod = by_pod(placed for placed in slices if placed.shape.is_whole_cubes)
     return {pod.name: _wire_pod(pod, in_pod[pod.name]) for pod in fleet.pods if not pod.managed}
+
+
+def as_recorded(plan: Plan) -> Programs:
+    """What a plan's programs should hold, by the ports that it records."""
+    in_pod, found = by_pod(placed for placed in plan.slices if placed.shape.is_whole_cubes), {}
+    for record in plan.pods:
+        cubes = tuple(Cube(name, port) for name, port in record.ports)
+        pod = Pod(record.name, parse_generation(record.generation), cubes, patches=record.patches)
+        known = [placed for placed in in_pod[pod.name] if pod.ports.keys() >= set(placed.held)]
+        found[pod.name] = _wire_pod(pod, known)
+    return found
 
 
 def _wire_pod(pod: Pod, slices: Sequence[Slice]) -> PodTables:

@@ -1,5 +1,6 @@
 """Which files under some paths are tpuplan's."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
@@ -7,12 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tpuplan.files.plan.folder import CHANGES, PLAN, PROGRAMS
-from tpuplan.files.reading.document import Document
-from tpuplan.files.reading.encoding import decode
-from tpuplan.files.reading.kinds import KINDS
 from tpuplan.files.state.store import STATE
 from tpuplan.files.writing import atomic
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.document import Document
+from tpuplan.reading.kinds import KINDS
 from tpuplan.topology.cube import SWITCHES
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -120,10 +120,7 @@ def _head(path: Path, size: int) -> str:
             data = stream.read(size)
     except OSError:
         return ""
-    try:
-        return decode(data, path, "latin-1")
-    except TpuplanError:
-        return data.replace(b"\0", b"").decode("latin-1")
+    return data.decode(json.detect_encoding(data), errors="replace").lstrip("\ufeff")
 
 
 def _once(paths: list[Path]) -> list[Path]:

@@ -6,9 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 from tpuplan.files.discovery import is_plan_folder
-from tpuplan.files.reading.encoding import name_on_disk
 from tpuplan.files.writing import atomic
 from tpuplan.model.problem import Warn, refusal
+from tpuplan.reading.encoding import name_on_disk
 
 _MANIFEST = Path(atomic.WORK, "exported.list")
 

@@ -5,13 +5,13 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.files.plan.switch_file import exact_program, read_program
-from tpuplan.files.reading.document import open_document
-from tpuplan.files.reading.encoding import name_on_disk, read_text
+from tpuplan.files.plan.switch_file import read_program
 from tpuplan.integrations.read_back import parse_read_back
 from tpuplan.model.fleet import Pod
 from tpuplan.model.live_table import LiveTable
 from tpuplan.model.problem import TpuplanError, refusal
+from tpuplan.reading.document import open_document
+from tpuplan.reading.encoding import name_on_disk, read_text
 from tpuplan.results.drift import ReadBack
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import SWITCHES
@@ -57,12 +57,10 @@ def _table(paths: list[Path], pod: Pod, switch: str, vendor: str | None) -> Live
 
 
 def _our_program(path: Path, text: str, pod: Pod, switch: str) -> LiveTable:
-    if not (program := exact_program(text)):
-        document = open_document(path, "switch", text)
-        program = read_program(document)
-        # A real switch can hold a port twice. That is drift, not a faulty file.
-        if (problems := [p for p in document.problems if p.code != "port-twice"]) or not program:
-            raise TpuplanError(problems)
+    program = read_program(document := open_document(path, "switch", text))
+    # A real switch can hold a port twice. That is drift, not a faulty file.
+    if (problems := [p for p in document.problems if p.code != "port-twice"]) or not program:
+        raise TpuplanError(problems)
     if (fold(program.pod), program.switch) != (fold(pod.name), switch):
         raise refusal(
             "wrong-place", f"this is the table of {program.pod}/{program.switch}; move it", path

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from tpuplan.files.reading.document import Document
-from tpuplan.files.reading.fields import Name, Positive, SliceName, Spec, Text, format_field
-from tpuplan.files.writing import yaml_out
 from tpuplan.files.writing.atomic import WORK
 from tpuplan.model.plan import Slice
 from tpuplan.model.problem import refusal
+from tpuplan.reading.document import Document
+from tpuplan.reading.fields import Name, Positive, SliceName, Spec, Text, format_field
+from tpuplan.text import yaml_out
 
 if TYPE_CHECKING:
     import numpy as np

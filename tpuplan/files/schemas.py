@@ -9,10 +9,10 @@ from tpuplan.files.fleet.spec import FleetSpec
 from tpuplan.files.plan.changes_file import ChangesSpec
 from tpuplan.files.plan.plan_spec import PlanSpec
 from tpuplan.files.plan.switch_file import SwitchSpec
-from tpuplan.files.reading.fields import Spec
 from tpuplan.files.requests.spec import RequestsSpec
 from tpuplan.files.routes import RoutesSpec
 from tpuplan.files.workload_spec import WorkloadSpec
+from tpuplan.reading.fields import Spec
 
 MODELS: dict[str, type[Spec]] = {
     "fleet": FleetSpec,

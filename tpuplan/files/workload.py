@@ -3,9 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.files.reading.document import Document, open_document
-from tpuplan.files.reading.encoding import read_text
-from tpuplan.files.reading.json_file import JsonFile
 from tpuplan.files.workload_spec import TransformerSpec, WorkloadSpec
 from tpuplan.integrations.huggingface.config import is_config, read_config
 from tpuplan.model.problem import refusal
@@ -17,6 +14,9 @@ from tpuplan.model.workload import (
     Transformer,
     Workload,
 )
+from tpuplan.reading.document import Document, open_document
+from tpuplan.reading.encoding import read_text
+from tpuplan.reading.json_file import JsonFile
 
 
 def load_workload(path: Path, sequence_length: int | None, batch_sequences: int | None) -> Workload:

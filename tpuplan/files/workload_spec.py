@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tpuplan.files.reading.fields import Positive, Share, Spec, Text, format_field
 from tpuplan.model import limits
 from tpuplan.model.workload import Workload
+from tpuplan.reading.fields import Positive, Share, Spec, Text, format_field
 
 Size = Annotated[int, Field(ge=1, le=10**12)]
 Count = Annotated[int, Field(ge=0, le=10**12)]

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from tpuplan.files.reading.json_file import JsonFile
-from tpuplan.files.reading.source import Source
 from tpuplan.integrations.polatis import read_back as polatis
 from tpuplan.integrations.sonic import read_back as sonic
 from tpuplan.model.live_table import LiveTable
+from tpuplan.reading.json_file import JsonFile
+from tpuplan.reading.source import Source
 
 _JSON = re.compile(r'\s*(\{|\[\s*[]{["])')  # a prompt may start with a bracket too
 

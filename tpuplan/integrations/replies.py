@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tpuplan.files.reading.json_file import JsonFile
 from tpuplan.integrations.driver import CallFailed
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.json_file import JsonFile
 
 REPLY = Path("reply")
 

@@ -6,11 +6,18 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
+from tenacity import (
+    Retrying,
+    retry_if_exception,
+    stop_after_attempt,
+    stop_when_event_set,
+    wait_exponential,
+)
+
 from tpuplan.integrations.driver import CallFailed, Driver
 from tpuplan.integrations.drivers import make_driver
 from tpuplan.integrations.restconf import CALL_SECONDS, MOST_CONNECTIONS, Connections
 from tpuplan.model.fleet import Pod
-from tpuplan.model.live_table import LiveTable
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,12 +54,14 @@ class Session:
     def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         return list(self._workers.map(work, items))
 
-    def read(self, driver: Driver) -> LiveTable:
-        """With a few retries."""
-        for attempt in range(TRIES - 1):
-            try:
-                return driver.read()
-            except CallFailed as error:
-                if error.is_final or self.stop.wait(FIRST_PAUSE * 4**attempt):
-                    raise
-        return driver.read()
+    def retrying(self, read: Callable[[], Result]) -> Result:
+        """A read is tried a few times, unless that cannot help or the run is to stop."""
+        retrying = Retrying(
+            retry=retry_if_exception(
+                lambda error: isinstance(error, CallFailed) and not error.is_final
+            ),
+            stop=stop_after_attempt(TRIES) | stop_when_event_set(self.stop),
+            wait=wait_exponential(multiplier=FIRST_PAUSE, exp_base=4),
+            reraise=True,
+        )
+        return retrying(read)

@@ -34,7 +34,6 @@ class Changes(NamedTuple):
     switches: tuple[SwitchChange, ...]
     stopped: tuple[str, ...] = ()  # slices that were freed or moved
     seal: str | None = None  # as a file gave it
-    has_list: bool = True  # a file that was cut short may end before its switches
 
 
 Pair = tuple[int, int]  # a north port and a south port

@@ -7,6 +7,7 @@ from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event
 from tpuplan.model.plan import Plan, SolverReport, Unplaced
 from tpuplan.results.usage import BlockedDrain, PodUsage
+from tpuplan.text.words import listed
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,14 @@ class Allocation:
         """The replacements that did not fit, so that the old slice runs on."""
         waiting = {entry.name for entry in self.plan.waiting}
         return tuple(entry for entry in self.plan.unplaced if entry.name not in waiting)
+
+    @property
+    def out_of_date(self) -> str | None:
+        """Why `--check` fails, if it does."""
+        if self.unmet:
+            return f"Not as requested: {listed(note.slice for note in self.unmet)}."
+        message = "The plan is out of date; run `tpuplan allocate` without --check."
+        return message if self.changed else None
 
     @property
     def unmet(self) -> tuple[Note, ...]:

@@ -1,6 +1,6 @@
 """Small pieces of the sentences that tpuplan writes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from itertools import islice
 
@@ -47,3 +47,7 @@ def owned(name: str, owner: str | None) -> str:
 
 def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def setting_text(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{option}={value}" for option, value in values.items())

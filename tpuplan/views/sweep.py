@@ -61,10 +61,6 @@ class Sweep:
         ]
 
 
-def setting_text(values: Mapping[str, str]) -> str:
-    return ", ".join(f"{option}={value}" for option, value in values.items())
-
-
 def sweep_data(sweep: Sweep) -> dict[str, Any]:
     return {
         "sweep": {

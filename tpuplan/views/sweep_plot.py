@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from tpuplan.text.units import DAY, HOUR, MINUTE
-from tpuplan.text.words import printable
+from tpuplan.text.words import printable, setting_text
 from tpuplan.views.plots import COLOURS, STYLE, saved, titled_figure
-from tpuplan.views.sweep import Column, Row, Sweep, setting_text
+from tpuplan.views.sweep import Column, Row, Sweep
 
 _DASHES: tuple[Any, ...] = (("-", "o"), ("--", "s"), (":", "^"), ("-.", "D"))
 _MOST_TICKS = 12

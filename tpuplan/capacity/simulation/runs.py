@@ -1,14 +1,13 @@
 """Many runs, spread over processes. A run depends on the seed and its number alone."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from joblib import Parallel, delayed
-
 from tpuplan.capacity.simulation.engine import simulate_once
 from tpuplan.capacity.simulation.ledger import Ledger
-from tpuplan.model.progress import Progress
+from tpuplan.model.progress import Progress, Workers
 from tpuplan.model.scenario import Policy, Scenario
 
 
@@ -24,17 +23,18 @@ class Series(NamedTuple):
         return self.runs if self.scenario.is_random else 1
 
 
-def run_all(series: Sequence[Series], workers: int, progress: Progress) -> Iterator[list[Ledger]]:
+def run_all(
+    series: Sequence[Series], workers: Workers, progress: Progress
+) -> Iterator[list[Ledger]]:
     """The ledgers of each series in turn, the same wherever they are worked out."""
     tasks = [
-        delayed(simulate_once)(one.scenario, one.policy, f"{one.seed} {run}", one.log_jobs)
+        partial(simulate_once, one.scenario, one.policy, f"{one.seed} {run}", one.log_jobs)
         for one in series
         for run in range(one.distinct_runs)
     ]
 
     def ledgers() -> Iterator[Ledger]:
-        parallel = Parallel(n_jobs=min(workers, len(tasks)), return_as="generator")
-        for done, ledger in enumerate(parallel(tasks), 1):
+        for done, ledger in enumerate(workers(tasks), 1):
             progress(done / len(tasks))
             yield ledger
 
@@ -42,5 +42,5 @@ def run_all(series: Sequence[Series], workers: int, progress: Progress) -> Itera
     for one in series:
         found = list(islice(stream, one.distinct_runs))
         if one is series[-1]:
-            next(stream, None)  # joblib tidies up only when it is read to the end
+            next(stream, None)  # the workers tidy up only when they are read to the end
         yield found * (one.runs // one.distinct_runs)

@@ -13,7 +13,7 @@ from tpuplan.capacity.simulation.summary import policy_result
 from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal, refusing
-from tpuplan.model.progress import Progress
+from tpuplan.model.progress import Progress, Workers
 from tpuplan.model.reliability import PARTS_A_CUBE
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Policy, Queue, Scenario
@@ -51,7 +51,7 @@ def checked(study: Study) -> Study:
     return study
 
 
-def simulate(studies: Sequence[Study], workers: int, progress: Progress) -> list[Simulation]:
+def run_studies(studies: Sequence[Study], workers: Workers, progress: Progress) -> list[Simulation]:
     """All are checked before any runs, and then share the workers."""
     studies = [replace(s, scenario=_prepared(s.scenario, s.repaired)) for s in studies]
     named = [_series(study) for study in studies]

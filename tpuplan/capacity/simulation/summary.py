@@ -7,7 +7,6 @@ from statistics import fmean, stdev
 
 from tpuplan.capacity.simulation.ledger import Ledger
 from tpuplan.capacity.simulation.runs import Series
-from tpuplan.capacity.simulation.student import t_95
 from tpuplan.model.scenario import JobTrace
 from tpuplan.results.simulation import FATES, Estimate, PolicyResult, Wait
 
@@ -29,7 +28,10 @@ def estimate(values: Sequence[float]) -> Estimate:
         return Estimate(fmean(values), None)
     if min(values) == max(values):
         return Estimate(float(values[0]), 0.0)
-    return Estimate(fmean(values), t_95(len(values) - 1) * stdev(values) / sqrt(len(values)))
+    from scipy.special import stdtrit  # slow to load, and one run has no interval
+
+    quantile = float(stdtrit(len(values) - 1, 0.975))
+    return Estimate(fmean(values), quantile * stdev(values) / sqrt(len(values)))
 
 
 def percentile(ordered: Sequence[float], share: float) -> float:

@@ -23,7 +23,7 @@ from tpuplan.model.economics import Economics
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import Generation
 from tpuplan.model.problem import refusal
-from tpuplan.model.progress import Progress, silent
+from tpuplan.model.progress import Progress, Workers, silent
 from tpuplan.model.reliability import Lifetime
 from tpuplan.model.scenario import JobTrace, Policy, Queue, Scenario
 from tpuplan.results.sizing import Basis, Layout, Purchase, Sizing, SizingRow
@@ -59,7 +59,7 @@ def size_for_trace(
     default: str,
     economics: Economics,
     fleet: Fleet | None,
-    workers: int,
+    workers: Workers,
     progress: Progress,
 ) -> Sizing:
     chip = chip_of(_generation(service.trace, default), fleet)
@@ -99,7 +99,7 @@ class _Search:
     service: Service
     chip: Generation
     horizon: float
-    workers: int
+    workers: Workers
     widest: int  # the cubes of the largest slice
 
     def least(

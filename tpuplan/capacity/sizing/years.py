@@ -25,7 +25,7 @@ from tpuplan.results.sizing import Layout, Purchase, Site, Sizing, SizingRow
 from tpuplan.text.bad_value import BadValue
 
 
-def size(
+def size_for_requests(
     requests: Sequence[Request],
     *,
     default: str,

@@ -4,17 +4,12 @@ from typing import Any
 
 import click
 
-from tpuplan.api.allocate import allocate
-from tpuplan.api.load import load_inputs, with_failed
+from tpuplan.api import settings
 from tpuplan.api.plans import PlanStore
+from tpuplan.api.replan import Inputs, allocate_in
 from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import PATH, Exit, framed
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Plan
-from tpuplan.model.problem import refusal
-from tpuplan.model.request import from_same_files
-from tpuplan.results.allocation import Allocation
-from tpuplan.text.words import listed
 
 
 @click.command("allocate")
@@ -61,29 +56,20 @@ def command(
       tpuplan allocate fleet.yaml --fail east/c3/h5
       tpuplan allocate fleet.yaml --slice urgent=4x4x8 --priority 9 --preempt
     """
-    chosen, hosts_up = Options(**choices), options.share(host_availability, "host_availability")
+    chosen, hosts_up = Options(**choices), settings.share(host_availability, "host_availability")
     planning.check_usage(chosen, bool(requests), bool(slices), require_plan)
     extra = planning.ad_hoc_requests(slices, priority)
 
-    def decide(previous: Plan | None) -> Allocation:
-        if previous is None and require_plan:
-            mend = "check --out, or drop --require-plan"
-            raise refusal("no-plan", f"there is no plan here; {mend}", out.resolve())
-        inventory, from_files = load_inputs(fleet, requests, previous, output.warn)
-        asked = from_same_files(from_files, [*(from_files or ()), *extra])
-        return allocate(
-            with_failed(inventory, fail),
-            asked if requests or extra else None,
-            previous=previous,
-            options=replace(chosen, strict=False) if check else chosen,  # it shows, then fails
-        )
-
-    store, fresh = PlanStore(out, warn=output.warn), chosen.fresh
+    writes = not (dry_run or check or fail)
     with output.progress("Planning"):
-        if writes := not (dry_run or check or fail):
-            result = store.update(decide, fresh=fresh, accept_edits=accept_edits, message=message)
-        else:
-            result = decide(store.running(fresh=fresh, accept_edits=accept_edits))
+        result = allocate_in(
+            PlanStore(out, warn=output.warn),
+            Inputs(fleet, requests, extra, fail),
+            replace(chosen, strict=False) if check else chosen,  # a check shows, and then fails
+            require_plan=require_plan,
+            accept_edits=accept_edits,
+            message=message if writes else None,
+        )
     if result.previous is None:
         output.tell(f"Found no plan in {out.resolve()}")
         output.tell("This is a first plan: every switch is taken to be empty.")
@@ -92,10 +78,7 @@ def command(
     code = planning.show_allocation(
         result, out, hosts_up, form, writes=writes, everything=everything
     )
-    if check and result.unmet:
-        output.tell(f"Not as requested: {listed(note.slice for note in result.unmet)}.")
-    elif check and result.changed:
-        output.tell("The plan is out of date; run `tpuplan allocate` without --check.")
-    else:
-        return code
-    return Exit.INVALID
+    if check and (fault := result.out_of_date):
+        output.tell(fault)
+        return Exit.INVALID
+    return code

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.cabling import fibres
 from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.fabric.cabling import fibres
 from tpuplan.text.words import listed
 from tpuplan.views.sheets import csv_rows
 

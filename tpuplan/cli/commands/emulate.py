@@ -6,8 +6,9 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from tpuplan.api import settings
 from tpuplan.api.emulate import Incident, Lie, emulate, tell_emulator
-from tpuplan.cli import applying, options, output
+from tpuplan.cli import applying, output
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.problem import refusal
 from tpuplan.text.words import counted
@@ -81,11 +82,13 @@ def command(fleet: Path, form: str, **given: Any) -> None:
     typed = [name for name in given if source(name) is not ParameterSource.DEFAULT]
     incident = {name: given.pop(name) for name in (*_DONE, *_OF_A_LIE)}
     if not incident["falsify"] and (stray := [name for name in typed if name in _OF_A_LIE]):
-        raise refusal("usage", f"{options.flag(stray[0])} needs --falsify, to say which switch")
+        raise refusal("usage", f"{settings.flag(stray[0])} needs --falsify, to say which switch")
     if not any(incident[verb] for verb in _DONE):
         return _serve(fleet, form, given)
     if stray := [name for name in typed if name in given]:
-        message = f"{options.flag(stray[0])} is for starting an emulator; start it first, by itself"
+        message = (
+            f"{settings.flag(stray[0])} is for starting an emulator; start it first, by itself"
+        )
         raise refusal("usage", message)
     return _tell(fleet, form, Incident(**incident))
 
@@ -103,7 +106,7 @@ def _tell(fleet: Path, form: str, incident: Incident) -> None:
 
 
 def _serve(fleet: Path, form: str, given: dict[str, Any]) -> None:
-    given |= {name: options.duration(given, name) for name in ("delay", "tune_time")}
+    given |= {name: settings.duration(given, name) for name in ("delay", "tune_time")}
     copy = given["write_fleet"]
     with (
         suppress(KeyboardInterrupt),

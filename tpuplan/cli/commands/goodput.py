@@ -1,13 +1,11 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tpuplan.api.goodput import goodput, planned_fleet, with_job
+from tpuplan.api.goodput import goodput_of
 from tpuplan.cli import estimates, options, output, traces
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.model.reliability import Availability
 from tpuplan.views.goodput import goodput_data, goodput_records, goodput_view
 
 
@@ -60,47 +58,8 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
       tpuplan goodput fleet.yaml --host-mtbf 1250d --host-mttr 2d
       tpuplan goodput --slice-chips 2048 --checkpoint-time 5m --restart-time 10m
     """
-    if given["column"] and not given["arrivals"]:
-        raise click.UsageError("--column names a column of --arrivals; give that too.")
-    costs, (link, switch) = options.job_costs(given), options.optics(given)
-    inventory = requests = None
-    if fleet or given["requests"]:
-        from tpuplan.api.load import load_fleet, load_requests
-
-        inventory = load_fleet(fleet, warn=output.warn) if fleet else None
-        requests = load_requests(given["requests"], inventory) if given["requests"] else None
     with output.progress("Computing") as progress:
-        result = goodput(
-            inventory,
-            generation=given["generation"],
-            slice_chips=given["slice_chips"],
-            host_availability=options.availabilities(given, "host", mtbf_has_a_use=bool(costs)),
-            link_availability=link,
-            switch_availability=switch,
-            confidence=options.share(given["confidence"], "confidence"),
-            repaired=given["repaired"],
-        )
-        result = replace(
-            result, assumptions=(*result.assumptions, *options.published_rates_used(given))
-        )
-        if costs:
-            result = with_job(result, costs, options.mtbf(given, "host"))
-        if requests is not None:
-            from tpuplan.api.availability import with_requests
-
-            seen = planned_fleet(inventory, given["generation"], repaired=given["repaired"])
-            if not inventory:  # the one pod has no name of the user's
-                requests = [
-                    replace(request, pods=(), zone=None, reservation=None) for request in requests
-                ]
-            optics = Availability(1, link, switch)
-            result = with_requests(
-                result, seen, requests, optics, given["samples"], given["seed"], progress
-            )
-        if given["arrivals"]:
-            from tpuplan.api.goodput import with_arrivals
-
-            result = with_arrivals(result, given["arrivals"], traces.headings(given["column"]))
+        result = goodput_of(fleet, given, output.warn, progress)
     if plot:
         from tpuplan.views.plots import goodput_plot
 

@@ -3,9 +3,10 @@ from pathlib import Path
 import click
 
 from tpuplan.api.imports import import_csv, import_gcloud, import_kubernetes, import_slurm
+from tpuplan.api.settings import headings
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.cli.traces import column_option, headings
+from tpuplan.cli.traces import column_option
 from tpuplan.text.words import counted, listed
 
 _KINDS = ["kubernetes", "csv", "slurm", "gcloud"]

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api.files import write_starter
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.files.starter import write_starter
 
 
 @click.command("init")

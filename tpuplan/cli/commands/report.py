@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from tpuplan.api import settings
 from tpuplan.api.load import load_fleet
 from tpuplan.api.report import report
 from tpuplan.cli import options, output
@@ -30,7 +31,7 @@ def command(
     """
     if out.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("--out names an .html file, such as report.html.")
-    hosts_up = options.share(host_availability, "host_availability")
+    hosts_up = settings.share(host_availability, "host_availability")
     with output.progress("Drawing"):
         found = report(load_fleet(fleet, warn=output.warn), folder, hosts_up, state)
         output.save(out, report_html(found))

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from tpuplan.api import settings
 from tpuplan.api.load import load_fleet
 from tpuplan.api.rollback import rollback
 from tpuplan.cli import options, output, planning
@@ -48,7 +49,7 @@ def command(
       tpuplan rollback fleet.yaml --dry-run
       tpuplan rollback fleet.yaml plan --to 12 -m "undo the preemption"
     """
-    hosts_up = options.share(host_availability, "host_availability")
+    hosts_up = settings.share(host_availability, "host_availability")
     with output.progress("Planning"):
         result = rollback(
             load_fleet(fleet, warn=output.warn),

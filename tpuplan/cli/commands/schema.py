@@ -1,8 +1,9 @@
 import click
 
-from tpuplan.api.schemas import KINDS, schema_text
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import framed
+from tpuplan.files.schemas import schema_text
+from tpuplan.reading.kinds import KINDS
 
 
 @click.command("schema")

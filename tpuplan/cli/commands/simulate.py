@@ -5,18 +5,18 @@ from typing import Any
 import click
 
 from tpuplan.api.load import load_fleet
-from tpuplan.api.simulate import Study, checked, simulate
-from tpuplan.api.workers import worker_pool
-from tpuplan.cli import estimates, options, output, scenarios, sweeps, traces
+from tpuplan.api.settings import Given, SweepRow
+from tpuplan.api.simulate import DEFAULTS, simulate_rows
+from tpuplan.cli import estimates, options, output, sweeps, traces
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.model.problem import refusal
 from tpuplan.model.scenario import Queue
 from tpuplan.results.simulation import Simulation
+from tpuplan.text.words import setting_text
 from tpuplan.views.job_log import job_sheet
 from tpuplan.views.simulation import simulation_view
 from tpuplan.views.simulation_data import simulation_data, simulation_records
 from tpuplan.views.simulation_sweep import simulation_sweep
-from tpuplan.views.sweep import setting_text
 
 
 @click.command("simulate")
@@ -67,7 +67,7 @@ from tpuplan.views.sweep import setting_text
 @click.option(
     "--queue",
     type=click.Choice([queue.value for queue in Queue], case_sensitive=False),
-    default="backfill",
+    default=DEFAULTS["queue"],
     show_default=True,
     help="Who may pass a blocked job: any that ends before it can start, any that does not "
     "delay it, or none.",
@@ -80,11 +80,13 @@ from tpuplan.views.sweep import setting_text
     help="Cubes kept for repairs in each pod.  [default: the fleet's]",
 )
 @click.option("--compare", is_flag=True, help="Also run the other queues, preemption and spares.")
-@click.option("--days", default="365", show_default=True, metavar="D", help="The days to simulate.")
+@click.option(
+    "--days", default=DEFAULTS["days"], show_default=True, metavar="D", help="The days to simulate."
+)
 @click.option(
     "--runs",
     type=click.IntRange(1, 10_000),
-    default=4,
+    default=DEFAULTS["runs"],
     show_default=True,
     metavar="N",
     help="Independent runs, for the intervals.",
@@ -115,11 +117,9 @@ def command(fleet: Path, plot: Path | None, form: str, **given: Any) -> None:
     """
     points = sweeps.grid(given)
     _check_usage(fleet, points, given)
-    sources = scenarios.Scenarios(load_fleet(fleet, warn=output.warn))
-    studies = sweeps.each(points, lambda row: _study(sources, row))
-    pool = worker_pool(given["workers"], given["dask"])
-    with output.progress("Simulating") as progress, pool as workers:
-        simulations = simulate(studies, workers, progress)
+    inventory = load_fleet(fleet, warn=output.warn)
+    with output.progress("Simulating") as progress:
+        simulations = simulate_rows(inventory, points, output.warn, progress)
     _warn(points, simulations)
     settings = [point.values for point in points]
     if given["per_job"]:
@@ -131,32 +131,15 @@ def command(fleet: Path, plot: Path | None, form: str, **given: Any) -> None:
         _show(simulations[0], form, plot)
 
 
-def _check_usage(fleet: Path, points: list[sweeps.Point], given: options.Given) -> None:
-    sweeps.each(points, scenarios.lifetimes)
+def _check_usage(fleet: Path, points: list[SweepRow], given: Given) -> None:
     if given["sweep"] and given["compare"]:
         raise click.UsageError("Give --sweep or --compare; a sweep can vary queue and spares.")
-    if given["dask"] is not None and given["workers"]:
-        raise click.UsageError("--workers counts processes here; drop it, or --dask.")
     inputs = {fleet, *(point.given[name] for point in points for name in ("jobs", "fault_trace"))}
     if (sheet := given["per_job"]) and any(p and p.resolve() == sheet.resolve() for p in inputs):
         raise refusal("usage", "--per-job would overwrite an input; name another file", sheet)
 
 
-def _study(sources: scenarios.Scenarios, given: options.Given) -> Study:
-    return checked(
-        Study(
-            sources.scenario(given),
-            sources.policy(given),
-            runs=given["runs"],
-            seed=given["seed"],
-            variants=given["compare"],
-            repaired=given["repaired"],
-            log_jobs=bool(given["per_job"]),
-        )
-    )
-
-
-def _warn(points: list[sweeps.Point], simulations: list[Simulation]) -> None:
+def _warn(points: list[SweepRow], simulations: list[Simulation]) -> None:
     """In a sweep, of the first row that has a warning: the others' are in the JSON."""
     warned = [(p, s) for p, s in zip(points, simulations, strict=True) if s.warnings]
     for point, simulation in warned[:1]:

@@ -1,24 +1,16 @@
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from tpuplan.api.load import load_fleet, load_requests
-from tpuplan.api.size import default_generation, size, size_on_cluster, write_fleet
+from tpuplan.api.settings import Given
+from tpuplan.api.size import DEFAULTS, size_rows, write_fleet
 from tpuplan.cli import estimates, options, output, prices, sweeps, traces
 from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import Problem, refusal
-from tpuplan.model.progress import Progress
+from tpuplan.model.problem import Problem
 from tpuplan.model.reliability import (
     DEFAULT_HOST_AVAILABILITY,
-    PUBLISHED_MTBF,
-    Availability,
-    Lifetime,
 )
 from tpuplan.model.request import Request
 from tpuplan.results.sizing import Sizing
@@ -26,16 +18,17 @@ from tpuplan.text.words import listed
 from tpuplan.views.sizing import sizing_data, sizing_records, sizing_view
 from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
 
-_FOR_A_TRACE = ("max_wait", "percentile", "runs", *traces.OPTIONS)
-_FOR_REQUESTS = ("confidence", "growth", "years")
-
 
 @click.command("size")
 @click.argument("requests", type=PATH, required=False)
 @click.option("--jobs", type=PATH, metavar="TRACE", help="Size for these jobs, by simulation.")
 @click.option("--max-wait", metavar="T", help="The longest that a job of the trace may wait.")
 @click.option(
-    "--percentile", default="95", show_default=True, metavar="P", help="Of the jobs' waits."
+    "--percentile",
+    default=DEFAULTS["percentile"],
+    show_default=True,
+    metavar="P",
+    help="Of the jobs' waits.",
 )
 @traces.trace_options
 @click.option(
@@ -50,7 +43,10 @@ _FOR_REQUESTS = ("confidence", "growth", "years")
 )
 @estimates.confidence_option
 @click.option(
-    "--growth", default="1", metavar="X", help="The yearly factor in slice count, such as 1.5."
+    "--growth",
+    default=DEFAULTS["growth"],
+    metavar="X",
+    help="The yearly factor in slice count, such as 1.5.",
 )
 @click.option(
     "--years",
@@ -85,113 +81,22 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
       tpuplan size --jobs jobs.csv --max-wait 2h --write-fleet proposed.yaml
     """
     points = sweeps.grid(given, fixed=("fleet", "write-fleet"))
-    _check_usage(points[0], plot)
+    _check_usage(given, plot)
     inventory = load_fleet(fleet, warn=output.warn) if fleet else None
-    requests = load_requests(given["requests"]) if given["requests"] else []
+    requests = load_requests(given["requests"]) if given["requests"] else None
     with output.progress("Sizing") as progress:
-        sized = partial(_for_requests, requests) if given["requests"] else _for_traces
-        results = [
-            replace(one, assumptions=(*one.assumptions, *options.published_rates_used(point.given)))
-            for point, one in zip(points, sized(points, inventory, progress), strict=True)
-        ]
+        results = size_rows(requests, inventory, points, output.warn, progress)
     if given["sweep"]:
         sweeps.show(sizing_sweep([point.values for point in points], results), form, plot)
     else:
-        _show(results[0], form, plot, given["write_fleet"], requests)
+        _show(results[0], form, plot, given["write_fleet"], requests or [])
 
 
-def _check_usage(first: sweeps.Point, plot: Path | None) -> None:
-    given, source = first.given, click.get_current_context().get_parameter_source
-    if bool(given["requests"]) == bool(given["jobs"]):
-        raise click.UsageError("Give one kind of demand: a REQUESTS file, or --jobs.")
-    for name in _FOR_REQUESTS if given["jobs"] else _FOR_A_TRACE:
-        flag = options.flag(name)
-        if source(name) is ParameterSource.COMMANDLINE or flag[2:] in first.values:
-            needs = "a REQUESTS file" if given["jobs"] else "--jobs"
-            raise click.UsageError(f"{flag} goes with {needs}; drop it.")
-    if given["jobs"] and given["max_wait"] is None:
-        raise click.UsageError("--jobs needs --max-wait, such as 2h.")
+def _check_usage(given: Given, plot: Path | None) -> None:
     if plot and not given["sweep"] and given["growth"] == "1" and (given["years"] or 1) == 1:
         raise click.UsageError("--plot draws a sweep or several years; add --sweep or --growth.")
     if given["sweep"] and given["write_fleet"]:
         raise click.UsageError("--write-fleet takes one answer; run it without --sweep.")
-    kinds = "availability", "mtbf", "mttr"
-    faults = [f"{part}_{kind}" for part in options.PARTS for kind in kinds]
-    if given["no_faults"] and (other := next(filter(given.get, faults), None)):
-        raise click.UsageError(f"Give --no-faults or {options.flag(other)}, not both.")
-
-
-def _parts(given: options.Given) -> Availability:
-    usual = 1 if given["no_faults"] else DEFAULT_HOST_AVAILABILITY
-    host = (options.availabilities(given, "host") or [usual])[0]
-    return Availability(host, *options.optics(given))
-
-
-def _for_requests(
-    requests: list[Request], points: list[sweeps.Point], fleet: Fleet | None, progress: Progress
-) -> list[Sizing]:
-    sizings = sweeps.each(points, partial(_sizing, requests, fleet))
-    if (address := points[0].given["dask"]) is not None:
-        return size_on_cluster(sizings, address)
-    waiting = iter(sizings)
-    return sweeps.each(points, lambda _: next(waiting)(progress=progress))
-
-
-def _sizing(
-    requests: list[Request], fleet: Fleet | None, given: options.Given
-) -> Callable[..., Sizing]:
-    generation = default_generation(given["generation"], fleet)
-    growth = options.number(given["growth"], "growth", 0.01)
-    return partial(
-        size,
-        requests,
-        default=generation,
-        parts=_parts(given),
-        confidence=options.share(given["confidence"], "confidence"),
-        growth=growth,
-        years=given["years"] or (1 if growth == 1 else 5),
-        economics=prices.economics(given, generation),
-        fleet=fleet,
-        seed=given["seed"],
-    )
-
-
-def _for_traces(
-    points: list[sweeps.Point], fleet: Fleet | None, progress: Progress
-) -> list[Sizing]:
-    from tpuplan.api.simulate import Service, size_for_trace
-    from tpuplan.api.workers import worker_pool
-
-    reader = traces.Reader()
-
-    def sizing(given: options.Given) -> Callable[..., Sizing]:
-        generation = default_generation(given["generation"], fleet)
-        wait, share = options.duration(given, "max_wait") or 0, _percentile(given["percentile"])
-        lives, economics = _lifetimes(given), prices.economics(given, generation)
-        service = Service(reader.read(given), wait, share, lives, given["runs"], given["seed"])
-        return partial(size_for_trace, service, generation, economics, fleet)
-
-    waiting = iter(sweeps.each(points, sizing))
-    with worker_pool(None, points[0].given["dask"]) as workers:
-        return sweeps.each(points, lambda _: next(waiting)(workers, progress))
-
-
-def _percentile(text: str) -> float:
-    digits = text.strip().lower().removeprefix("p")
-    value = options.number(digits.removesuffix("%"), "percentile", 0.01, 100)
-    return value if value < 1 and not digits.endswith("%") else round(value / 100, 12)
-
-
-def _lifetimes(given: options.Given) -> dict[str, Lifetime]:
-    """An availability alone goes with the published failure rate."""
-    parts, lives = _parts(given), {}
-    for part in options.PARTS:
-        if not (up := getattr(parts, part)):
-            raise refusal("bad-value", f"a {part} that is never up serves no job; give above 0")
-        if up < 1:
-            mtbf = PUBLISHED_MTBF[part]
-            lives[part] = options.lifetime(given, part) or Lifetime(mtbf, mtbf * (1 - up) / up)
-    return lives
 
 
 def _show(

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from tpuplan.api.stragglers import advise, read_times
-from tpuplan.cli import estimates, options, output, traces
+from tpuplan.api.stragglers import stragglers
+from tpuplan.cli import estimates, output, traces
 from tpuplan.cli.exit_codes import PATH, framed
 from tpuplan.views.stragglers import advice_view
 
@@ -69,30 +69,9 @@ def command(workers: int, times: Path | None, form: str, **given: Any) -> None:
     Example:
       tpuplan stragglers --workers 400 --straggler-share 2% --slowdown 5
     """
-    if given["column"] and not times:
-        raise click.UsageError("--column names a column of --times; give that too.")
-    if times and (given["straggler_share"] or given["slowdown"] or given["jitter"]):
-        raise click.UsageError("--times replaces --straggler-share, --slowdown and --jitter.")
-    model = (
-        options.share(given["straggler_share"] or "2%", "straggler_share"),
-        options.number(given["slowdown"] or "4", "slowdown", 1),
-        _jitter(given["jitter"] or "0.05"),
-    )
     with output.progress("Sampling"):
-        advice = advise(
-            workers,
-            read_times(times, traces.headings(given["column"])) if times else model,
-            speculate_at=options.share(given["speculate_at"], "speculate_at"),
-            sides=given["group_side"],
-            most_extra=options.share(given["max_extra"], "max_extra"),
-            trials=given["trials"],
-            seed=given["seed"],
-        )
+        advice = stragglers(workers, times, given)
     if form == "json":
         output.show_json(asdict(advice))
     else:
         output.show(advice_view(advice))
-
-
-def _jitter(text: str) -> float:
-    return options.share(text, "jitter") if "%" in text else options.number(text, "jitter", 0, 1)

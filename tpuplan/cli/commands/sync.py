@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from tpuplan.api import settings
 from tpuplan.api.apply import Hooks
 from tpuplan.api.sync import sync
 from tpuplan.cli import applying, options, output, planning
@@ -57,10 +58,10 @@ def command(
       tpuplan sync fleet.yaml requests/ --dry-run
       tpuplan sync fleet.yaml requests/ --yes --every 30s
     """
-    every, yes = options.duration(given, "every"), given.pop("yes")
+    every, yes = settings.duration(given, "every"), given.pop("yes")
     if given.pop("every") is not None:
         _check_standing_orders(given, every, yes)
-    hosts_up = options.share(given.pop("host_availability"), "host_availability")
+    hosts_up = settings.share(given.pop("host_availability"), "host_availability")
     extra = planning.ad_hoc_requests(given.pop("slices"), given.pop("priority"))
     orders = applying.given_orders(given)
     for key in ("max_restarts", "require_plan", "accept_edits", "dry_run", "message"):
@@ -108,7 +109,7 @@ def command(
 
 
 def _check_standing_orders(given: dict[str, Any], every: float | None, yes: bool) -> None:
-    if flags := [options.flag(name) for name in _NO_STANDING_ORDERS if given[name]]:
+    if flags := [settings.flag(name) for name in _NO_STANDING_ORDERS if given[name]]:
         raise click.UsageError(
             f"{flags[0]} is for one turn, and never a standing order; drop it, or --every."
         )

@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from tpuplan.files.fleet.spec import ControlSpec
-from tpuplan.files.reading.document import Document, Seen
-from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.integrations.managers import MANAGERS
 from tpuplan.model.address import parse_switch
 from tpuplan.model.control import ClusterControl, SwitchControl, device_of, switch_url
 from tpuplan.model.fleet import Pod
 from tpuplan.model.manager import DEFAULT_OWNER
+from tpuplan.reading.document import Document, Seen
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.words import listed
 from tpuplan.topology.cube import SWITCHES
 

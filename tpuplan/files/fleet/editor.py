@@ -5,11 +5,11 @@ from typing import Any
 
 from tpuplan.files.fleet.reader import read_fleet
 from tpuplan.files.fleet.spec import CubeSpec, FleetSpec, PodSpec
-from tpuplan.files.reading.document import Document, open_document
-from tpuplan.files.reading.encoding import decode, read_bytes
 from tpuplan.files.writing.editing import Editable
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem, TpuplanError, errors_in
+from tpuplan.reading.document import Document, open_document
+from tpuplan.reading.encoding import decode, read_bytes
 
 _EMPTY = "format: tpuplan/fleet/v1\n"
 

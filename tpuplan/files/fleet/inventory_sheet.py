@@ -8,10 +8,10 @@ from pathlib import Path
 from tpuplan.files.fleet.sheet_columns import open_sheet
 from tpuplan.files.fleet.sheet_parts import PartRows
 from tpuplan.files.fleet.sheet_states import FAILED, parse_state
-from tpuplan.files.reading.sheet import Row, Sheet
 from tpuplan.model.fleet import Fleet, State
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
+from tpuplan.reading.sheet import Row, Sheet
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, parse_name
 from tpuplan.text.words import listed, quoted

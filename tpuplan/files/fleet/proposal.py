@@ -4,12 +4,12 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
-from tpuplan.files.reading.encoding import read_bytes
-from tpuplan.files.writing import yaml_out
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.generation import GENERATIONS
 from tpuplan.model.problem import refusal
+from tpuplan.reading.encoding import read_bytes
+from tpuplan.text import yaml_out
 
 _HEAD = "# A fleet proposed by `tpuplan size`.\n"
 _UNEDITED = re.compile(

@@ -8,13 +8,13 @@ from functools import lru_cache
 from tpuplan.files.fleet.control import ControlReader
 from tpuplan.files.fleet.managed import read_partitions, read_reported
 from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, FleetSpec, PatchSpec, PodSpec
-from tpuplan.files.reading.document import Document, Seen
-from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.integrations.managers import MANAGERS
 from tpuplan.model import limits
 from tpuplan.model.address import check_port, find_cube, parse_fibre, resolve
 from tpuplan.model.fleet import Cube, Failure, Fibre, Fleet, Part, Pod
 from tpuplan.model.generation import Generation
+from tpuplan.reading.document import Document, Seen
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, natural
 from tpuplan.text.words import counted, listed, quoted

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from tpuplan.files.fleet.editor import FleetEditor
-from tpuplan.files.reading.encoding import read_bytes
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.model.problem import refusal
+from tpuplan.reading.encoding import read_bytes
 
 _HEAD = "# A copy for rehearsal, written by `tpuplan emulate`. It reaches only the emulator."
 _EMULATOR = re.compile(rb'"http://127\.0\.0\.1:[0-9]+/\{pod\}/\{switch\}"')

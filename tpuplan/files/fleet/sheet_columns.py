@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from tpuplan.files.fleet.sheet_parts import PART_COLUMNS, lists_parts
-from tpuplan.files.reading.sheet import Sheet
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.sheet import Sheet
 
 _COLUMNS = {
     "pod": "podname block",

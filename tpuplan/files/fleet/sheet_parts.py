@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tpuplan.files.fleet.sheet_states import FAILED, parse_state
-from tpuplan.files.reading.sheet import Row, Sheet
 from tpuplan.model.address import resolve
 from tpuplan.model.fleet import Cube, Failure, Fleet, Part, Pod, State
 from tpuplan.model.generation import GENERATIONS
 from tpuplan.model.observation import Observation
+from tpuplan.reading.sheet import Row, Sheet
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import quoted

@@ -6,7 +6,11 @@ from typing import Annotated, Any
 from pydantic import Discriminator, Field, PlainValidator, Tag, WithJsonSchema
 
 from tpuplan.files.fleet.host_ranges import check_host_count, expand_hosts
-from tpuplan.files.reading.fields import (
+from tpuplan.integrations.drivers import DRIVERS
+from tpuplan.integrations.managers import MANAGERS
+from tpuplan.model import limits
+from tpuplan.model.fleet import State
+from tpuplan.reading.fields import (
     GenerationName,
     Name,
     Port,
@@ -18,10 +22,6 @@ from tpuplan.files.reading.fields import (
     keyword,
     one_of,
 )
-from tpuplan.integrations.drivers import DRIVERS
-from tpuplan.integrations.managers import MANAGERS
-from tpuplan.model import limits
-from tpuplan.model.fleet import State
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_name
 

@@ -1,8 +1,9 @@
-"""changes.yaml, read and written. A large fleet's is streamed, never held as a tree."""
+"""changes.yaml, read and written. A large fleet's is read in pieces, never held as one tree."""
 
-import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +13,19 @@ from tpuplan.fabric.digests import changes_seal
 from tpuplan.files.plan.switch_file import (
     CircuitSpec,
     SwitchName,
-    exact_name,
-    exact_table,
     read_table,
     table_text,
 )
-from tpuplan.files.reading.document import Document, Seen, open_document
-from tpuplan.files.reading.fields import Name, SliceName, Spec, Text, format_field
-from tpuplan.files.writing import yaml_out
-from tpuplan.model import limits
 from tpuplan.model.circuit import Changes, SwitchChange
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.document import Document, Seen, open_document
+from tpuplan.reading.fields import Name, SliceName, Spec, Text, format_field
+from tpuplan.text import yaml_out
 from tpuplan.text.names import fold
 
+_FORMAT = "format: tpuplan/changes/v1"
 _INDENT = " " * 6
-_HEAD_LINES = 5  # format, from, to, stopped, and the key of the switches; one more with a seal
-_ENTRY = re.compile(
-    r"  - pod: ([^/\n]+)\n    switch: ([xyz][0-3]{2})\n    remove:(.*?\n)    add:(.*)", re.DOTALL
-)
+_ENTRY, _TABLES = "\n  - pod: ", "\n    remove:"
 
 
 class SwitchChangeSpec(Spec):
@@ -95,7 +91,7 @@ def changes_text(changes: Changes) -> Iterator[str]:
 
 
 def load_changes(path: Path) -> Changes:
-    if changes := exact_changes(path):
+    if changes := read_in_pieces(path):
         return changes
     document = open_document(path, "changes")
     changes = read_changes(document)
@@ -115,50 +111,36 @@ def read_changes(document: Document) -> Changes:
             cause = f"switch {entry.pod}/{entry.switch} is already listed"
             seen.is_new((fold(entry.pod), entry.switch), path, cause, "list each once")
             switches.append(SwitchChange(entry.pod, entry.switch, remove, add))
-    has_list = "switches" in spec.model_fields_set
-    return Changes(spec.start, spec.to, tuple(switches), tuple(spec.stopped), spec.seal, has_list)
+    return Changes(spec.start, spec.to, tuple(switches), tuple(spec.stopped), spec.seal)
 
 
-def exact_changes(path: Path) -> Changes | None:
-    """A faultless file in the form that `changes_text` writes; None for anything else."""
-    try:
-        if not path.is_file():  # a pipe can be read only once
-            return None
-        with path.open(encoding="utf-8") as stream:
-            lines = iter(lambda: stream.readline(1 << 22), "")
-            head = "".join(islice(lines, _HEAD_LINES))
-            if not head.startswith("format: tpuplan/changes/v1\n"):
+def read_in_pieces(path: Path) -> Changes | None:
+    """Of any size. Most switches have the text of another, and that is read only once.
+
+    None if it is faulty or laid out in another way, which reading it whole will show.
+    """
+
+    @cache
+    def parsed(text: str) -> Changes:
+        changes = read_changes(document := open_document(path, "changes", text))
+        document.raise_errors()
+        return changes
+
+    with suppress(OSError, ValueError, TpuplanError):
+        with path.open(encoding="utf-8") if path.is_file() else StringIO() as stream:
+            start = stream.readline(len(_FORMAT) + 1)
+            head, *entries = (start + stream.read() if start == f"{_FORMAT}\n" else "").split(
+                _ENTRY
+            )
+        pieces = [entry.partition(_TABLES) for entry in entries]
+        outline = parsed(head + "".join(_ENTRY + names for names, _, _ in pieces))
+        one = f"{_FORMAT}\nswitches:{_ENTRY}p\n    switch: x00{_TABLES}"
+        tables = (parsed(one + rest) for _, _, rest in pieces)
+        switches = []
+        for names, found in zip(outline.switches, tables, strict=True):
+            (its,) = found.switches
+            if names.remove or names.add or found != Changes(None, None, (its,), ()):
                 return None
-            head += next(lines, "") if "\nseal: " in head else ""
-            document = Document(path, head)
-            changes = read_changes(document)
-            switches = _exact_switches(lines)
-    except (OSError, UnicodeDecodeError, TpuplanError):
-        return None
-    if document.problems or switches is None:
-        return None
-    changes = changes._replace(switches=switches, has_list=True)
-    return changes if _head_text(changes) == head else None
-
-
-def _exact_switches(lines: Iterable[str]) -> tuple[SwitchChange, ...] | None:
-    switches = {}
-    for text in _entries(lines):
-        if not (entry := _ENTRY.fullmatch(text)) or not (pod := exact_name(entry[1])):
-            return None
-        remove, add = exact_table(entry[3], _INDENT), exact_table(entry[4], _INDENT)
-        if remove is None or add is None or (fold(pod), entry[2]) in switches:
-            return None
-        switches[fold(pod), entry[2]] = SwitchChange(pod, entry[2], remove, add)
-    return tuple(switches.values())
-
-
-def _entries(lines: Iterable[str]) -> Iterator[str]:
-    entry: list[str] = []
-    for line in lines:
-        if entry and (line.startswith("  - ") or len(entry) > 3 * limits.PORTS):
-            yield "".join(entry)
-            entry = []
-        entry.append(line)
-    if entry:
-        yield "".join(entry)
+            switches.append(names._replace(remove=its.remove, add=its.add))
+        return outline._replace(switches=tuple(switches))
+    return None

@@ -2,19 +2,21 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
+from tpuplan.fabric.programs import as_recorded
 from tpuplan.files.plan.changes_file import load_changes
 from tpuplan.files.plan.plan_file import read_plan
-from tpuplan.files.plan.switch_file import load_program, program_body, program_head
-from tpuplan.files.reading.document import Document, open_document
-from tpuplan.files.reading.encoding import decode, holds_exactly, name_on_disk, read_bytes
+from tpuplan.files.plan.switch_file import Program, load_program, program_text
 from tpuplan.files.writing import atomic
 from tpuplan.model.circuit import Changes, Table
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, refusal
+from tpuplan.reading.document import Document, open_document
+from tpuplan.reading.encoding import decode, holds_exactly, name_on_disk, read_bytes
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import SWITCHES
 
@@ -87,8 +89,9 @@ def _read(path: Path) -> Folder:
         except TpuplanError as error:
             folder.problems += error.problems
     recorded = [pod.name for pod in (folder.plan.pods if folder.plan else ()) if not pod.managed]
+    expected = as_recorded(folder.plan) if folder.plan else {}
     for pod in recorded:
-        folder.programs[pod], problems = _read_programs(path, pod)
+        folder.programs[pod], problems = _read_programs(path, pod, expected[pod])
         folder.problems += problems
     used = {placed.pod for placed in folder.plan.slices} if folder.plan else set()
     known = set(map(fold, recorded))
@@ -96,7 +99,7 @@ def _read(path: Path) -> Folder:
         name = os.fsencode(entry.name).decode(errors="surrogateescape")
         if entry.is_dir() and fold(name) not in known:
             # What does not read as this pod's programs, such as a backup copy, is not ours.
-            tables, problems = _read_programs(path, name)
+            tables, problems = _read_programs(path, name, {})
             if tables or name in used:
                 folder.programs[name] = tables
                 folder.problems += problems
@@ -107,18 +110,22 @@ def _read(path: Path) -> Folder:
     return folder
 
 
-def _read_programs(root: Path, pod: str) -> tuple[dict[str, Table], list[Problem]]:
+def _read_programs(
+    root: Path, pod: str, expected: Mapping[str, Table]
+) -> tuple[dict[str, Table], list[Problem]]:
     tables: dict[str, Table] = {}
     problems: list[Problem] = []
     pod_folder = root / programs_folder(pod)
     prefix = f"{pod_folder}{os.sep}"
     last: Table = ()
-    body = program_body(last).encode()
     for switch in SWITCHES:
-        # Most switches have the table of the one before, and their bytes show it with no parsing.
-        head = program_head(pod, switch).encode(errors="surrogateescape")
-        if tables and holds_exactly(f"{prefix}{switch}.yaml", head + body):
-            tables[switch] = last
+        # Nearly all hold the bytes that we would write, and those need no parsing.
+        for table in (expected.get(switch, ()), last):
+            text = program_text(Program(pod, switch, table)).encode(errors="surrogateescape")
+            if holds_exactly(f"{prefix}{switch}.yaml", text):
+                tables[switch] = table
+                break
+        if switch in tables:
             continue
         path = pod_folder / f"{switch}.yaml"
         try:
@@ -137,6 +144,5 @@ def _read_programs(root: Path, pod: str) -> tuple[dict[str, Table], list[Problem
             )
         elif program:
             tables[switch] = program.table
-            if not found:
-                last, body = program.table, program_body(program.table).encode()
+            last = last if found else program.table
     return tables, problems

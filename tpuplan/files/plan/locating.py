@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from tpuplan.files.plan.folder import PLAN, Folder, program_path
-from tpuplan.files.reading.document import Document
-from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.model.problem import Problem, TpuplanError, in_file_order
+from tpuplan.reading.document import Document
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.names import fold
 
 

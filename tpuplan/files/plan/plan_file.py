@@ -18,11 +18,11 @@ from tpuplan.files.plan.entries import (
 )
 from tpuplan.files.plan.plan_spec import PlanSpec, PodRecordSpec
 from tpuplan.files.plan.sources import read_sources, sources_data
-from tpuplan.files.reading.document import Document, Seen
-from tpuplan.files.reading.yaml_tree import KeyPath
-from tpuplan.files.writing import yaml_out
 from tpuplan.model.plan import Plan, PodRecord, Slice, SolverReport, Unplaced, is_whole_gang
 from tpuplan.model.sources import Sources
+from tpuplan.reading.document import Document, Seen
+from tpuplan.reading.yaml_tree import KeyPath
+from tpuplan.text import yaml_out
 from tpuplan.text.names import fold
 
 

@@ -6,7 +6,9 @@ from typing import Annotated
 from pydantic import Field
 
 from tpuplan.files.fleet.spec import ManagerWord, PatchSpec
-from tpuplan.files.reading.fields import (
+from tpuplan.files.requests.spec import OffsetsSpec, TermsSpec
+from tpuplan.model.plan import SliceState
+from tpuplan.reading.fields import (
     GenerationName,
     Name,
     Origin,
@@ -21,8 +23,6 @@ from tpuplan.files.reading.fields import (
     keyword,
     one_of,
 )
-from tpuplan.files.requests.spec import OffsetsSpec, TermsSpec
-from tpuplan.model.plan import SliceState
 
 
 class SolverStatus(StrEnum):

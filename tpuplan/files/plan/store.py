@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tenacity import Retrying, retry_if_exception, stop_after_attempt
+
 from tpuplan.fabric.proof.records import check_digests
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan import brake_flag
@@ -84,16 +86,19 @@ class PlanStore:
         message: str = "",
     ) -> Allocation:
         """Decide from the running plan, and save. If another run writes first, decide again."""
-        tries = _TRIES
-        while True:
+
+        def attempt() -> Allocation:
             allocation = decide(self.running(fresh=fresh, accept_edits=accept_edits))
-            try:
-                self.save(allocation, message=message)
-            except TpuplanError as error:
-                if error.problems[0].code != "stale-plan" or not (tries := tries - 1):
-                    raise
-            else:
-                return allocation
+            self.save(allocation, message=message)
+            return allocation
+
+        is_race = retry_if_exception(
+            lambda error: (
+                isinstance(error, TpuplanError)
+                and any(p.code == "stale-plan" for p in error.problems)
+            )
+        )
+        return Retrying(retry=is_race, stop=stop_after_attempt(_TRIES), reraise=True)(attempt)
 
     def record(self, message: str, body: dict[str, Any]) -> None:
         """Add a line to the history for something that does not change the plan."""

@@ -1,10 +1,5 @@
-"""A switch's program, read and written.
+"""A switch's program, read and written."""
 
-A fleet has thousands, so one that is in our own exact form is read by a pattern. Any other goes
-through the general reader, which gives the same result.
-"""
-
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -12,17 +7,13 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field, WithJsonSchema
 
-from tpuplan.files.reading.document import Document, Seen, open_document
-from tpuplan.files.reading.encoding import read_text
-from tpuplan.files.reading.fields import Name, Port, SliceName, Spec, Text, format_field, from_text
-from tpuplan.files.reading.yaml_tree import KeyPath
-from tpuplan.files.writing import yaml_out
-from tpuplan.model import limits
 from tpuplan.model.address import parse_switch
 from tpuplan.model.circuit import Circuit, Table
 from tpuplan.model.problem import Problem
-from tpuplan.text.bad_value import BadValue
-from tpuplan.text.names import parse_slice_name
+from tpuplan.reading.document import Document, Seen, open_document
+from tpuplan.reading.fields import Name, Port, SliceName, Spec, Text, format_field, from_text
+from tpuplan.reading.yaml_tree import KeyPath
+from tpuplan.text import yaml_out
 
 SwitchName = Annotated[
     str, from_text(parse_switch), WithJsonSchema({"type": "string", "pattern": "^[xyz][0-3]{2}$"})
@@ -52,12 +43,6 @@ class Program(NamedTuple):
     table: Table
 
 
-_HEAD = re.compile(
-    r"format: tpuplan/switch/v1\npod: ([^/\n]+)\nswitch: ([xyz][0-3]{2})\ncross_connects:(.*)\n"
-)
-_CIRCUIT = re.compile(r" +- \{north: ([1-9][0-9]{0,3}), south: ([1-9][0-9]{0,3}), slice: (.+)\}")
-
-
 def program_text(program: Program) -> str:
     return program_head(program.pod, program.switch) + program_body(program.table)
 
@@ -82,10 +67,7 @@ def table_text(table: Table, indent: str) -> str:
 
 def load_program(path: Path) -> tuple[Program | None, list[Problem]]:
     """A program and its problems. One that uses a port twice is still returned."""
-    text = read_text(path)
-    if program := exact_program(text):
-        return program, []
-    document = open_document(path, "switch", text)
+    document = open_document(path, "switch")
     return read_program(document), document.problems
 
 
@@ -106,38 +88,3 @@ def read_table(document: Document, specs: Sequence[CircuitSpec], path: KeyPath) 
         if not document.has_fault_in((*path, index)):
             circuits.append(Circuit(spec.north, spec.south, spec.slice))
     return tuple(sorted(circuits))
-
-
-def exact_program(text: str) -> Program | None:
-    """A faultless program in the form that `program_text` writes; None for anything else."""
-    if not (head := _HEAD.match(text)) or not (pod := exact_name(head[1])):
-        return None
-    table = exact_table(f"{head[3]}\n{text[head.end() :]}", "  ")
-    return None if table is None else Program(pod, head[2], table)
-
-
-@lru_cache(maxsize=16)
-def exact_table(text: str, indent: str) -> Table | None:
-    table = tuple(
-        sorted(
-            [
-                Circuit(int(north), int(south), exact_name(name) or "")
-                for north, south, name in _CIRCUIT.findall(text)
-            ]
-        )
-    )
-    if table:
-        norths, souths, names = map(set, zip(*table, strict=True))
-        is_port_reused = not len(norths) == len(souths) == len(table)
-        if is_port_reused or "" in names or max(norths | souths) > limits.PORTS:
-            return None
-    return table if table_text(table, indent) == text else None
-
-
-@lru_cache(maxsize=1 << 16)
-def exact_name(written: str) -> str | None:
-    try:
-        name = parse_slice_name(written.strip('"'))
-    except BadValue:
-        return None
-    return name if yaml_out.text(name) == written else None

@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from tpuplan.files.reading.encoding import read_text
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import TpuplanError
 from tpuplan.model.request import Request, Requests
 from tpuplan.model.sources import NO_FILE, Elsewhere, Sources, Standing
+from tpuplan.reading.encoding import read_text
 from tpuplan.text.names import fold
 
 

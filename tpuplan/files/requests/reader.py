@@ -3,14 +3,14 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from tpuplan.files.reading.document import Document, Seen
-from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.files.requests.spec import RequestSpec, RequestsSpec, TermsSpec
 from tpuplan.model import limits
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.pins import pinned_cubes
 from tpuplan.model.request import Request, check_min_count, generation_of, spelling_of, wiring_of
+from tpuplan.reading.document import Document, Seen
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import counted

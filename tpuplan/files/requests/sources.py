@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tpuplan.files.discovery import SUFFIXES, is_plan_folder
-from tpuplan.files.reading.document import Document
-from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.files.requests.provenance import source_of
 from tpuplan.files.requests.reader import check_references, read_requests
 from tpuplan.model import limits
@@ -17,6 +15,8 @@ from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, errors_in, in_file_order, refusal
 from tpuplan.model.request import Request, Requests
+from tpuplan.reading.document import Document
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.names import fold, natural
 
 

@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from tpuplan.files.reading.fields import (
+from tpuplan.model import limits
+from tpuplan.reading.fields import (
     GenerationName,
     Name,
     Names,
@@ -15,7 +16,6 @@ from tpuplan.files.reading.fields import (
     WiringWord,
     format_field,
 )
-from tpuplan.model import limits
 
 
 class TwistSpec(Spec):

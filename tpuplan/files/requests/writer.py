@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tpuplan.files.reading.encoding import read_bytes
-from tpuplan.files.writing import yaml_out
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request
+from tpuplan.reading.encoding import read_bytes
+from tpuplan.text import yaml_out
 
 _HEAD = "# Slices that were found running. Rename them, and give them priorities and owners.\n"
 

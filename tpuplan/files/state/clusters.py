@@ -3,11 +3,11 @@
 from hashlib import sha256
 from pathlib import Path
 
-from tpuplan.files.reading.encoding import read_bytes
 from tpuplan.files.state.records import cluster_text, read_clusters
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.files.writing.flushing import sync
 from tpuplan.model.applied import ClusterState
+from tpuplan.reading.encoding import read_bytes
 
 
 def read_cluster(folder: Path, context: str, server: str = "") -> ClusterState:

@@ -9,7 +9,6 @@ from hashlib import sha256
 from pathlib import Path
 
 from tpuplan.files.paths import PathText
-from tpuplan.files.reading.encoding import read_bytes
 from tpuplan.files.state.records import pod_text, read_pods
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.files.writing.flushing import sync
@@ -17,6 +16,7 @@ from tpuplan.files.writing.temporary import clear_abandoned
 from tpuplan.model.applied import PodState
 from tpuplan.model.control import SwitchControl, device_of
 from tpuplan.model.problem import refusal
+from tpuplan.reading.encoding import read_bytes
 
 STATE = Path("applied")
 _LOCK_SECONDS = 5

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from tpuplan.files.reading.headings import found_text
-from tpuplan.files.reading.sheet import Sheet
 from tpuplan.model import limits
 from tpuplan.model.scenario import Arrival
+from tpuplan.reading.headings import found_text
+from tpuplan.reading.sheet import Sheet
 from tpuplan.text.dates import DateColumn
 
 _COLUMNS = {

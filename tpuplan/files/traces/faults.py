@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from pathlib import Path
 from typing import Any
 
-from tpuplan.files.reading.json_file import JsonFile
 from tpuplan.model.scenario import FaultTrace, Outage
+from tpuplan.reading.json_file import JsonFile
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.units import DAY
 from tpuplan.text.words import quoted, suggestion

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Mapping
 
-from tpuplan.files.reading.headings import Headings
-from tpuplan.files.reading.sheet import HEADER_ROWS, SEPARATORS
-from tpuplan.files.reading.text_stream import TextStream
-from tpuplan.files.traces.job_sheet import JobSheet
 from tpuplan.files.traces.own_jobs import OwnJobs
 from tpuplan.integrations.public_traces.helios import HeliosJobs, is_helios
 from tpuplan.integrations.public_traces.rfold import RFoldJobs, is_rfold
 from tpuplan.integrations.public_traces.swf import SwfJobs, is_swf
 from tpuplan.integrations.slurm.sacct import SacctJobs
 from tpuplan.integrations.slurm.sacct_table import sacct_header
+from tpuplan.reading.headings import Headings
+from tpuplan.reading.job_sheet import JobSheet
+from tpuplan.reading.sheet import HEADER_ROWS, SEPARATORS
+from tpuplan.reading.text_stream import TextStream
 
 
 def layout_of(stream: TextStream, chosen: Mapping[str, str]) -> type[JobSheet]:

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from tpuplan.files.reading.text_stream import TextStream
 from tpuplan.files.traces.job_layouts import layout_of
-from tpuplan.files.traces.job_sheet import JobSheet, Skip
-from tpuplan.files.traces.job_sizes import Size
 from tpuplan.files.traces.own_jobs import OwnJobs
 from tpuplan.model import limits
 from tpuplan.model.job_orders import JobOrders
 from tpuplan.model.problem import Warn
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import JobTrace
+from tpuplan.reading.job_sheet import JobSheet, Skip
+from tpuplan.reading.job_sizes import Size
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import counted
 

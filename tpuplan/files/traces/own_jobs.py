@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from shlex import quote
 
-from tpuplan.files.traces.job_sheet import JobSheet
 from tpuplan.model.problem import Problem
+from tpuplan.reading.job_sheet import JobSheet
 from tpuplan.text.bad_value import BadValue
 
 _FIELDS = {

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from tpuplan.files.reading.sheet import Sheet
+from tpuplan.reading.sheet import Sheet
 from tpuplan.text.bad_value import BadValue
 
 _COLUMNS = {"time": "times duration seconds runtime elapsed latency"}

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tpuplan.files.writing.flushing import flushed_together, sync
+from tpuplan.files.writing.flushing import sync, sync_all
 from tpuplan.files.writing.temporary import clear_abandoned, temporary_file
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
 
@@ -105,17 +105,16 @@ def _stage(
     shutil.rmtree(staged, ignore_errors=True)
     try:
         staged.mkdir()
-        with flushed_together(staged) as written:
-            folders = {staged}
-            for place, contents in files:
-                if paths := _stage_batch(folder, place, contents, staged / "files" / place):
-                    written += paths
-                    folders.update(staged / "files" / part for part in (place, *place.parents))
-            removals = [_check_inside(folder, path).as_posix() for path in remove]
-            written.append(_write(staged / "remove.json", json.dumps(removals)))
-            if additions := [_addition(folder, path, data) for path, data in append]:
-                written.append(_write(staged / "append.json", json.dumps(additions)))
-            written += map(str, folders)
+        folders, written = {staged}, []
+        for place, contents in files:
+            if paths := _stage_batch(folder, place, contents, staged / "files" / place):
+                written += paths
+                folders.update(staged / "files" / part for part in (place, *place.parents))
+        removals = [_check_inside(folder, path).as_posix() for path in remove]
+        written.append(_write(staged / "remove.json", json.dumps(removals)))
+        if additions := [_addition(folder, path, data) for path, data in append]:
+            written.append(_write(staged / "append.json", json.dumps(additions)))
+        sync_all([*written, *map(str, folders)])
     except BaseException:
         shutil.rmtree(staged, ignore_errors=True)
         raise

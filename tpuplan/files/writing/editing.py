@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tpuplan.files.writing import yaml_out
 from tpuplan.files.writing.spans import MERGE, Bare, Span, inherited, read_spans
+from tpuplan.text import yaml_out
 
 # Quoted text is matched too, so that a # inside it starts no comment.
 _QUOTED = r"""(?<![^\s\[{,:])(?:"(?:[^"\\]|\\.)*"|'[^']*')"""

@@ -1,1 +1,1 @@
-"""A Dask cluster, to which joblib can send its tasks."""
+"""A Dask cluster, on which independent runs can be worked out."""

@@ -2,12 +2,13 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from tpuplan.model.problem import refusal
+from tpuplan.model.progress import Workers
 from tpuplan.text.words import quoted
 
 PATIENCE = 10  # seconds, for the scheduler and then for its first worker
@@ -15,25 +16,24 @@ _INSTALL = "pip install '.[dask]' in tpuplan's clone"
 
 
 @contextmanager
-def on_cluster(address: str, version: str) -> Iterator[int]:
-    """Within it, `joblib.Parallel` runs on the cluster. Gives the number of its threads."""
+def on_cluster(address: str, version: str) -> Iterator[Workers]:
     try:
         import distributed
     except ImportError:
         raise refusal(
             "unsupported", f"--dask needs the extra tpuplan[dask]; run {_INSTALL}"
         ) from None
-    from joblib import parallel_config
-
-    from tpuplan.integrations.dask.backend import DaskBackend
-
     for name in ("distributed", "distributed.client"):  # they log what they also raise
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    with _connected(distributed, address) as client, closing(DaskBackend(client)) as backend:
+    with _connected(distributed, address) as client:
+
+        def run(tasks: Sequence[Callable[[], Any]]) -> Iterator[Any]:
+            futures = [client.submit(task, pure=False) for task in tasks]
+            return (future.result() for future in futures)
+
         try:
-            threads = _ready_threads(client, address, version)
-            with parallel_config(backend=backend):
-                yield threads
+            _check_workers(client, address, version)
+            yield run
         except Exception as error:
             is_dasks = isinstance(error, OSError | CancelledError | distributed.KilledWorker)
             if not is_dasks and client.status == "running":
@@ -56,7 +56,7 @@ def _connected(distributed: Any, address: str) -> Any:
         raise _lost(address, f"cannot be reached ({_cause(error)}); {mend}") from None
 
 
-def _ready_threads(client: Any, address: str, version: str) -> int:
+def _check_workers(client: Any, address: str, version: str) -> None:
     def their_version() -> str:  # nested, so that it is sent whole and runs without tpuplan
         try:
             return str(__import__("tpuplan").__version__)
@@ -75,7 +75,6 @@ def _ready_threads(client: Any, address: str, version: str) -> int:
     if others := sorted(versions - {version}):
         theirs = "no tpuplan" if others[0] == "no" else f"tpuplan {others[0]}"
         raise _lost(address, f"has {theirs}; install {version} on its scheduler and every worker")
-    return sum(client.nthreads().values())
 
 
 def _lost(address: str, trouble: str) -> Exception:

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tpuplan.files.reading.document import Document
-from tpuplan.files.reading.encoding import read_text
-from tpuplan.files.reading.json_file import JsonFile
-from tpuplan.files.reading.sheet import Sheet
-from tpuplan.files.reading.source import Source
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.document import Document
+from tpuplan.reading.encoding import read_text
+from tpuplan.reading.json_file import JsonFile
+from tpuplan.reading.sheet import Sheet
+from tpuplan.reading.source import Source
 
 # The fields that we read, in lower case with no underscores, and the key that each is under.
 _FIELDS = {
@@ -38,7 +38,7 @@ class Entry:
 
 def read_entries(path: Path) -> tuple[Source, str, list[Entry]]:
     """The file, the name of its format, and its sub-blocks."""
-    source = Source(path, read_text(path, "cp1252"))
+    source = Source(path, read_text(path))
     start = re.sub(r"(?m)^#.*", "", source.text[:4096]).lstrip()
     if not start or start.startswith(("Listed 0 items", "ERROR: ")):
         raise source.fatal(1, 1, "syntax", f"the file lists nothing; {_SAVE}")

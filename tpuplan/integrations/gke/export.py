@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tpuplan.files.writing import yaml_out
 from tpuplan.integrations.gke import rules
 from tpuplan.integrations.gke.slices import GROUP, PLURAL, slice_resource
 from tpuplan.integrations.scripts import script
@@ -15,6 +14,7 @@ from tpuplan.model.holding import foreign_names, holdings, report_on, resource_n
 from tpuplan.model.manager import Phase
 from tpuplan.model.plan import Plan, Slice
 from tpuplan.results.export import Export
+from tpuplan.text import yaml_out
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
 from tpuplan.topology.wiring import Wiring

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.files.reading.document import Document
-from tpuplan.files.reading.encoding import read_text
-from tpuplan.files.reading.json_file import JsonFile
 from tpuplan.integrations.gke.objects import dig
 from tpuplan.integrations.gke.observation import ClusterView
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.observation import Observation
 from tpuplan.model.problem import Problem, TpuplanError
+from tpuplan.reading.document import Document
+from tpuplan.reading.encoding import read_text
+from tpuplan.reading.json_file import JsonFile
 from tpuplan.text.bad_value import BadValue
 
 

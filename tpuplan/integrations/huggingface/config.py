@@ -2,7 +2,6 @@
 
 import re
 
-from tpuplan.files.reading.json_file import JsonFile
 from tpuplan.integrations.huggingface.countable import check_countable
 from tpuplan.integrations.huggingface.keys import Keys
 from tpuplan.integrations.huggingface.layers import (
@@ -11,6 +10,7 @@ from tpuplan.integrations.huggingface.layers import (
     local_attention_of,
 )
 from tpuplan.model.workload import Transformer, Workload
+from tpuplan.reading.json_file import JsonFile
 from tpuplan.text.words import quoted
 
 _ITS_KEY = re.compile(r'"(model_type|architectures|hidden_size|n_embd|text_config)"\s*:')

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from tpuplan.files.reading.json_file import JsonFile
 from tpuplan.integrations.huggingface.families import FAMILIES, Family
+from tpuplan.reading.json_file import JsonFile
 from tpuplan.text.words import quoted
 
 _LARGEST = 10**12

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from tpuplan.files.reading.sheet import Sheet
 from tpuplan.integrations.netbox.export import Device
 from tpuplan.integrations.netbox.homes import Homes, Rack, assume_ports, rack_of
 from tpuplan.integrations.netbox.hosts import likely_hosts, narrowed
@@ -12,6 +11,7 @@ from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.host_index import HostIndex
 from tpuplan.model.observation import Observation, SeenPod
+from tpuplan.reading.sheet import Sheet
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, natural, parse_name
 from tpuplan.text.words import counted, listed, quoted

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from tpuplan.files.reading.sheet import Row, Sheet
 from tpuplan.model.fleet import State
 from tpuplan.model.host_index import HostIndex
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.sheet import Row, Sheet
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import quoted, suggestion
 

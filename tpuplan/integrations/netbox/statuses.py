@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from tpuplan.files.reading.sheet import Sheet
 from tpuplan.integrations.netbox.export import Device, parse_status, parse_unit
 from tpuplan.integrations.netbox.hosts import in_order
 from tpuplan.model.fleet import Cube, State
 from tpuplan.model.observation import SeenCube
+from tpuplan.reading.sheet import Sheet
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, parse_name
 from tpuplan.text.words import printable

@@ -6,7 +6,6 @@ still tuning.
 
 from collections.abc import Mapping, Sequence
 
-from tpuplan.files.reading.source import Source
 from tpuplan.integrations.driver import CallFailed
 from tpuplan.integrations.identity import read_identity
 from tpuplan.integrations.polatis import read_back
@@ -23,6 +22,7 @@ from tpuplan.integrations.restconf import Endpoint
 from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveCircuit, LiveTable
 from tpuplan.model.permit import Permit, require
+from tpuplan.reading.source import Source
 
 
 class PolatisDriver:

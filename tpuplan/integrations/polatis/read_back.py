@@ -8,11 +8,11 @@ from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from tpuplan.files.reading.json_file import JsonFile
-from tpuplan.files.reading.source import Source
-from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveTable
+from tpuplan.reading.json_file import JsonFile
+from tpuplan.reading.source import Source
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.bad_value import BadValue
 
 TABLE, PAIR = "optical-switch:cross-connects", "optical-switch:pair"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tpuplan.files.traces.job_sheet import NEVER_STARTED, NO_RUN_TIME, JobSheet, Skip
+from tpuplan.reading.job_sheet import NEVER_STARTED, NO_RUN_TIME, JobSheet, Skip
 
 _FIELDS = {
     "arrival": "submittime",

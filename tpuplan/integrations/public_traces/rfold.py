@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from math import fsum, prod
 
-from tpuplan.files.reading.sheet import HEADER_ROWS, Header, Row
-from tpuplan.files.traces.job_sheet import SIZES, JobSheet
-from tpuplan.files.traces.job_sizes import Size, size_of_chips, size_of_shape
+from tpuplan.reading.job_sheet import SIZES, JobSheet
+from tpuplan.reading.job_sizes import Size, size_of_chips, size_of_shape
+from tpuplan.reading.sheet import HEADER_ROWS, Header, Row
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import quoted
 from tpuplan.topology.wiring import Wiring, settle_wiring

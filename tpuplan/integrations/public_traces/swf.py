@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tpuplan.files.reading.grid import Record
-from tpuplan.files.reading.sheet import Header
-from tpuplan.files.traces.job_sheet import NEVER_STARTED, NO_RUN_TIME, JobSheet, Skip
+from tpuplan.reading.grid import Record
+from tpuplan.reading.job_sheet import NEVER_STARTED, NO_RUN_TIME, JobSheet, Skip
+from tpuplan.reading.sheet import Header
 
 _HEADINGS = (
     "job submit wait run processors cpu memory requested_processors requested_time "

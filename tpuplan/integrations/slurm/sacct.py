@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tpuplan.files.reading.grid import Record
-from tpuplan.files.reading.sheet import HEADER_ROWS, Header, Row
-from tpuplan.files.traces.job_sheet import NEVER_STARTED, NO_RUN_TIME, SIZES, JobSheet, Skip
-from tpuplan.files.traces.job_sizes import Size, size_of_chips
 from tpuplan.integrations.slurm.sacct_table import FIXED_WIDTH, column_spans, rejoined, sacct_header
+from tpuplan.reading.grid import Record
+from tpuplan.reading.job_sheet import NEVER_STARTED, NO_RUN_TIME, SIZES, JobSheet, Skip
+from tpuplan.reading.job_sizes import Size, size_of_chips
+from tpuplan.reading.sheet import HEADER_ROWS, Header, Row
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.units import DAY, HOUR, MINUTE
 from tpuplan.text.words import quoted

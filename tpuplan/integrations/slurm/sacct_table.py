@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tpuplan.files.reading.sheet import Header
+from tpuplan.reading.sheet import Header
 
 # One of these, and one more of either list, make a header Slurm's.
 _TELLING = """jobid jobidraw nnodes allocnodes reqnodes alloctres reqtres allocgres ncpus alloccpus

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tpuplan.files.reading.encoding import read_text
-from tpuplan.files.reading.source import Source
 from tpuplan.integrations.slurm.host_lists import HostLists, split_list
 from tpuplan.integrations.slurm.node_states import Health, health_of
 from tpuplan.integrations.slurm.sinfo_columns import (
@@ -17,6 +15,8 @@ from tpuplan.integrations.slurm.sinfo_columns import (
     is_empty_partition,
 )
 from tpuplan.model.host_index import HostIndex
+from tpuplan.reading.encoding import read_text
+from tpuplan.reading.source import Source
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import counted, printable, quoted
@@ -51,7 +51,7 @@ class Listing:
 
 
 def read_sinfo(path: Path, hosts: HostIndex) -> Listing:
-    source = Source(path, _COLOUR.sub("", read_text(path, "cp1252")).replace("\xa0", " "))
+    source = Source(path, _COLOUR.sub("", read_text(path)).replace("\xa0", " "))
     if not source.text.strip():
         raise source.fatal(1, 1, "syntax", "the file is empty; did `sinfo` fail?")
     if re.match(r'\s*\{\s*"', source.text):

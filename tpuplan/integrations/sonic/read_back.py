@@ -5,9 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tpuplan.files.reading.json_file import JsonFile
-from tpuplan.files.reading.source import Source
-from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.integrations.sonic.circuits import (
     CONFIG,
     ID,
@@ -21,6 +18,9 @@ from tpuplan.integrations.sonic.circuits import (
 )
 from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveTable
+from tpuplan.reading.json_file import JsonFile
+from tpuplan.reading.source import Source
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.bad_value import BadValue
 
 _PROMPT = re.compile(r"(\S+ +)?\[?\S+@\S+( \S+)?[$#>]( |$)|[$#] |(.*[$#>%] *)?(sudo )?show ocs")

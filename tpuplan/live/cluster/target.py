@@ -72,18 +72,15 @@ class ClusterTarget:
             self._cluster.close()
 
     def read(self) -> None:
-        for attempt in range(TRIES if self._cluster else 0):
-            try:
-                self._read()
-                self._check_that_it_may_create()
-            except CallFailed as error:
-                is_last = error.is_final or attempt == TRIES - 1
-                if is_last or self.session.stop.wait(FIRST_PAUSE * 4**attempt):
-                    self.problems.append(unreadable(self.context, error))
-                    break
-            else:
-                self._agreed, self.is_readable = {need.name: need for need in self._needs()}, True
-                break
+        if not self._cluster:
+            return
+        try:
+            self.session.retrying(self._read)
+            self.session.retrying(self._check_that_it_may_create)
+        except CallFailed as error:
+            self.problems.append(unreadable(self.context, error))
+        else:
+            self._agreed, self.is_readable = {need.name: need for need in self._needs()}, True
 
     def refusals(self) -> list[Problem]:
         """A Slice that is merely in doubt holds up only its own cubes."""

@@ -58,7 +58,7 @@ class LiveSwitch:
     def read(self) -> None:
         self.is_known = False
         try:
-            self.table = _with_known_ports(self.session.read(self.driver), self.table)
+            self.table = _with_known_ports(self.session.retrying(self.driver.read), self.table)
         except CallFailed as error:
             raise self.halt("switch-unreadable", f"cannot be read: {error}") from None
         self.is_known = True

@@ -6,8 +6,8 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from tpuplan.files.reading.fields import describe
-from tpuplan.files.reading.yaml_tree import KeyPath
+from tpuplan.reading.fields import describe
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import closest, listed, quoted
 

@@ -2,56 +2,62 @@
 
 from math import inf
 
-import click
-
-from tpuplan.api.simulate import full_queue, load_faults
-from tpuplan.cli import options, traces
+from tpuplan.api import settings
+from tpuplan.api.settings import Given, usage
+from tpuplan.api.traces import TRACE_DEFAULTS, TraceReader, load_faults
+from tpuplan.capacity.simulation.study import full_queue
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import refusal
+from tpuplan.model.problem import Warn, refusal
 from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
 from tpuplan.model.scenario import FaultPattern, FullQueue, JobTrace, Mix, Policy, Queue, Scenario
 from tpuplan.text.units import DAY, HOUR
 
 _PATTERN = "weibull_lives", "weibull_repairs", "repeat_offenders", "offender_factor"
-_FAULT_SOURCES = (
-    *(f"{part}_{time}" for part in options.PARTS for time in ("mtbf", "mttr")),
-    "published_rates",
-    "fault_trace",
-)
+_FAULT_SOURCES = *settings.LIFETIMES, "published_rates", "fault_trace"
+SCENARIO_DEFAULTS: Given = {
+    **dict.fromkeys((*_PATTERN, *_FAULT_SOURCES, *settings.COSTS)),
+    **dict.fromkeys(("slice_chips", "load", "job_duration", "trace_servers", "spares")),
+    **dict.fromkeys(("not_resilient", "no_faults", "preempt"), False),
+    **TRACE_DEFAULTS,
+    "queue": "backfill",
+    "days": "365",
+}
 _MOST_LOAD = 10
 _WEIBULL_SHAPES = 0.2, 20
 
 
 class Scenarios:
-    def __init__(self, fleet: Fleet) -> None:
+    def __init__(self, fleet: Fleet, warn: Warn | None) -> None:
         self.fleet = fleet
-        self._traces = traces.Reader()
+        self._traces = TraceReader(warn)
 
-    def scenario(self, given: options.Given) -> Scenario:
+    def scenario(self, given: Given) -> Scenario:
         lives, trace = lifetimes(given), given["fault_trace"]
         return Scenario(
             self.fleet,
             self._demand(given),
-            options.number(given["days"].removesuffix("d"), "days", 0.001) * DAY,
+            settings.number(given["days"].removesuffix("d"), "days", 0.001) * DAY,
             lives,
             trace and load_faults(trace, self.fleet, given["trace_servers"]),
-            options.job_costs(given) or JobCosts(),
+            settings.job_costs(given) or JobCosts(),
             not given["not_resilient"],
             _pattern(given, lives),
         )
 
-    def policy(self, given: options.Given) -> Policy:
+    def policy(self, given: Given) -> Policy:
         spares = (p.spares if given["spares"] is None else given["spares"] for p in self.fleet.pods)
+        if given["queue"] not in [queue.value for queue in Queue]:
+            raise usage(f"queue is one of {', '.join(queue.value for queue in Queue)}")
         return Policy(True, Queue(given["queue"]), given["preempt"], tuple(spares))
 
-    def _demand(self, given: options.Given) -> FullQueue | Mix | JobTrace:
+    def _demand(self, given: Given) -> FullQueue | Mix | JobTrace:
         is_mix = given["load"] or given["job_duration"]
         if (given["slice_chips"] is not None) + bool(given["jobs"]) + bool(is_mix) > 1:
-            raise click.UsageError("Give one kind of demand: --slice-chips, --jobs, or --load.")
+            raise usage("Give one kind of demand: --slice-chips, --jobs, or --load.")
         if given["column"] and not given["jobs"]:
-            raise click.UsageError("--column names a column of --jobs; give that too.")
+            raise usage("--column names a column of --jobs; give that too.")
         if given["chips_per_node"] and not given["jobs"]:
-            raise click.UsageError("--chips-per-node sizes the jobs of --jobs; give that too.")
+            raise usage("--chips-per-node sizes the jobs of --jobs; give that too.")
         if given["slice_chips"] is not None:
             return full_queue(
                 self.fleet, given["slice_chips"], resilient=not given["not_resilient"]
@@ -59,14 +65,14 @@ class Scenarios:
         if given["jobs"]:
             return self._traces.read(given)
         return Mix(
-            _load(given["load"] or "70%"), options.duration(given, "job_duration") or 4 * HOUR
+            _load(given["load"] or "70%"), settings.duration(given, "job_duration") or 4 * HOUR
         )
 
 
 def _load(text: str) -> float:
     """Not a share: a fleet can be asked for more than it has."""
     digits = text.strip().removesuffix("%")
-    number = options.number(digits, "load", -inf, inf)
+    number = settings.number(digits, "load", -inf, inf)
     load = number if digits == text.strip() else number / 100
     if not 0 < load <= _MOST_LOAD:
         meant = (
@@ -77,52 +83,50 @@ def _load(text: str) -> float:
     return load
 
 
-def lifetimes(given: options.Given) -> dict[str, Lifetime]:
+def lifetimes(given: Given) -> dict[str, Lifetime]:
     if given["no_faults"]:
         if other := next((name for name in _FAULT_SOURCES if given[name] is not None), None):
-            raise click.UsageError(f"Give --no-faults or {options.flag(other)}, not both.")
+            raise usage(f"Give --no-faults or {settings.flag(other)}, not both.")
         return {}
     found = {}
-    preset = options.duration(given, "published_rates")
+    preset = settings.duration(given, "published_rates")
     if given["fault_trace"] and (given["host_mtbf"] or given["host_mttr"]):
-        raise click.UsageError(
-            "--fault-trace gives the hosts' faults; drop --host-mtbf and --host-mttr."
-        )
-    for part in options.PARTS[bool(given["fault_trace"]) :]:
-        works = options.mtbf(given, part)
-        if life := options.lifetime(given, part):
+        raise usage("--fault-trace gives the hosts' faults; drop --host-mtbf and --host-mttr.")
+    for part in settings.PARTS[bool(given["fault_trace"]) :]:
+        works = settings.mtbf(given, part)
+        if life := settings.lifetime(given, part):
             found[part] = life
         elif preset is not None:
             found[part] = Lifetime(works or PUBLISHED_MTBF[part], preset)
         elif works:
-            raise click.UsageError(f"--{part}-mtbf needs --{part}-mttr; no repair time is public.")
+            raise usage(f"--{part}-mtbf needs --{part}-mttr; no repair time is public.")
     if not found and not given["fault_trace"]:
-        raise click.UsageError(
+        raise usage(
             "Give a source of faults: --host-mtbf with --host-mttr, --published-rates, "
             "or --fault-trace. For none, give --no-faults."
         )
     return found
 
 
-def _pattern(given: options.Given, lives: dict[str, Lifetime]) -> FaultPattern:
+def _pattern(given: Given, lives: dict[str, Lifetime]) -> FaultPattern:
     for name in _PATTERN:
         if given[name] is not None and not ("host" in lives if "offender" in name else lives):
-            raise click.UsageError(
-                f"{options.flag(name)} shapes random faults; give --host-mttr or "
+            raise usage(
+                f"{settings.flag(name)} shapes random faults; give --host-mttr or "
                 "--published-rates, and no --fault-trace."
             )
     share, factor = given["repeat_offenders"], given["offender_factor"]
     if factor is not None and share is None:
-        raise click.UsageError("--offender-factor needs --repeat-offenders.")
+        raise usage("--offender-factor needs --repeat-offenders.")
     return FaultPattern(
         _weibull_shape(given, "weibull_lives"),
         _weibull_shape(given, "weibull_repairs"),
-        0 if share is None else options.share(share, "repeat_offenders"),
+        0 if share is None else settings.share(share, "repeat_offenders"),
         FaultPattern.offender_factor
         if factor is None
-        else options.number(factor, "offender_factor", 1),
+        else settings.number(factor, "offender_factor", 1),
     )
 
 
-def _weibull_shape(given: options.Given, name: str) -> float:
-    return 1 if given[name] is None else options.number(given[name], name, *_WEIBULL_SHAPES)
+def _weibull_shape(given: Given, name: str) -> float:
+    return 1 if given[name] is None else settings.number(given[name], name, *_WEIBULL_SHAPES)

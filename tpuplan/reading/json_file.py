@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tpuplan.files.reading.encoding import position, read_text
-from tpuplan.files.reading.source import Source
-from tpuplan.files.reading.yaml_tree import KeyPath
 from tpuplan.model import limits
+from tpuplan.reading.encoding import position, read_text
+from tpuplan.reading.source import Source
+from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.words import quoted
 
 _SPACE = re.compile(r"[\s,:]*")

@@ -12,11 +12,10 @@ from typing import Any
 
 import yaml
 
-from tpuplan.files.reading.encoding import position
-from tpuplan.files.reading.oversize import over_the_limit, refuse_if_oversize
-from tpuplan.files.reading.source import Source
 from tpuplan.model import limits
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.encoding import position
+from tpuplan.reading.source import Source
 from tpuplan.text.words import quoted
 
 KeyPath = tuple[str | int, ...]
@@ -73,7 +72,6 @@ def parse_tree(source: Source) -> Tree:
     if found := _UNPRINTABLE.search(source.text):
         message = f"the file holds the control character {quoted(found[0])}; remove it"
         raise source.fatal(*position(source.text, found.start()), "syntax", message)
-    refuse_if_oversize(source)
     text = source.text
     if text.lstrip().startswith("{"):  # JSON writes an emoji as two escapes, which YAML refuses
         text = _SURROGATE_PAIR.sub(_join_surrogates, text).replace("\t", " ")
@@ -193,7 +191,9 @@ class _Builder:
             raise self._over(limits.VALUES, "values, with its aliases expanded", place)
 
     def _over(self, limit: int, what: str, place: int) -> TpuplanError:
-        return self._fatal(place, "limit", over_the_limit(limit, what))
+        return self._fatal(
+            place, "limit", f"the file is over the limit of {limit:,} {what}; split it"
+        )
 
     def _set(self, parent: _Open, key: str, value: Any, place: int) -> None:
         if key == "<<":

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from tpuplan.files.reading.repeats import Repeats
-from tpuplan.files.reading.row_count import is_over
-from tpuplan.files.reading.source import Source
-from tpuplan.files.reading.text_stream import TextStream
 from tpuplan.model import limits
 from tpuplan.model.problem import Problem, TpuplanError
+from tpuplan.reading.repeats import Repeats
+from tpuplan.reading.source import Source
+from tpuplan.reading.text_stream import TextStream
 
 Record = tuple[int, list[str]]  # its first line, and its cells as they stand
 
@@ -41,12 +40,6 @@ class Grid(Source):
                 raise self.fatal(
                     line, 1, "syntax", f"this is not valid CSV ({error}); check its quotes"
                 ) from None
-
-    def check_length(self) -> None:
-        stream, most = self.stream, self.most_rows
-        may_be_over = stream.is_packed or stream.stored_bytes > 2 * most
-        if may_be_over and is_over(stream.chunks(), most, self.header_line, self.separator):
-            raise self.too_long(1)
 
     def too_long(self, line: int) -> TpuplanError:
         message = f"the sheet is over the limit of {self.most_rows:,} rows; split it"
@@ -83,9 +76,9 @@ class Grid(Source):
 
     @cached_property
     def _has_odd_quotes(self) -> bool:
-        return sum(chunk.count(b'"') for chunk in self.stream.chunks()) % 2 == 1
+        return sum("".join(batch).count('"') for batch in self.stream.batches()) % 2 == 1
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
-        comma = re.compile(rb",(?<=\d,)\d")
-        return self.separator != "," and any(map(comma.search, self.stream.chunks()))
+        texts = map("".join, self.stream.batches())
+        return self.separator != "," and any(re.search(r",(?<=\d,)\d", text) for text in texts)

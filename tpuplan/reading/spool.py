@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tpuplan.files.reading.encoding import read_bytes
 from tpuplan.model.problem import TpuplanError
+from tpuplan.reading.encoding import read_bytes
 
 
 @contextmanager

@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from tpuplan.files.reading.encoding import read_text
-from tpuplan.files.reading.field_errors import explain
-from tpuplan.files.reading.fields import SALVAGE, FaultCount, Spec, TooManyFaults
-from tpuplan.files.reading.kinds import KINDS
-from tpuplan.files.reading.source import Source
-from tpuplan.files.reading.yaml_tree import KeyPath, parse_tree
 from tpuplan.model import limits
 from tpuplan.model.problem import Problem, Severity, TpuplanError
+from tpuplan.reading.encoding import read_text
+from tpuplan.reading.field_errors import explain
+from tpuplan.reading.fields import SALVAGE, FaultCount, Spec, TooManyFaults
+from tpuplan.reading.kinds import KINDS
+from tpuplan.reading.source import Source
+from tpuplan.reading.yaml_tree import KeyPath, parse_tree
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import closest, quoted
 

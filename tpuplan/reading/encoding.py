@@ -1,6 +1,6 @@
 """Files as text, in whatever way they were saved."""
 
-import codecs
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,14 +8,6 @@ from pathlib import Path
 
 from tpuplan.model import limits
 from tpuplan.model.problem import Problem, TpuplanError, refusal
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 @contextmanager
@@ -54,26 +46,22 @@ def holds_exactly(path: str, data: bytes) -> bool:
         return False
 
 
-def read_text(path: Path, fallback: str | None = None) -> str:
-    return decode(read_bytes(path), path, fallback)
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
 
 
-def decode(data: bytes, path: Path, fallback: str | None = None) -> str:
-    """Text with plain line ends. `fallback` is the encoding to assume if it is not Unicode."""
-    encoding = encoding_of(data)
+def decode(data: bytes, path: Path) -> str:
+    """UTF-8 or UTF-16, as text with plain line ends."""
     try:
-        text = data.decode(encoding)
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        if fallback and encoding == "utf-8":
-            text = data.decode(fallback, errors="replace")
-        else:
-            before = error.object[: error.start].decode(error.encoding, errors="replace")
-            message = (
-                f"unknown encoding: the byte 0x{error.object[error.start]:02x} is not valid "
-                f"{error.encoding.upper()}; save the file as UTF-8"
-            )
-            problem = Problem("encoding", message, str(path), *position(before, len(before)))
-            raise TpuplanError([problem]) from None
+        before = error.object[: error.start].decode(error.encoding, errors="replace")
+        message = (
+            f"unknown encoding: the byte 0x{error.object[error.start]:02x} is not valid "
+            f"{error.encoding.upper()}; save the file as UTF-8"
+        )
+        problem = Problem("encoding", message, str(path), *position(before, len(before)))
+        raise TpuplanError([problem]) from None
     # A second mark is left by tools that add one without looking; Ctrl-Z by old Windows ones.
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -86,14 +74,3 @@ def name_on_disk(name: str) -> str:
 def position(text: str, offset: int) -> tuple[int, int]:
     """The line and column of an offset, counted from 1."""
     return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
-
-
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:64]
-    for zeros, text, encoding in ((1, 0, "utf-16-le"), (0, 1, "utf-16-be")):
-        if head[zeros::2].count(0) > len(head) // 4 and not head[text::2].count(0):
-            return encoding
-    return "utf-8"

@@ -1,4 +1,4 @@
-"""CSV as spreadsheets save it: any separator, a title on top, empty rows, old encodings."""
+"""CSV as spreadsheets save it: any separator, a title on top, empty rows."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from tpuplan.files.reading import cells as cell_text
-from tpuplan.files.reading.cells import unguarded
-from tpuplan.files.reading.grid import Grid
-from tpuplan.files.reading.headings import Headings, found_text, missing_text
-from tpuplan.files.reading.text_stream import TextStream
+from tpuplan.reading import cells as cell_text
+from tpuplan.reading.cells import unguarded
+from tpuplan.reading.grid import Grid
+from tpuplan.reading.headings import Headings, found_text, missing_text
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import closest, quoted
 
@@ -62,7 +62,6 @@ class Sheet(Grid):
         self.units: dict[str, str] = {}  # from headings such as "duration (h)"
         self._take_columns()
         self.require(needed)
-        self.check_length()
 
     def require(self, needed: Sequence[Sequence[str]]) -> None:
         if missing := [choices for choices in needed if self.columns.keys().isdisjoint(choices)]:

@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 from math import ceil
 from typing import ClassVar
 
-from tpuplan.files.reading.sheet import Row, Sheet
-from tpuplan.files.reading.text_stream import TextStream
-from tpuplan.files.traces.job_sizes import Size, size_of_chips, size_of_shape
 from tpuplan.model import limits
+from tpuplan.reading.job_sizes import Size, size_of_chips, size_of_shape
+from tpuplan.reading.sheet import Row, Sheet
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.dates import DateColumn
 from tpuplan.text.words import counted, quoted
