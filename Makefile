@@ -41,7 +41,7 @@ schemas: $(VENV)/.run
 
 # ONLY="8 64" searches only those numbers of cubes.
 wirings: $(VENV)/.run
-	$(BIN)/python tools/wirings.py $(ONLY)
+	$(BIN)/python -m tools.wirings $(ONLY)
 	$(BIN)/python tools/plot_wirings.py
 
 pins:

@@ -11,7 +11,7 @@ from tests.support import allocate, ask, codes, fleet, pod, run, run_json, write
 from tpuplan.capacity.simulation import line
 from tpuplan.capacity.simulation.engine import simulate_once
 from tpuplan.files.traces.jobs import read_job_trace
-from tpuplan.model.scenario import Policy, Queue, Scenario
+from tpuplan.model.scenario import Queue, Scenario, Setup
 
 DAY = 86_400
 SIMULATE = "simulate fleet.yaml --jobs jobs.csv --workers 1 --runs 1"
@@ -61,14 +61,13 @@ def textbook_easy(jobs, nodes):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_easy_is_the_textbook_algorithm(seed, monkeypatch):
-    monkeypatch.setattr(line, "FANOUT", 8)  # so that these queues make deep trees
     random, jobs, rows = Random(seed), [], []
     for arrival in sorted(random.randrange(300) for _ in range(200)):
         cubes, count = random.choice([(1, 1), (1, 1), (2, 1), (3, 1), (7, 1), (12, 1), (2, 3)])
         length, priority = random.choice([1, 2, 3, 5, 17, 40]), random.randrange(1 + seed % 3)
         jobs.append((arrival, length, cubes * count, priority))
         rows.append((arrival, length, f"4x4x{4 * cubes}", priority, count))
-    waits = job_waits(scenario(rows, pod(cubes=13)), Policy(queue=Queue.EASY))
+    waits = job_waits(scenario(rows, pod(cubes=13)), Setup(queue=Queue.EASY))
     assert [job[0] + wait for job, wait in zip(jobs, waits, strict=True)] == textbook_easy(jobs, 13)
 
 
@@ -82,7 +81,7 @@ def test_easy_never_delays_the_first_job_to_be_blocked(switched):
             for n in range(25)
         ]
         case = scenario(jobs, pod(cubes=8), pod("west", 4))
-        fifo, easy = (job_waits(case, Policy(switched, q)) for q in (Queue.FIFO, Queue.EASY))
+        fifo, easy = (job_waits(case, Setup(switched, q)) for q in (Queue.FIFO, Queue.EASY))
         first = next(n for n, wait in enumerate(fifo) if wait)
         assert easy[first] == fifo[first]
         passed += any(n + easy[n] < first + easy[first] for n in range(first, 25))
@@ -97,14 +96,14 @@ def test_a_long_job_passes_only_under_easy_and_keeps_out_of_the_reserved_pod():
         assert starts == [0, 5 * DAY, start]
     jobs = [(0, 10, "4x4x8", 0, 1), (1, 5, "4x4x12", 0, 1), (2, 99, "2x2x1", 0, 1)]
     case = scenario(jobs, pod(cubes=3), pod("west", 1))
-    assert list(job_waits(case, Policy(queue=Queue.EASY))) == [0, 9, 0]
+    assert list(job_waits(case, Setup(queue=Queue.EASY))) == [0, 9, 0]
 
 
 def test_a_long_queue_takes_no_more_steps_a_job(monkeypatch):
-    looked, leading = [], line.Line.leading
-    monkeypatch.setattr(line.Line, "leading", lambda *a: looked.append(a[1]) or leading(*a))
+    looked, leading = [], line.WaitingLine.leading
+    monkeypatch.setattr(line.WaitingLine, "leading", lambda *a: looked.append(a[1]) or leading(*a))
     jobs = [(0, 50, "4x4x4", 0, 1)] + [(1, 60, "4x4x8", 0, 1)] * 3000 + [(2, 40, "4x4x4", 0, 1)]
-    assert job_waits(scenario(jobs, pod(cubes=2)), Policy(queue=Queue.EASY))[-1] == 0
+    assert job_waits(scenario(jobs, pod(cubes=2)), Setup(queue=Queue.EASY))[-1] == 0
     assert sum(looked) < len(jobs)
 
 
@@ -113,7 +112,7 @@ def test_a_long_queue_takes_no_more_steps_a_job(monkeypatch):
 )
 def test_a_gang_starts_exactly_when_allocate_places_it(shape, count):
     pods = pod(cubes=5, zone="a"), pod("west", 2, zone="a"), pod("far", 4, zone="b")
-    wait = job_waits(scenario([(0, 9, shape, 0, count)], *pods), Policy())[0]
+    wait = job_waits(scenario([(0, 9, shape, 0, count)], *pods), Setup())[0]
     allocate(ask("gang", shape, count=count), code=0 if wait == 0 else 3)
     assert wait in (0, inf)
 
@@ -179,7 +178,7 @@ def test_percentiles_are_those_of_the_sheet():
 
 def test_a_job_that_ends_with_the_run_is_complete():
     case = scenario([(0, 10**6, "4x4x4", 0, 1)], pod())
-    assert simulate_once(case, Policy(), "").counts["jobs_completed"] == 1
+    assert simulate_once(case, Setup(), "").counts["jobs_completed"] == 1
 
 
 @pytest.mark.parametrize(

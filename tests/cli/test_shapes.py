@@ -4,7 +4,7 @@ import pytest
 
 from tests.models import write_config
 from tests.support import TOPOLOGIES, run, run_json
-from tpuplan.capacity.workloads.offers import offer_of
+from tpuplan.capacity.workloads.ranking import offer_of
 from tpuplan.model.generation import GENERATIONS
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.torus import Torus

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tpuplan.files.state.sync_memory import read_memory
-from tpuplan.model.sync_memory import Hold, SyncMemory, Trouble
+from tpuplan.model.sync_memory import Hold, NewFailure, SyncMemory
 
 
 def test_the_first_format_opens_whole():
@@ -11,8 +11,8 @@ def test_the_first_format_opens_whole():
         ("sha256:0123456789abcdef0123456789abcdef",),
         ("host east/c1/h1", "link west/c2/x00+"),
         (
-            Trouble("east", "c1", 1800000060, {"llm": 1024}, waits=False),
-            Trouble("east", "c5", 1800000120.5, {}, waits=True),
+            NewFailure("east", "c1", 1800000060, {"llm": 1024}, waits=False),
+            NewFailure("east", "c5", 1800000120.5, {}, waits=True),
         ),
         (Hold(None, 1799999520.5), Hold("east", 1799999520.5)),
         (1799999000,),

@@ -13,11 +13,11 @@ from scipy.sparse.csgraph import shortest_path
 import tpuplan
 from tests.oracles import full_lp_load, graph_from_programs
 from tests.support import allocate, ask, codes, pod, read, run_json, tables, write_fleet
+from tools.wirings.search import entry_from, search_wiring
 from tpuplan.fabric.programs import wire
 from tpuplan.fabric.proof import prove
 from tpuplan.network.any_wiring import any_wiring_lower_bound
 from tpuplan.network.routing.router import route_by_class
-from tpuplan.network.synthesis.search import entry_from, search_wiring
 from tpuplan.network.topology_search import topology_of
 from tpuplan.network.torus.loads import link_load
 from tpuplan.topology.catalogue import entry_for

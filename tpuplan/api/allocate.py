@@ -20,8 +20,7 @@ from tpuplan.model.sources import Sources
 from tpuplan.network.topology_search import topology_of
 from tpuplan.placement.explain.notes import spelling_notes, wiring_notes
 from tpuplan.placement.guards import check_limits
-from tpuplan.placement.lingering import lingering
-from tpuplan.placement.outcome import Placement, rewirings
+from tpuplan.placement.outcome import Placement, lingering, rewirings
 from tpuplan.placement.planner import place
 from tpuplan.results.allocation import Allocation, Note
 from tpuplan.text.words import listed

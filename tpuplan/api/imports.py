@@ -19,7 +19,7 @@ from tpuplan.model.generation import parse_generation
 from tpuplan.model.host_index import HostIndex
 from tpuplan.model.observation import Observation, SeenPod
 from tpuplan.model.problem import refusal, refusing
-from tpuplan.reading.spool import rereadable
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.results.imported import Imported
 from tpuplan.text.names import fold, parse_name
 
@@ -68,13 +68,11 @@ def import_csv(
     chosen = {_FIELD_NAMES.get(field, field): heading for field, heading in chosen.items()}
 
     def observe(editor: FleetEditor) -> Observation:
-        with rereadable(path) as file:
-            has_roles = bool(roles) or "role" in chosen
-            if export := open_export(file, chosen, HostIndex(editor.fleet), is_known=has_roles):
-                seen = observe_devices(export, editor.fleet, defaults, roles)
-            else:
-                fleet = editor.fleet if editor.document else None
-                seen = read_inventory(file, fleet, defaults, chosen)
+        file, has_roles = TextStream(path), bool(roles) or "role" in chosen
+        if export := open_export(file, chosen, HostIndex(editor.fleet), is_known=has_roles):
+            seen = observe_devices(export, editor.fleet, defaults, roles)
+        else:
+            seen = read_inventory(file, editor.fleet if editor.document else None, defaults, chosen)
         if not source:
             seen.notes += take_over_unnamed(editor, name)
         seen.notes += left_by_other_sheets(editor, name)
@@ -101,8 +99,7 @@ def import_gcloud(
             for cube in cubes_of(spec)
             if cube.note
         }
-        with rereadable(path) as file:
-            return observe_sub_blocks(file, editor.fleet, defaults, by_note)
+        return observe_sub_blocks(TextStream(path), editor.fleet, defaults, by_note)
 
     return _merge(observe, path, onto, source)
 

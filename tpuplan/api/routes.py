@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tpuplan.api.verify import proved_folder, verify
+from tpuplan.api.verify_routes import why_unrouted
 from tpuplan.fabric.chips import graph_of
 from tpuplan.fabric.proof.routes import check_tables, wired_ports
 from tpuplan.files.paths import PathText
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Plan, Slice, SliceState, slices_named
+from tpuplan.model.plan import Plan, Slice, slices_named
 from tpuplan.model.problem import TpuplanError, errors_in, refusing
 from tpuplan.model.progress import Progress, silent
 from tpuplan.network.analysis import network_of
@@ -46,14 +47,6 @@ def routes(
         made[graph] = _proved_tables(fleet, plan, placed, vcs, report)
         done += graph.chips**2
     return Routes({s: made[graph] for s, graph in graphs.items()}, tuple(_notes(fleet, chosen)))
-
-
-def why_unrouted(fleet: Fleet, placed: Slice) -> str | None:
-    if find_pod(fleet, placed.pod).managed:
-        return "in a managed pod"
-    if not placed.shape.is_whole_cubes:
-        return "inside one cube"
-    return "broken" if placed.state is SliceState.BROKEN else None
 
 
 def _proved_tables(fleet: Fleet, plan: Plan, placed: Slice, vcs: int, progress: Progress) -> Tables:

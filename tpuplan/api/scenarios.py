@@ -9,7 +9,7 @@ from tpuplan.capacity.simulation.study import full_queue
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Warn, refusal
 from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
-from tpuplan.model.scenario import FaultPattern, FullQueue, JobTrace, Mix, Policy, Queue, Scenario
+from tpuplan.model.scenario import FaultPattern, FullQueue, JobTrace, Mix, Queue, Scenario, Setup
 from tpuplan.text.units import DAY, HOUR
 
 _PATTERN = "weibull_lives", "weibull_repairs", "repeat_offenders", "offender_factor"
@@ -44,11 +44,11 @@ class Scenarios:
             _pattern(given, lives),
         )
 
-    def policy(self, given: Given) -> Policy:
+    def policy(self, given: Given) -> Setup:
         spares = (p.spares if given["spares"] is None else given["spares"] for p in self.fleet.pods)
         if given["queue"] not in [queue.value for queue in Queue]:
             raise usage(f"queue is one of {', '.join(queue.value for queue in Queue)}")
-        return Policy(True, Queue(given["queue"]), given["preempt"], tuple(spares))
+        return Setup(True, Queue(given["queue"]), given["preempt"], tuple(spares))
 
     def _demand(self, given: Given) -> FullQueue | Mix | JobTrace:
         is_mix = given["load"] or given["job_duration"]

@@ -63,7 +63,7 @@ def sync(
     as one, and then raised, unless `outlive_faults` is set.
     """
     clock = clock or time.time
-    wishes = _Wishes(
+    asked = _TurnOptions(
         paths=requests,
         extra=extra,
         options=options or Options(),
@@ -72,15 +72,15 @@ def sync(
         accept_edits=accept_edits,
         take_over=orders.get("take_over", False),
     )
-    turn = _Turn(Path(fleet), folder, state, message or "sync", dry_run=dry_run)
+    turn = _TurnInProgress(Path(fleet), folder, state, message or "sync", dry_run=dry_run)
     try:
         turn.check_not_paused()
         with fleet_locked(None if dry_run else turn.path), refusing():
-            turn.refresh(orders.get("pods", ()), take_over=wishes.take_over)
+            turn.refresh(orders.get("pods", ()), take_over=asked.take_over)
             limits = Limits(turn.store.path, turn.states, clock(), is_hourly=hourly)
-            allocation = turn.plan(wishes, limits)
+            allocation = turn.plan(asked, limits)
         planned(allocation)
-        turn.apply(allocation, orders | {"force": wishes.options.force, "unattended": True})
+        turn.apply(allocation, orders | {"force": asked.options.force, "unattended": True})
     except TpuplanError as error:
         turn.blockers += error.problems
     except OSError as error:
@@ -97,7 +97,7 @@ def sync(
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Wishes:
+class _TurnOptions:
     """What a turn is to plan, and within which limits."""
 
     paths: Sequence[PathText]
@@ -109,7 +109,7 @@ class _Wishes:
     take_over: bool
 
 
-class _Turn:
+class _TurnInProgress:
     def __init__(
         self, path: Path, folder: PathText, state: PathText | None, message: str, *, dry_run: bool
     ) -> None:
@@ -166,12 +166,12 @@ class _Turn:
             self.fleet, self.notes = found.fleet, found.notes
             self.new_text = found.text if found.changed else ""
 
-    def plan(self, wishes: _Wishes, limits: Limits) -> Allocation:
-        options = wishes.options
+    def plan(self, asked: _TurnOptions, limits: Limits) -> Allocation:
+        options = asked.options
 
         def decide(previous: Plan | None) -> Allocation:
             if previous is None and (
-                wishes.require_plan or (self.states.has_records() and not options.fresh)
+                asked.require_plan or (self.states.has_records() and not options.fresh)
             ):
                 message = (
                     "there is no plan here, and a first one would drop all that runs; restore it"
@@ -182,17 +182,17 @@ class _Turn:
             if len(self.held) == len(self.fleet.pods):
                 self._write_fleet()  # for the person who must judge the marks
                 raise TpuplanError([])
-            allocation = limits.allocate(self._requests(wishes, previous), options)
-            if wishes.max_restarts is not None:
-                check_restarts(allocation, wishes.max_restarts, self._still_down())
+            allocation = limits.allocate(self._requests(asked, previous), options)
+            if asked.max_restarts is not None:
+                check_restarts(allocation, asked.max_restarts, self._still_down())
             if allocation.changed:
-                self._check_descent(allocation, take_over=wishes.take_over)
+                self._check_descent(allocation, take_over=asked.take_over)
             self._write_fleet()
             if self.keeps_records:
                 limits.intend(allocation)
             return allocation
 
-        how = {"fresh": options.fresh, "accept_edits": wishes.accept_edits}
+        how = {"fresh": options.fresh, "accept_edits": asked.accept_edits}
         try:
             if self.dry_run:
                 self.allocation = decide(self.store.running(**how))
@@ -255,9 +255,9 @@ class _Turn:
         records = (r for c in contexts for r in read_cluster(self.states.path, c).slices.values())
         return {r.slice for r in records if r.failures and r.phase != Phase.ACTIVE}
 
-    def _requests(self, wishes: _Wishes, previous: Plan | None) -> list[Request] | None:
+    def _requests(self, asked: _TurnOptions, previous: Plan | None) -> list[Request] | None:
         """Requests that are lost must not pass for a wish that nothing should run."""
-        paths, extra = wishes.paths, wishes.extra
+        paths, extra = asked.paths, asked.extra
         found, problems = read_sound_requests(map(Path, paths), self.fleet, previous)
         self.blockers += problems
         try:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tpuplan.api.routes import why_unrouted
-from tpuplan.fabric.proof.routes import Fault, check_tables, wired_ports, wiring_digest
+from tpuplan.fabric.proof.routes import RouteFault, check_tables, wired_ports, wiring_digest
 from tpuplan.files.routes import description_of, links_left_out, read_routes, routes_in
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Plan
+from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.reading.document import open_document
 from tpuplan.results.verdict import Verdict
@@ -36,12 +35,20 @@ def with_routes(verdict: Verdict, fleet: Fleet, plan: Plan, folder: Path) -> Ver
     return Verdict(tuple(problems), verdict.checked | {"routes": len(paths)})
 
 
+def why_unrouted(fleet: Fleet, placed: Slice) -> str | None:
+    if find_pod(fleet, placed.pod).managed:
+        return "in a managed pod"
+    if not placed.shape.is_whole_cubes:
+        return "inside one cube"
+    return "broken" if placed.state is SliceState.BROKEN else None
+
+
 class _Checker:
     def __init__(self, fleet: Fleet, plan: Plan) -> None:
         self.fleet, self.plan = fleet, plan
         self.routed = {fold(s.name): s for s in plan.slices if not why_unrouted(fleet, s)}
         self.seen: set[str] = set()
-        self._proved: dict[tuple[object, ...], list[Fault]] = {}  # equal slices share the work
+        self._proved: dict[tuple[object, ...], list[RouteFault]] = {}  # equal slices share the work
 
     def check(self, path: Path) -> Iterator[Problem]:
         document = open_document(description_of(path), "routes")

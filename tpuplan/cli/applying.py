@@ -2,9 +2,7 @@
 
 import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
 import click
@@ -12,54 +10,33 @@ import click
 from tpuplan.api import settings
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import Exit
-from tpuplan.cli.options import Command
+from tpuplan.cli.flags import option, together
+from tpuplan.model.signals import handling
 from tpuplan.results.applied import Applied
 from tpuplan.views.applied import difference_view
 
-_APPLYING: list[Callable[[Any], Any]] = [
-    click.option("--pod", "pods", multiple=True, metavar="NAME", help="Change only this pod."),
-    click.option("--yes", "-y", is_flag=True, help="Do not ask."),
-    click.option(
+applying_options = together(
+    option("--pod NAME...", "Change only this pod.", key="pods"),
+    option("--yes -y", "Do not ask."),
+    option(
         "--take-over",
-        is_flag=True,
-        help="With --pod: make the pod ours as it is, and bring it to this plan even if that "
+        "With --pod: make the pod ours as it is, and bring it to this plan even if that "
         "stops what the plan does not know of.",
     ),
-    click.option(
-        "--skip", multiple=True, metavar="SWITCH", help="Neither read nor change this switch."
+    option("--skip SWITCH...", "Neither read nor change this switch."),
+    option(
+        "--before-stop CMD",
+        "Run this before a running slice is stopped. Its name is in $TPUPLAN_SLICE.",
     ),
-    click.option(
-        "--before-stop",
-        metavar="CMD",
-        help="Run this before a running slice is stopped. Its name is in $TPUPLAN_SLICE.",
-    ),
-    click.option(
-        "--hook-timeout",
+    option("--hook-timeout T", "How long --before-stop may take for one slice.", default="10m"),
+    option("--timeout T", "How long to wait for a change to show.", default="60s"),
+    option(
+        "--patience T",
+        "How long a GKE Slice that was never active may take to become so.",
         default="10m",
-        show_default=True,
-        metavar="T",
-        help="How long --before-stop may take for one slice.",
-    ),
-    click.option(
-        "--timeout",
-        default="60s",
-        show_default=True,
-        metavar="T",
-        help="How long to wait for a change to show.",
-    ),
-    click.option(
-        "--patience",
-        default="10m",
-        show_default=True,
-        metavar="T",
-        help="How long a GKE Slice that was never active may take to become so.",
     ),
     options.state_option,
-]
-
-
-def applying_options(command: Command) -> Command:
-    return options.with_options(command, _APPLYING)
+)
 
 
 def given_orders(given: dict[str, Any]) -> dict[str, Any]:
@@ -105,17 +82,9 @@ class Question:
             return False
 
 
-@contextmanager
-def ending_on_sigterm() -> Iterator[None]:
+def ending_on_sigterm() -> AbstractContextManager[None]:
     """SIGTERM then acts as Ctrl-C does: calls under way end, and the outcome is recorded."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
+    return handling(signal.default_int_handler, signal.SIGTERM)
 
 
 def exit_code(applied: Applied) -> Exit:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from tpuplan.cli import output
+from tpuplan.cli.flags import PATH, option, whole
 from tpuplan.model.reliability import DEFAULT_CONFIDENCE
 from tpuplan.views.sheets import csv_text
 
@@ -19,26 +20,12 @@ def _check_plot(
     return path
 
 
-seed_option = click.option(
-    "--seed",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="S",
-    help="The seed of all randomness.  [default: 0]",
+seed_option = option("--seed S", "The seed of all randomness.", whole(0), default=0)
+confidence_option = option(
+    "--confidence C", "How sure the slices must be to run.", default=str(DEFAULT_CONFIDENCE)
 )
-confidence_option = click.option(
-    "--confidence",
-    default=str(DEFAULT_CONFIDENCE),
-    show_default=True,
-    metavar="C",
-    help="How sure the slices must be to run.",
-)
-plot_option = click.option(
-    "--plot",
-    type=click.Path(path_type=Path),
-    callback=_check_plot,
-    metavar="FILE",
-    help="Also draw the result, as .png or .svg.",
+plot_option = option(
+    "--plot FILE", "Also draw the result, as .png or .svg.", PATH, callback=_check_plot
 )
 
 

@@ -5,19 +5,16 @@ import sys
 from collections.abc import Callable
 from enum import IntEnum
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
 from tpuplan.cli import output
+from tpuplan.cli.flags import choice, option
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.bad_value import BadValue
 from tpuplan.views.problems import verdict_data
-
-# Whether a path exists or can be read is input, not usage: the readers report that.
-PATH = click.Path(path_type=Path, readable=False)
 
 
 class Exit(IntEnum):
@@ -35,12 +32,12 @@ def framed(*formats: str) -> Callable[[Callable[..., Exit | None]], Callable[...
     """Give a command --format (text, json and any others), and turn its end into an exit code."""
 
     def decorate(run: Callable[..., Exit | None]) -> Callable[..., None]:
-        @click.option(
+        @option(
             "--format",
-            "form",
-            type=click.Choice(["text", "json", *formats], case_sensitive=False),
+            "How to print the result.",
+            choice(["text", "json", *formats]),
+            key="form",
             default="text",
-            help="How to print the result.",
         )
         @wraps(run)
         def guarded(form: str, **options: Any) -> None:

@@ -1,66 +1,56 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
-
-import click
 
 from tpuplan.api.settings import COSTS, PARTS, flag
+from tpuplan.cli.flags import PATH, Decorator, option, together, whole
 from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY
 
-Command = TypeVar("Command", bound=Callable[..., Any])
-
-
-estimate_option = click.option(
-    "--host-availability",
+estimate_option = option(
+    "--host-availability A",
+    "For the estimate of each slice's availability.",
     default=str(DEFAULT_HOST_AVAILABILITY),
-    show_default=True,
-    metavar="A",
-    help="For the estimate of each slice's availability.",
 )
 
 
-state_option = click.option(
-    "--state",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="DIR",
-    help="The state that `apply` keeps.  [default: $TPUPLAN_STATE, or applied/ in the plan]",
+state_option = option(
+    "--state DIR",
+    "The state that `apply` keeps.  [default: $TPUPLAN_STATE, or applied/ in the plan]",
+    PATH,
 )
 
 
-def with_options(command: Command, options: Sequence[Callable[[Any], Any]]) -> Command:
-    """So that the help lists them in this order."""
-    for option in reversed(options):
-        command = option(command)
-    return command
+_LIFETIMES = {
+    "mtbf": "Mean time that a {} works, such as 99d.",
+    "mttr": "Mean time to repair a {}, such as 12h.",
+}
+lifetime_options = together(
+    *(option(f"--{p}-{key} T", text.format(p)) for p in PARTS for key, text in _LIFETIMES.items())
+)
+optics_options = together(
+    *(
+        option(f"--{part}-availability A", f"The share of time that a {part} is up.  [default: 1]")
+        for part in ("link", "switch")
+    )
+)
+cost_options = together(*(option(f"{flag(name)} T", text) for name, text in COSTS.items()))
+message_option = option("-m --message TEXT", "Why, for the history.", default="")
 
 
-def lifetime_options(command: Command) -> Command:
-    for part in reversed(PARTS):
-        command = click.option(
-            f"--{part}-mttr", metavar="T", help=f"Mean time to repair a {part}, such as 12h."
-        )(command)
-        command = click.option(
-            f"--{part}-mtbf", metavar="T", help=f"Mean time that a {part} works, such as 99d."
-        )(command)
-    return command
+def column_option(sheet: str, fields: str) -> Decorator:
+    return option("--column FIELD=HEADING...", f"The column of {sheet} that gives {fields}.")
 
 
-def optics_options(command: Command) -> Command:
-    for part in ("switch", "link"):
-        command = click.option(
-            f"--{part}-availability",
-            metavar="A",
-            help=f"The share of time that a {part} is up.  [default: 1]",
-        )(command)
-    return command
+def all_option(things: str) -> Decorator:
+    return option("--all", f"List every {things}, however many there are.", key="everything")
 
 
-def cost_options(command: Command) -> Command:
-    for name, text in reversed(COSTS.items()):
-        command = click.option(flag(name), metavar="T", help=text)(command)
-    return command
+trace_options = together(
+    column_option(
+        "--jobs", "arrival, duration, start, end, shape, chips, nodes, priority or count"
+    ),
+    option("--chips-per-node N", "For jobs that are sized in nodes.  [default: 4]", whole(1, 4096)),
+)
 
 
 def plan_here() -> Path | None:

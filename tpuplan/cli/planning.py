@@ -1,6 +1,6 @@
 """What the commands that change the plan share: options, output and exit code."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,105 +9,58 @@ import click
 
 from tpuplan.api.allocate import anchored, plan_data, plan_figures
 from tpuplan.api.requests import make_request
-from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, Exit
-from tpuplan.cli.options import Command, with_options
+from tpuplan.cli import options, output
+from tpuplan.cli.exit_codes import Exit
+from tpuplan.cli.flags import PATH, option, together, whole
 from tpuplan.model.options import DEFAULT_EFFORT, MOST_EFFORT, Options
 from tpuplan.model.plan import SliceState
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
 from tpuplan.views.allocation import allocation_data, allocation_view
 
-max_stops_option = click.option(
-    "--max-stops",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="Stop no more running slices than this.",
+max_stops_option = option("--max-stops N", "Stop no more running slices than this.", whole(0))
+force_option = option(
+    "--force", "Allow a protected slice to be stopped, or one whose file is gone."
 )
-force_option = click.option(
-    "--force",
-    is_flag=True,
-    help="Allow a protected slice to be stopped, or one whose file is gone.",
-)
-message_option = click.option(
-    "-m", "--message", default="", metavar="TEXT", help="Why, for the history."
-)
-dry_run_option = click.option("--dry-run", is_flag=True, help="Show everything and write nothing.")
-all_option = click.option(
-    "--all", "everything", is_flag=True, help="List every slice, however many there are."
-)
+dry_run_option = option("--dry-run", "Show everything and write nothing.")
 
 
-def plan_options(command: Command) -> Command:
-    """Which plan to start from, and what to ask for beside the files."""
-    return with_options(command, _PLAN)
-
-
-def placing_options(command: Command) -> Command:
-    """One for each field of `Options`."""
-    return with_options(command, _PLACING)
-
-
-def _flag(name: str, text: str) -> Callable[[Command], Command]:
-    return click.option(name, is_flag=True, help=text)
-
-
-def _names(name: str, text: str) -> Callable[[Command], Command]:
-    return click.option(name, multiple=True, metavar="NAME", help=text)
-
-
-_PLAN: list[Callable[[Any], Any]] = [
-    click.option(
-        "--slice", "slices", multiple=True, metavar="NAME=SHAPE", help="Ask for a slice here."
-    ),
-    click.option("--priority", type=int, help="The priority of each --slice.  [default: 0]"),
-    click.option(
-        "--out",
-        type=PATH,
-        default="plan",
-        show_default=True,
-        metavar="DIR",
-        help="The plan folder.",
-    ),
-    message_option,
+# Which plan to start from, and what to ask for beside the files.
+plan_options = together(
+    option("--slice NAME=SHAPE...", "Ask for a slice here.", key="slices"),
+    option("--priority", "The priority of each --slice.  [default: 0]", int),
+    option("--out DIR", "The plan folder.", PATH, default="plan"),
+    options.message_option,
     dry_run_option,
-    _flag("--require-plan", "Refuse to make a first plan."),
-    _flag("--accept-edits", "Start from a plan folder that was edited by hand."),
-]
-_PLACING: list[Callable[[Any], Any]] = [
-    _flag("--queue", "Try every waiting request again."),
-    _names("--release", "Free a slice or gang, or drop a waiting request."),
-    _flag("--prune", "Free the slices that their file in REQUESTS no longer names."),
-    _names("--replace", "Give a running slice the form that its request now has."),
-    _names("--heal", "Move a degraded slice onto healthy parts."),
-    _flag("--preempt", "Evict lower priorities to make room, the lowest first."),
-    click.option(
-        "--max-moves",
-        type=click.IntRange(min=0),
-        default=0,
-        metavar="N",
-        help="Move up to N running slices to make room.",
-    ),
-    click.option(
+    option("--require-plan", "Refuse to make a first plan."),
+    option("--accept-edits", "Start from a plan folder that was edited by hand."),
+)
+# One for each field of `Options`.
+placing_options = together(
+    option("--queue", "Try every waiting request again."),
+    option("--release NAME...", "Free a slice or gang, or drop a waiting request."),
+    option("--prune", "Free the slices that their file in REQUESTS no longer names."),
+    option("--replace NAME...", "Give a running slice the form that its request now has."),
+    option("--heal NAME...", "Move a degraded slice onto healthy parts."),
+    option("--preempt", "Evict lower priorities to make room, the lowest first."),
+    option("--max-moves N", "Move up to N running slices to make room.", whole(0), default=0),
+    option(
         "--salvage/--no-salvage",
+        "Repair with the good cubes of less important broken slices.",
         default=True,
-        show_default=True,
-        help="Repair with the good cubes of less important broken slices.",
     ),
-    _flag("--fresh", "Start over, as if nothing were running."),
+    option("--fresh", "Start over, as if nothing were running."),
     max_stops_option,
-    _flag("--no-restarts", "Refuse a plan that restarts any slice."),
-    _flag("--strict", "Refuse the run if a running slice is not as its request now says."),
+    option("--no-restarts", "Refuse a plan that restarts any slice."),
+    option("--strict", "Refuse the run if a running slice is not as its request now says."),
     force_option,
-    click.option(
-        "--effort",
-        type=click.FloatRange(0, MOST_EFFORT),
+    option(
+        "--effort WORK",
+        "The solver's work limit, the same on every machine.",
+        click.FloatRange(0, MOST_EFFORT),
         default=DEFAULT_EFFORT,
-        show_default=True,
-        metavar="WORK",
-        help="The solver's work limit, the same on every machine.",
     ),
-]
+)
 
 
 def check_usage(chosen: Options, has_files: bool, has_slices: bool, require_plan: bool) -> None:

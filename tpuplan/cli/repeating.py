@@ -3,13 +3,13 @@
 import gc
 import json
 import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from tpuplan.cli import output
+from tpuplan.model.signals import handling
 from tpuplan.results.turn import Turn
 from tpuplan.views.turn import log_lines
 
@@ -19,7 +19,14 @@ def repeat(
 ) -> None:
     """`data` gives a turn as JSON, if that is wanted in place of text."""
     before, signals = None, list[int]()
-    with suppress(KeyboardInterrupt), _interrupting_once(signals):
+
+    def interrupt(number: int, _: object) -> None:
+        # It is noted too: a library that is loading may lose the interrupt, or make it an error.
+        signals.append(number)
+        if len(signals) == 1:  # another would only break off the tidying up
+            raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt), handling(interrupt, signal.SIGTERM, signal.SIGINT):
         while not signals:
             turn = one_turn()
             now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -30,22 +37,3 @@ def repeat(
             gc.collect()
             if not signals:
                 time.sleep(every)
-
-
-@contextmanager
-def _interrupting_once(signals: list[int]) -> Iterator[None]:
-    """They are noted too: a library that is loading may lose the interrupt, or make it an error."""
-
-    def interrupt(number: int, _: object) -> None:
-        signals.append(number)
-        if len(signals) == 1:  # another would only break off the tidying up
-            raise KeyboardInterrupt
-
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGTERM, signal.SIGINT) if is_main else ()
-    handlers = {number: signal.signal(number, interrupt) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

@@ -11,6 +11,7 @@ from click.core import ParameterSource
 
 from tpuplan.api.settings import Given, SweepRow
 from tpuplan.cli import estimates, output
+from tpuplan.cli.flags import option
 from tpuplan.cli.repeated_options import NEVER_SWEPT
 from tpuplan.model.problem import refusal
 from tpuplan.text.words import quoted, suggestion
@@ -18,15 +19,10 @@ from tpuplan.views.sweep import Sweep, sweep_data, sweep_records, sweep_view
 
 MOST_ROWS = 1000
 
-sweep_option = click.option(
-    "--sweep",
-    multiple=True,
-    metavar="OPTION=A,B,C",
-    help="A row for each value of an option. Several make a grid.",
+sweep_option = option(
+    "--sweep OPTION=A,B,C...", "A row for each value of an option. Several make a grid."
 )
-dask_option = click.option(
-    "--dask", metavar="ADDRESS", help="Spread the runs over this Dask scheduler's workers."
-)
+dask_option = option("--dask ADDRESS", "Spread the runs over this Dask scheduler's workers.")
 
 
 def grid(given: Given, fixed: Collection[str] = ()) -> list[SweepRow]:

@@ -26,14 +26,14 @@ _INNER_KEYS = {"generation", "cubes", "shape", "north", "switch", "d_ff", "embed
 
 
 @dataclass
-class Found:
+class Discovered:
     files: list[Path] = field(default_factory=list)
     plan_folders: list[Path] = field(default_factory=list)
     passed_over: int = 0
 
 
-def discover(paths: Iterable[Path]) -> Found:
-    found = Found()
+def discover(paths: Iterable[Path]) -> Discovered:
+    found = Discovered()
     for path in paths:
         if path.is_dir():
             _search(path, found)
@@ -69,7 +69,7 @@ def is_plan_folder(folder: Path) -> bool:
     return has_programs and "tpuplan/changes/" in _head(folder / CHANGES, 4096).lower()
 
 
-def _search(root: Path, found: Found) -> None:
+def _search(root: Path, found: Discovered) -> None:
     plan_folders = set()
     for place, folders, names in os.walk(root):
         here = Path(place)

@@ -9,7 +9,7 @@ from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.holding import own_holders
 from tpuplan.model.plan import Plan, by_pod
 from tpuplan.model.problem import Problem
-from tpuplan.model.sync_memory import Hold, SyncMemory, Trouble
+from tpuplan.model.sync_memory import Hold, NewFailure, SyncMemory
 from tpuplan.text.names import fold, natural
 from tpuplan.text.words import listed
 
@@ -33,7 +33,7 @@ class Brake:
             pod.name: PodTroubles(pod, slices.get(fold(pod.name), ()), ours, self._known)
             for pod in fleet.pods
         }
-        self._troubles: list[Trouble] = []
+        self._troubles: list[NewFailure] = []
         self._earlier: dict[str | None, float] = {}  # from when each hold that may go on counts
         self._recall(memory, is_answered=accepted is not None)
         self.holds: list[Hold] = []
@@ -59,7 +59,7 @@ class Brake:
             holds=tuple(self.holds),
         )
 
-    def _kept(self, left: Collection[str]) -> Iterator[Trouble]:
+    def _kept(self, left: Collection[str]) -> Iterator[NewFailure]:
         for trouble in self._troubles:
             starts = [h.counts_from for h in self.holds if h.pod in (None, trouble.pod)]
             is_counted = trouble.since >= min([self.now - WINDOW_SECONDS, *starts])
@@ -84,12 +84,12 @@ class Brake:
             elif is_answered:
                 followed = [t for t in followed if hold.pod not in (None, t.pod)]
         self._troubles = followed + [
-            Trouble(pod, cube, waited.get((pod, cube), self.now), stops, waits=True)
+            NewFailure(pod, cube, waited.get((pod, cube), self.now), stops, waits=True)
             for pod, its in found.items()
             for cube, stops in its.cubes.items()
         ]
 
-    def _counted(self, pod: str | None) -> tuple[float, list[Trouble]]:
+    def _counted(self, pod: str | None) -> tuple[float, list[NewFailure]]:
         """From when trouble counts here, and that trouble; none, if there is nothing to hold."""
         earlier = (since for scope, since in self._earlier.items() if scope in (None, pod))
         start = min([self.now - WINDOW_SECONDS, *earlier])
@@ -117,7 +117,7 @@ class Brake:
             self.holds.append(Hold(pod.name, start))
 
 
-def _cubes(troubles: list[Trouble]) -> list[str]:
+def _cubes(troubles: list[NewFailure]) -> list[str]:
     return sorted({f"{trouble.pod}/{trouble.cube}" for trouble in troubles}, key=natural)
 
 

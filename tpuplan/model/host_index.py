@@ -5,7 +5,7 @@ from collections import Counter
 from tpuplan.model.fleet import Cube, Fleet, Pod
 from tpuplan.text.names import fold
 
-Place = tuple[Pod, Cube, int]
+HostPlace = tuple[Pod, Cube, int]
 
 
 class HostIndex:
@@ -17,7 +17,7 @@ class HostIndex:
         counts = Counter(map(_short, self.names))
         self._by_short = {_short(name): name for name in self.names if counts[_short(name)] == 1}
 
-    def find(self, name: str) -> Place | None:
+    def find(self, name: str) -> HostPlace | None:
         if found := self.fleet.host(name):
             return found
         ours = self._by_short.get(_short(name))

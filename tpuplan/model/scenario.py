@@ -87,7 +87,7 @@ class Queue(StrEnum):
 
 
 @dataclass(frozen=True)
-class Policy:
+class Setup:
     switched: bool = True
     queue: Queue = Queue.BACKFILL
     preempt: bool = False

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Trouble:
+class NewFailure:
     """A cube that had a new failure while a slice ran on it."""
 
     pod: str
@@ -24,6 +24,6 @@ class Hold:
 class SyncMemory:
     plans: tuple[str, ...] = ()  # the digests that `sync` may have left; another is a person's
     known: tuple[str, ...] = ()  # the marks that are no news
-    troubles: tuple[Trouble, ...] = ()
+    troubles: tuple[NewFailure, ...] = ()
     holds: tuple[Hold, ...] = ()
     stops: tuple[float, ...] = ()  # when a repeating `sync` made each

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,10 +16,16 @@ from tpuplan.text.bad_value import BadValue
 from tpuplan.topology.base import Topology
 from tpuplan.topology.catalogue import entry_of
 from tpuplan.topology.chip_graph import ChipGraph, LostCircuit
+from tpuplan.topology.cube import CUBE_CHIPS
 from tpuplan.topology.mesh import Mesh
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.torus import Torus
 from tpuplan.topology.wiring import Wiring
+
+if TYPE_CHECKING:
+    from tpuplan.network.flows.paths import Paths
+
+_PAIRS_WORTH_COMPILING = 768**2
 
 _Traffic = tuple[int, float, Fraction | float, Fraction | float]  # diameter, hops, load, bound
 
@@ -95,10 +102,9 @@ def any_graph(
     graph: ChipGraph, cut_bound: float, progress: Progress, goal: float | None = None
 ) -> _Traffic:
     from tpuplan.network.flows.balancing import load_bounds  # SciPy is slow to load
-    from tpuplan.network.flows.paths import paths_over
 
     topology = graph.topology
-    if not graph.fewest_links(wraparound=True) or not (paths := paths_over(graph)).is_connected:
+    if not graph.fewest_links(wraparound=True) or not (paths := _paths_over(graph)).is_connected:
         raise BadValue(
             "bad-value", f"with these links down, {topology.shape} is cut in parts; fail fewer"
         )
@@ -111,3 +117,14 @@ def _collectives(graph: ChipGraph, link_gb_per_s: float, *, wraparound: bool) ->
     chips = graph.chips
     gather = graph.fewest_links(wraparound=wraparound) * link_gb_per_s * chips / max(1, chips - 1)
     return Collectives(all_reduce=gather / 2, all_gather=gather, reduce_scatter=gather)
+
+
+def _paths_over(graph: ChipGraph) -> "Paths":
+    from tpuplan.network.flows.paths import Paths
+
+    sources = CUBE_CHIPS if graph.is_alike_in_every_cube else graph.chips
+    if graph.topology.has_axes and sources * graph.chips < _PAIRS_WORTH_COMPILING:
+        return Paths(graph)
+    from tpuplan.network.flows.compiled_paths import CompiledPaths
+
+    return CompiledPaths(graph)

@@ -10,7 +10,6 @@ from itertools import permutations
 
 import numpy as np
 
-from tpuplan.network.torus.waves import slow_phases
 from tpuplan.topology.chip_graph import ChipGraph, Ints
 from tpuplan.topology.cube import CUBE_CHIPS
 from tpuplan.topology.torus import Torus
@@ -105,3 +104,19 @@ def _links_cut(graph: ChipGraph, order: Ints, size: int) -> Ints:
     change = 2 * stay - degree + np.roll(degree - 2 * are_in, -size)
     first = np.count_nonzero((a < size) != (b < size))
     return np.cumsum(np.concatenate([[first], change[:-1]]))
+
+
+_WAVES = 12
+
+
+def slow_phases(torus: Torus) -> Ints:
+    """For each of the slowest waves, every chip's phase, in 1/chips of a period."""
+    (x, y, z), (xy, xz, yz), chips = torus.shape, torus.twist, torus.shape.chips
+    i, j, k = points = np.indices(torus.shape).reshape(3, -1)
+    along_z = k * x * y
+    along_y = j * x * z + k * x * yz
+    along_x = i * y * z + k * y * xz + (j * z + k * yz) * xy
+    waves = (np.stack([along_x, along_y, along_z], axis=1) + chips // 2) % chips - chips // 2
+    slowest = waves[np.argsort(np.abs(waves).sum(axis=1), kind="stable")[1 : _WAVES + 1]]
+    phases: Ints = slowest @ points
+    return phases

@@ -7,7 +7,13 @@ from dataclasses import dataclass, replace
 from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event, EventKind
-from tpuplan.model.holding import failed_as, is_alive, own_holders, without_made_up_places
+from tpuplan.model.holding import (
+    failed_as,
+    foreign_names,
+    is_alive,
+    own_holders,
+    without_made_up_places,
+)
 from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced
 from tpuplan.placement.decisions import Decision, Reason, Summary, summaries
 from tpuplan.placement.fleet_edits import Carried
@@ -183,3 +189,9 @@ def _no_longer_waiting(previous: Plan, told: Mapping[str, Summary]) -> Iterator[
     for entry in previous.waiting:
         if (step := told.get(entry.name)) and step.event is EventKind.RELEASED:
             yield Event(entry.name, step.event, step.cause, entry.owner)
+
+
+def lingering(fleet: Fleet, old: Plan, new: Plan) -> tuple[str, ...]:
+    holders = {name for pod in fleet.pods for name in pod.holders} - foreign_names(fleet, old)
+    holders -= fleet.holder_names(new.names)
+    return tuple(sorted(name for name in set(old.names) if fleet.holder_names([name]) & holders))

@@ -13,8 +13,8 @@ from tpuplan.placement.cycle import decide
 from tpuplan.placement.decisions import Decision, Hindrance, Reason, summaries
 from tpuplan.placement.explain import notes
 from tpuplan.placement.explain.drains import blocked_drains
+from tpuplan.placement.explain.notes import repair_report
 from tpuplan.placement.explain.refusals import Explainer
-from tpuplan.placement.explain.repairs import repair_report
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.greedy.adoption import names_in_use
 from tpuplan.placement.greedy.replacement import lift_out
@@ -38,15 +38,17 @@ def place(
     elsewhere: Mapping[str, Elsewhere] | None = None,
 ) -> Placement:
     """`elsewhere` has the requests of the previous plan that came from files that were not read."""
-    return _Run(fleet, requests, previous or NO_PLAN, options, topology_of, elsewhere).placement()
+    return _PlanningRun(
+        fleet, requests, previous or NO_PLAN, options, topology_of, elsewhere
+    ).placement()
 
 
 def consequences_of_repairs(fleet: Fleet, previous: Plan) -> Consequences:
     """As `place` finds with no requests and no options, without the cost of explaining the rest."""
-    return _Run(fleet, None, previous, Options(), standard_topology).consequences
+    return _PlanningRun(fleet, None, previous, Options(), standard_topology).consequences
 
 
-class _Run:
+class _PlanningRun:
     def __init__(
         self,
         fleet: Fleet,

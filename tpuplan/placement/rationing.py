@@ -72,7 +72,7 @@ class Rationing:
                 self.refusals += [p for p in error.problems if p.slice and p.slice not in allowed]
 
     def _without(self, refused: set[str]) -> tuple[list[Request] | None, Options]:
-        """The wishes, less each flag and edit that would stop one of these slices."""
+        """The requests and options, less each flag and edit that would stop one of these slices."""
         options, kept = self.options, [s for s in self.slices if s.name in refused]
         was = {fold(placed.request.name): placed.request for placed in kept}
         healed = (s.name for n in options.heal for s in slices_named(n, self.slices, "--heal"))

@@ -41,10 +41,10 @@ def follow_request_edits(
 ) -> Wanted:
     if options.prune and requests is None:
         raise refusal("usage", "--prune needs a requests file, which says what to keep")
-    return _Edits(fleet, previous, requests, options, elsewhere).follow()
+    return _RequestEdits(fleet, previous, requests, options, elsewhere).follow()
 
 
-class _Edits:
+class _RequestEdits:
     def __init__(
         self,
         fleet: Fleet,

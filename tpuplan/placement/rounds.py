@@ -132,7 +132,7 @@ def _carry_out(found: Decisions, packing: Packing) -> None:
         found.made.append(decision)
     for giver, gifts in packing.gifts_by_giver().items():
         heirs = listed(dict.fromkeys(gifts.values()), 3)
-        cause = f"--salvage gave {listed(gifts, 4)} to {heirs}"
+        cause = f"its good {listed(gifts, 4)} went to repair {heirs}"
         found.made.append(Decision(giver, Reason.SALVAGE, cause))
 
 

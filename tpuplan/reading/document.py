@@ -1,6 +1,8 @@
 """One of tpuplan's files: its kind, its checked content, and every problem with its place."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -85,33 +87,19 @@ class Document(Source):
         if not any(path[:depth] in self.faulty for depth in range(len(path) + 1)):
             self.add(self.problem(path, code, message, severity))
 
-    def checking(self, *path: str | int) -> "_Checking":
+    @contextmanager
+    def checking(self, *path: str | int) -> Iterator[None]:
         """Report a `BadValue` raised in the block at this path, and carry on after the block."""
-        return _Checking(self, path)
+        try:
+            yield
+        except BadValue as error:
+            self.report(path, error.code, str(error))
 
     def has_fault_in(self, path: KeyPath) -> bool:
         return path in self._faulty_parents
 
     def _refusal(self, code: str, message: str) -> TpuplanError:
         return self.fatal(*self.tree.locate(("format",)), code, message)
-
-
-class _Checking:
-    """A class, as `contextmanager` costs more than most of the checks that it would hold."""
-
-    __slots__ = ("document", "path")
-
-    def __init__(self, document: Document, path: KeyPath) -> None:
-        self.document, self.path = document, path
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
-        if isinstance(error, BadValue):
-            self.document.report(self.path, error.code, str(error))
-            return True
-        return False
 
 
 class Seen:

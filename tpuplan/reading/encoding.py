@@ -37,11 +37,8 @@ def read_bytes(path: Path) -> bytes:
 def holds_exactly(path: str, data: bytes) -> bool:
     """Whether a file has these bytes and no more. False if it cannot be read."""
     try:
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-        try:
-            return os.read(descriptor, len(data) + 1) == data and not os.read(descriptor, 1)
-        finally:
-            os.close(descriptor)
+        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
+            return stream.read(len(data) + 1) == data
     except OSError:
         return False
 

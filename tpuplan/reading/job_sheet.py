@@ -8,7 +8,7 @@ from math import ceil
 from typing import ClassVar
 
 from tpuplan.model import limits
-from tpuplan.reading.job_sizes import Size, size_of_chips, size_of_shape
+from tpuplan.reading.job_sizes import JobSize, size_of_chips, size_of_shape
 from tpuplan.reading.sheet import Row, Sheet
 from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
@@ -62,7 +62,7 @@ class JobSheet(Sheet):
         self.used_nodes = self._has_short_clock = False
         self.dates: dict[str, DateColumn | None] = {}
         self._length = lru_cache(maxsize=2**16)(self.length)
-        self._sizes: dict[tuple[str | None, ...], Size] = {}
+        self._sizes: dict[tuple[str | None, ...], JobSize] = {}
 
     def needed(self) -> list[Sequence[str]]:
         return [["arrival"], ["duration", "end"], SIZES]
@@ -96,7 +96,7 @@ class JobSheet(Sheet):
             self.assumed[f"a time such as {quoted(text)} is hours and minutes"] = None
         return seconds
 
-    def size(self, row: Row) -> Size | None:
+    def size(self, row: Row) -> JobSize | None:
         """A trace has few sizes and many rows, so each size is worked out once."""
         if not (size := self._sizes.get(key := tuple(map(row.cells.get, self.sized_by)))):
             size = self.new_size(row)
@@ -104,12 +104,12 @@ class JobSheet(Sheet):
                 self._sizes[key] = size
         return size
 
-    def new_size(self, row: Row) -> Size | None:
+    def new_size(self, row: Row) -> JobSize | None:
         """From the first of its shape, chips and nodes that the row has."""
         name = next(filter(row.cells.get, self.size_fields), self.size_fields[0])
         return self.value(row, name, partial(self.size_from, name))
 
-    def size_from(self, name: str, text: str) -> Size:
+    def size_from(self, name: str, text: str) -> JobSize:
         if name == "shape":
             return size_of_shape(text)
         if name == "nodes":
@@ -118,7 +118,7 @@ class JobSheet(Sheet):
             self.assumed[f"a {word} is one chip"] = None
         return size_of_chips(self.amount(text))
 
-    def size_of_nodes(self, nodes: float) -> Size:
+    def size_of_nodes(self, nodes: float) -> JobSize:
         self.used_nodes = True
         self.assumed[f"a node is {counted(self.chips_per_node, 'chip')} (--chips-per-node)"] = None
         return size_of_chips(ceil(nodes) * self.chips_per_node)

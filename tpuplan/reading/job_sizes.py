@@ -15,7 +15,7 @@ from tpuplan.topology.wiring import Wiring, settle_wiring
 _MOST_CHIPS = limits.CUBES_A_POD * CUBE_CHIPS
 
 
-class Size(NamedTuple):
+class JobSize(NamedTuple):
     """With no shape, the job is skipped. Its `remarks` are counted, and read after the count."""
 
     shape: Shape | None
@@ -25,23 +25,23 @@ class Size(NamedTuple):
     is_from_count: bool = False
 
 
-def size_of_shape(text: str) -> Size:
+def size_of_shape(text: str) -> JobSize:
     written = parse_shape(text)
     if (wiring := wiring_of(written, None)) in (Wiring.BEST, Wiring.SYNTHESIZED):
         raise BadValue("bad-wiring", f"the simulation takes only standard tori; drop `{wiring}`")
-    return Size(written.shape, wiring, written.generation)
+    return JobSize(written.shape, wiring, written.generation)
 
 
 @lru_cache(maxsize=4096)
-def size_of_chips(chips: float) -> Size:
+def size_of_chips(chips: float) -> JobSize:
     """The smallest shape that holds them."""
     if not chips:
-        return Size(None, remarks=("with no chips",))
+        return JobSize(None, remarks=("with no chips",))
     if chips > _MOST_CHIPS:
-        return Size(None, remarks=(f"too large for any pod (over {_MOST_CHIPS:,} chips)",))
+        return JobSize(None, remarks=(f"too large for any pod (over {_MOST_CHIPS:,} chips)",))
     if chips > CUBE_CHIPS:
         shape = shape_of_chips(ceil(chips / CUBE_CHIPS) * CUBE_CHIPS)
     else:
         shape = shape_of_chips(1 << (ceil(chips) - 1).bit_length())
     remarks = ("rounded up",) * (shape.chips != chips)
-    return Size(shape, settle_wiring(shape, None), None, remarks, is_from_count=True)
+    return JobSize(shape, settle_wiring(shape, None), None, remarks, is_from_count=True)

@@ -44,7 +44,6 @@ class RepairReport:
     chips: int  # in those
     broken: int
     proved: bool  # that no other choice, within what was allowed, brings back more
-    salvage: None = None  # a released key: salvage is part of the repairs themselves
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class Trouble:
 
 
 @dataclass(frozen=True)
-class Wait:
+class WaitingRequest:
     entry: Unplaced
     reason_now: str | None  # only if the recorded one is out of date
     has_room: bool
@@ -53,7 +53,7 @@ class Wait:
 
 @dataclass(frozen=True)
 class LastChange:
-    entry: Entry | None  # without one, the causes are inferred from the circuits and the fleet
+    entry: Entry | None  # none if the history does not lead to this plan
     restarts: tuple[LoggedEvent, ...] = ()
     stops: tuple[LoggedEvent, ...] = ()
 
@@ -67,7 +67,7 @@ class Report:
     changes: tuple[SwitchChange, ...]
     problems: tuple[Problem, ...]  # why the plan no longer holds on this fleet
     troubles: dict[str, Trouble]  # by slice
-    waits: tuple[Wait, ...]
+    waits: tuple[WaitingRequest, ...]
     last_change: LastChange
     history: Log
     unread: tuple[Problem, ...]  # why the history or the state is left out

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tpuplan.model.job_orders import JobOrder
 from tpuplan.model.problem import Problem
 from tpuplan.model.request import Request
-from tpuplan.model.scenario import Policy
+from tpuplan.model.scenario import Setup
 
 # Where a chip-hour can go.
 FATES = (
@@ -67,7 +67,7 @@ class JobLog:
 @dataclass(frozen=True)
 class PolicyResult:
     name: str
-    policy: Policy
+    policy: Setup
     fates: dict[str, Estimate]  # shares that sum to 1
     counts: dict[str, Estimate]
     waits: tuple[Wait, ...]

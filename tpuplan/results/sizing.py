@@ -62,7 +62,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Amount:
+class CostRates:
     per_year: float
     per_chip_hour: float
     per_pflop_hour: float
@@ -75,9 +75,9 @@ class Purchase:
     cubes_to_buy: int | None
     pods_to_buy: int | None
     power_kw: float | None
-    energy_kwh: Amount | None
-    co2e_kg: Amount | None
-    cost: Amount | None
+    energy_kwh: CostRates | None
+    co2e_kg: CostRates | None
+    cost: CostRates | None
     wait_s: float | None = None  # for a trace, at the percentile
 
 

@@ -2,8 +2,7 @@
 
 import json
 import struct
-from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from base64 import b64decode
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -12,10 +11,10 @@ from tpuplan.topology.base import Topology
 from tpuplan.topology.synthesized import Shifts, Synthesized
 
 FILE = "catalogue.json"
-_ORDER = struct.Struct("<768H")
+ORDER = struct.Struct("<768H")
 
 
-class Entry(NamedTuple):
+class CatalogueEntry(NamedTuple):
     shifts: Shifts
     diameter: int
     mean_hops: float
@@ -27,29 +26,20 @@ class Entry(NamedTuple):
     @property
     def order(self) -> tuple[int, ...]:
         """Of one cube's channels, for the router."""
-        return _ORDER.unpack(b64decode(self.packed_order))
+        return ORDER.unpack(b64decode(self.packed_order))
 
 
-def entry_for(cubes: int) -> Entry:
+def entry_for(cubes: int) -> CatalogueEntry:
     return _entries()[cubes]
 
 
-def entry_of(topology: Topology) -> Entry | None:
+def entry_of(topology: Topology) -> CatalogueEntry | None:
     """None for a torus, and for shifts that are not the catalogue's."""
     entry = entry_for(topology.shape.cubes) if isinstance(topology, Synthesized) else None
     return entry if entry and entry.shifts == topology.offsets else None
 
 
-def packed(order: tuple[int, ...]) -> str:
-    return b64encode(_ORDER.pack(*order)).decode()
-
-
-def catalogue_text(entries: Mapping[int, Entry]) -> str:
-    lines = (f'"{cubes}": {json.dumps(entries[cubes]._asdict())}' for cubes in sorted(entries))
-    return "{\n" + ",\n".join(lines) + "\n}\n"
-
-
 @cache
-def _entries() -> dict[int, Entry]:
+def _entries() -> dict[int, CatalogueEntry]:
     data = json.loads(files("tpuplan.topology").joinpath(FILE).read_bytes())
-    return {int(n): Entry(**e | {"shifts": Shifts(e["shifts"])}) for n, e in data.items()}
+    return {int(n): CatalogueEntry(**e | {"shifts": Shifts(e["shifts"])}) for n, e in data.items()}

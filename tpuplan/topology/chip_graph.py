@@ -12,7 +12,7 @@ from tpuplan.topology.cube import CUBE_CHIPS, EDGE, SWITCHES, face_chip, switch_
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+Booleans = NDArray[np.bool_]
 LostCircuit = tuple[int, str]  # a cube's place in the slice, and the switch of its + fibre
 
 
@@ -63,7 +63,7 @@ class ChipGraph:
         return ahead[:, self.cube, self.inside[0], self.inside[1], self.inside[2]]
 
     @cached_property
-    def present(self) -> Flags:
+    def present(self) -> Booleans:
         """For each axis, whether each chip's link in the + direction exists."""
         present = self.ahead >= 0
         for cube, switch in self.lost:

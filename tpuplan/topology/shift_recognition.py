@@ -9,11 +9,11 @@ from tpuplan.topology.cube import AXES, CUBE_CHIPS, SWITCHES
 from tpuplan.topology.shape import shapes_of
 from tpuplan.topology.synthesized import CUBES, Shifts, Synthesized
 
-Step = Mapping[str, str]  # the cube that each cube's + fibre meets
+NextCubes = Mapping[str, str]  # the cube that each cube's + fibre meets
 
 
 def recognise_shifts(
-    cubes: Sequence[str], following: Mapping[str, Step]
+    cubes: Sequence[str], following: Mapping[str, NextCubes]
 ) -> tuple[Synthesized, tuple[str, ...]] | None:
     """Circuits may be missing. The catalogue's order of the cubes is taken, if they have it."""
     count = len(cubes)
@@ -38,9 +38,9 @@ def recognise_shifts(
     return Synthesized(shape, Shifts(shifts.get(switch, 0) for switch in SWITCHES)), tuple(ring)
 
 
-def _longest_ring(cubes: Sequence[str], steps: Sequence[Step]) -> list[str]:
+def _longest_ring(cubes: Sequence[str], steps: Sequence[NextCubes]) -> list[str]:
     """Among shifts, some power of each next step lengthens the ring as far as that step can."""
-    best: Step = {cube: cube for cube in cubes}
+    best: NextCubes = {cube: cube for cube in cubes}
     for step in steps:
         trials = [best]
         for _ in range(len(cubes) if len(_ring(cubes[0], best)) < len(cubes) else 0):
@@ -49,7 +49,7 @@ def _longest_ring(cubes: Sequence[str], steps: Sequence[Step]) -> list[str]:
     return _ring(cubes[0], best)
 
 
-def _ring(first: str, step: Step) -> list[str]:
+def _ring(first: str, step: NextCubes) -> list[str]:
     ring = [first]
     while step[ring[-1]] != first:
         ring.append(step[ring[-1]])

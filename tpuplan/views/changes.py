@@ -50,9 +50,9 @@ def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True
     stops = {s.name: s.cause + "; start it again" * (s.name in runs) for s in allocation.stops}
     broken = {note.slice: note.message for note in notes if note.code == "broken"}
     changed = [
-        f"{happening} {listed(names, most or len(names))}"
-        for happening in _ARRIVALS
-        if (names := [event.slice for event in allocation.events if event.event is happening])
+        f"{kind} {listed(names, most or len(names))}"
+        for kind in _ARRIVALS
+        if (names := [event.slice for event in allocation.events if event.event is kind])
     ]
     changed += [
         f"{owned(event.slice, event.owner)} is {event.event}: {event.cause}"

@@ -6,14 +6,14 @@ from tpuplan.results.simulation import PolicyResult, Simulation
 from tpuplan.views.intervals import interval, is_too_wide
 from tpuplan.views.simulation import heading
 from tpuplan.views.simulation_data import simulation_data
-from tpuplan.views.sweep import WIRINGS, Column, Row, Sweep
+from tpuplan.views.sweep import WIRINGS, Column, Sweep, SweepLine
 
 
 def simulation_sweep(
     settings: Sequence[Mapping[str, str]], simulations: Sequence[Simulation]
 ) -> Sweep:
     rows = [
-        Row(values, _figures(simulation), simulation.assumptions, simulation_data(simulation))
+        SweepLine(values, _figures(simulation), simulation.assumptions, simulation_data(simulation))
         for values, simulation in zip(settings, simulations, strict=True)
     ]
     columns = [Column(f"{key}_goodput", "goodput", name, "share") for key, name in WIRINGS.items()]

@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Group
 
 from tpuplan.model import limits
-from tpuplan.results.sizing import Amount, Basis, Layout, Purchase, Sizing, SizingRow
+from tpuplan.results.sizing import Basis, CostRates, Layout, Purchase, Sizing, SizingRow
 from tpuplan.text.units import chance_text, duration_text, given_share_text, sampled_texts
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
@@ -139,7 +139,7 @@ def _hardware(row: SizingRow, bought: Purchase | None, is_ocs: bool) -> list[Cel
     return [asked, bought.layout.cubes, bound, bought.spare_cubes, bought.layout.pods, *to_buy]
 
 
-def _text(amount: Amount | None, measure: str, scale: float = 1) -> str:
+def _text(amount: CostRates | None, measure: str, scale: float = 1) -> str:
     if amount is None:
         return "-"
     value = getattr(amount, measure) / scale

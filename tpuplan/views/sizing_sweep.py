@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from tpuplan.results.sizing import Purchase, Sizing, SizingRow
 from tpuplan.views.sizing import sizing_data
-from tpuplan.views.sweep import WIRINGS, Column, Row, Sweep
+from tpuplan.views.sweep import WIRINGS, Column, Sweep, SweepLine
 
 
 def sizing_sweep(settings: Sequence[Mapping[str, str]], results: Sequence[Sizing]) -> Sweep:
     rows = [
-        Row(values, _figures(result, result.rows[-1].year), result.assumptions, sizing_data(result))
+        SweepLine(
+            values, _figures(result, result.rows[-1].year), result.assumptions, sizing_data(result)
+        )
         for values, result in zip(settings, results, strict=True)
     ]
     is_growing = any(result.rows[-1].year > 1 for result in results)
@@ -18,11 +20,11 @@ def sizing_sweep(settings: Sequence[Mapping[str, str]], results: Sequence[Sizing
 
 def years_sweep(result: Sizing) -> Sweep:
     years = range(1, result.rows[-1].year + 1)
-    rows = [Row({"year": str(year)}, _figures(result, year)) for year in years]
+    rows = [SweepLine({"year": str(year)}, _figures(result, year)) for year in years]
     return _sweep("The hardware that is needed", rows)
 
 
-def _sweep(title: str, rows: Sequence[Row]) -> Sweep:
+def _sweep(title: str, rows: Sequence[SweepLine]) -> Sweep:
     columns = [
         Column(f"{key}_{figure}", quantity, name)
         for figure, quantity in (("cubes", "cubes"), ("pods", "pods"), ("cost", "cost a year"))

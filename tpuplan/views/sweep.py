@@ -30,7 +30,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Row:
+class SweepLine:
     values: Mapping[str, str]  # of the swept options
     figures: Mapping[str, object]  # all go to the sheet and the JSON; None is unknown
     assumptions: Sequence[str] = ()
@@ -45,7 +45,7 @@ class Row:
 class Sweep:
     title: str
     columns: Sequence[Column]
-    rows: Sequence[Row]
+    rows: Sequence[SweepLine]
     notes: Sequence[str] = ()
 
     @property
@@ -102,6 +102,6 @@ def sweep_view(sweep: Sweep) -> Group:
     )
 
 
-def _cell(row: Row, column: Column) -> str:
+def _cell(row: SweepLine, column: Column) -> str:
     value = row.number(column.key)
     return "-" if value is None else _TEXTS[column.unit](value)

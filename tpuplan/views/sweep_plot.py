@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from tpuplan.text.units import DAY, HOUR, MINUTE
 from tpuplan.text.words import printable, setting_text
 from tpuplan.views.plots import COLOURS, STYLE, saved, titled_figure
-from tpuplan.views.sweep import Column, Row, Sweep
+from tpuplan.views.sweep import Column, Sweep, SweepLine
 
 _DASHES: tuple[Any, ...] = (("-", "o"), ("--", "s"), (":", "^"), ("-.", "D"))
 _MOST_TICKS = 12
@@ -24,7 +24,7 @@ _MOST_LINES = len(COLOURS)
 def sweep_plot(sweep: Sweep, kind: str) -> bytes:
     values = {o: list(dict.fromkeys(row.values[o] for row in sweep.rows)) for o in sweep.options}
     along = max(values, key=lambda option: len(values[option]))
-    lines: defaultdict[str, list[Row]] = defaultdict(list)
+    lines: defaultdict[str, list[SweepLine]] = defaultdict(list)
     for row in sweep.rows:
         lines[setting_text({o: v for o, v in row.values.items() if o != along})].append(row)
     shown = dict(list(lines.items())[:_MOST_LINES])
@@ -63,7 +63,10 @@ def sweep_plot(sweep: Sweep, kind: str) -> bytes:
 
 
 def _draw(
-    panel: Axes, columns: list[Column], lines: list[list[Row]], styles: dict[str, tuple[str, str]]
+    panel: Axes,
+    columns: list[Column],
+    lines: list[list[SweepLine]],
+    styles: dict[str, tuple[str, str]],
 ) -> None:
     quantity, scale = columns[0].quantity, 1
     label = quantity if quantity[1:2].isdigit() else quantity[:1].upper() + quantity[1:]
@@ -73,7 +76,7 @@ def _draw(
         scale, name = next((unit for unit in units if most >= 2 * unit[0]), (1, "seconds"))
         label += f", in {name}"
 
-    def heights(rows: list[Row], key: str) -> list[float]:
+    def heights(rows: list[SweepLine], key: str) -> list[float]:
         return [nan if (value := row.number(key)) is None else value / scale for row in rows]
 
     for index, rows in enumerate(lines):

@@ -13,13 +13,13 @@ _NEGLIGIBLE = 1e-100
 
 
 @dataclass(frozen=True)
-class Count:
+class Distribution:
     """A random whole number: the chance of `least`, of the next, and so on."""
 
     least: int
     chances: NDArray[np.float64]
 
-    def __add__(self, other: "Count") -> "Count":
+    def __add__(self, other: "Distribution") -> "Distribution":
         return _trimmed(self.least + other.least, np.convolve(self.chances, other.chances))
 
     @property
@@ -30,12 +30,12 @@ class Count:
     def mean(self) -> float:
         return float(self.values @ self.chances)
 
-    def scaled(self, times: int = 1, per: int = 1) -> "Count":
+    def scaled(self, times: int = 1, per: int = 1) -> "Distribution":
         """The count times `times`, in whole groups of `per`."""
         values = self.values * times // per
         return _trimmed(int(values[0]), np.bincount(values - values[0], self.chances))
 
-    def only_with(self, chance: float) -> "Count":
+    def only_with(self, chance: float) -> "Distribution":
         """This count with that chance, and otherwise zero."""
         chances = np.concatenate([np.zeros(self.least), self.chances * chance])
         chances[0] += 1 - chance
@@ -53,17 +53,17 @@ class Count:
         return self.least + int(np.searchsorted(short, (1 - confidence) * (1 + 1e-9), side="right"))
 
 
-ZERO = Count(0, np.ones(1))
+ZERO = Distribution(0, np.ones(1))
 
 
-def total(counts: Iterable[Count]) -> Count:
-    return reduce(Count.__add__, counts, ZERO)
+def total(counts: Iterable[Distribution]) -> Distribution:
+    return reduce(Distribution.__add__, counts, ZERO)
 
 
 @lru_cache(maxsize=4096)
-def binomial(trials: int, chance: float) -> Count:
+def binomial(trials: int, chance: float) -> Distribution:
     if not trials or chance <= 0 or chance >= 1:
-        return Count(trials if chance >= 1 else 0, np.ones(1))
+        return Distribution(trials if chance >= 1 else 0, np.ones(1))
     steps = np.arange(1, trials + 1)
     ratios = np.log((trials + 1 - steps) / steps) + log(chance) - log1p(-chance)
     logs = np.concatenate([[0], np.cumsum(ratios)])
@@ -84,6 +84,6 @@ def fewest(is_enough: Callable[[int], bool], least: int, most: int) -> int | Non
     return high
 
 
-def _trimmed(least: int, chances: NDArray[np.floating] | NDArray[np.int64]) -> Count:
+def _trimmed(least: int, chances: NDArray[np.floating] | NDArray[np.int64]) -> Distribution:
     kept = np.flatnonzero(chances > _NEGLIGIBLE)
-    return Count(least + int(kept[0]), chances[kept[0] : kept[-1] + 1].astype(np.float64))
+    return Distribution(least + int(kept[0]), chances[kept[0] : kept[-1] + 1].astype(np.float64))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import comb, prod
 
-from tpuplan.capacity.availability.distribution import Count, binomial, total
+from tpuplan.capacity.availability.distribution import Distribution, binomial, total
 from tpuplan.model.fleet import Pod, State
 from tpuplan.model.reliability import CUBE_LINKS, Availability
 from tpuplan.model.tolerance import whole_cube_tolerance
@@ -68,7 +68,7 @@ def pod_chance(stock: Stock, parts: Availability, resilient: bool) -> float:
     return within_tolerance(len(SWITCHES), stock.switches_down, parts.switch, most)
 
 
-def usable_cubes(stock: Stock, parts: Availability, resilient: bool) -> Count:
+def usable_cubes(stock: Stock, parts: Availability, resilient: bool) -> Distribution:
     cubes = total(
         binomial(n, cube_chance(cube, parts, resilient))
         for cube, n in stock.tally.items()
@@ -79,7 +79,7 @@ def usable_cubes(stock: Stock, parts: Availability, resilient: bool) -> Count:
 
 def switched(
     stocks: Iterable[Stock], chips: int, parts: Availability, resilient: bool = True
-) -> Count:
+) -> Distribution:
     """With optical switches, any usable cubes of a pod form a slice."""
     if chips < CUBE_CHIPS:
         return _blocks(stocks, chips, parts)
@@ -99,14 +99,14 @@ def fixed_blocks(
     return blocks
 
 
-def working(blocks: Counter[float], cubes: int, host: float) -> Count:
+def working(blocks: Counter[float], cubes: int, host: float) -> Distribution:
     hosts_up = host ** (CUBE_HOSTS * cubes)
     return total(binomial(count, links_up * hosts_up) for links_up, count in blocks.items())
 
 
 def static(
     stocks: Iterable[Stock], chips: int, parts: Availability, resilient: bool = True
-) -> Count:
+) -> Distribution:
     """With static wiring, a slice needs all of one fixed block. There is no switch to fail."""
     if chips < CUBE_CHIPS:
         return _blocks(stocks, chips, parts)
@@ -114,7 +114,7 @@ def static(
     return working(fixed_blocks(stocks, cubes, parts, resilient), cubes, parts.host)
 
 
-def _blocks(stocks: Iterable[Stock], chips: int, parts: Availability) -> Count:
+def _blocks(stocks: Iterable[Stock], chips: int, parts: Availability) -> Distribution:
     """Sub-cube slices. The smallest share a host, and so stand or fall together."""
     span = max(chips, HOST_CHIPS)
     spans: Counter[int] = Counter()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tpuplan.capacity.availability import slice_counts
-from tpuplan.capacity.availability.distribution import Count, fewest
+from tpuplan.capacity.availability.distribution import Distribution, fewest
 from tpuplan.capacity.availability.slice_counts import Stock, new_pod
 from tpuplan.model.reliability import Availability
 from tpuplan.results.goodput import GoodputRow, Yield
@@ -17,7 +17,7 @@ def goodput_row(
 ) -> GoodputRow:
     in_service = CUBE_CHIPS * sum(stock.installed for stock in stocks)
 
-    def yield_of(count: Count) -> Yield:
+    def yield_of(count: Distribution) -> Yield:
         slices, share = count.surely(confidence), chips / in_service
         return Yield(slices * chips / in_service, count.mean * share, slices, count.at_least(1))
 

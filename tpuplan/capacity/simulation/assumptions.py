@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from tpuplan.capacity.simulation.engine import QUEUE_LIMIT_A_POD
 from tpuplan.capacity.simulation.faults import trace_availability
 from tpuplan.model.reliability import PARTS_A_CUBE, Lifetime
-from tpuplan.model.scenario import FullQueue, Mix, Policy, Queue, Scenario
+from tpuplan.model.scenario import FullQueue, Mix, Queue, Scenario, Setup
 from tpuplan.text.units import duration_text, given_share_text
 from tpuplan.text.words import counted, listed
 
 
-def assumptions_of(scenario: Scenario, policy: Policy, repaired: bool) -> tuple[str, ...]:
+def assumptions_of(scenario: Scenario, policy: Setup, repaired: bool) -> tuple[str, ...]:
     return (*_demand(scenario, policy), *_faults(scenario, repaired), *_costs(scenario))
 
 
-def _demand(scenario: Scenario, policy: Policy) -> Iterator[str]:
+def _demand(scenario: Scenario, policy: Setup) -> Iterator[str]:
     demand = scenario.demand
     if isinstance(demand, FullQueue):
         yield (

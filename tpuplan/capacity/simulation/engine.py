@@ -17,25 +17,25 @@ from tpuplan.capacity.simulation.scheduler import Scheduler
 from tpuplan.capacity.simulation.static import StaticMachine
 from tpuplan.model.job_orders import JobOrder
 from tpuplan.model.request import Request
-from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Policy, Scenario
+from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Scenario, Setup
 from tpuplan.results.simulation import JobLog
 
 # An overloaded fleet's queue would otherwise grow for ever.
 QUEUE_LIMIT_A_POD = 1000
 
 
-def simulate_once(scenario: Scenario, policy: Policy, seed: str, log_jobs: bool = False) -> Ledger:
-    return _Run(scenario, policy, seed, JobLog() if log_jobs else None).finish()
+def simulate_once(scenario: Scenario, policy: Setup, seed: str, log_jobs: bool = False) -> Ledger:
+    return _SimulationRun(scenario, policy, seed, JobLog() if log_jobs else None).finish()
 
 
-def _machine(scenario: Scenario, policy: Policy) -> Machine:
+def _machine(scenario: Scenario, policy: Setup) -> Machine:
     if policy.switched:
         return Machine(scenario.fleet, policy.spares)
     return StaticMachine(scenario.fleet, fixed_blocks=isinstance(scenario.demand, FullQueue))
 
 
-class _Run:
-    def __init__(self, scenario: Scenario, policy: Policy, seed: str, log: JobLog | None) -> None:
+class _SimulationRun:
+    def __init__(self, scenario: Scenario, policy: Setup, seed: str, log: JobLog | None) -> None:
         self.scenario, self.policy, self.log = scenario, policy, log
         self.machine, self.when_empty = _machine(scenario, policy), _machine(scenario, policy)
         self.scheduler = Scheduler(self.machine, policy, self._start, self._evict)

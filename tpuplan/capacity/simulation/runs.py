@@ -8,12 +8,12 @@ from typing import NamedTuple
 from tpuplan.capacity.simulation.engine import simulate_once
 from tpuplan.capacity.simulation.ledger import Ledger
 from tpuplan.model.progress import Progress, Workers
-from tpuplan.model.scenario import Policy, Scenario
+from tpuplan.model.scenario import Scenario, Setup
 
 
 class Series(NamedTuple):
     scenario: Scenario
-    policy: Policy
+    policy: Setup
     runs: int
     seed: int
     log_jobs: bool = False

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from math import inf
 
 from tpuplan.capacity.simulation.job import Job, JobKind, Places
-from tpuplan.capacity.simulation.line import Line
+from tpuplan.capacity.simulation.line import WaitingLine
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.reservation import Reservation
-from tpuplan.model.scenario import Policy, Queue
+from tpuplan.model.scenario import Queue, Setup
 from tpuplan.placement.policy import outranks
 
 BACKFILL_DEPTH = 50
@@ -17,17 +17,17 @@ class Scheduler:
     def __init__(
         self,
         machine: Machine,
-        policy: Policy,
+        policy: Setup,
         start: Callable[[Job, Places], None],
         evict: Callable[[Job], None],
     ) -> None:
         self.machine, self.policy = machine, policy
         self.start, self.evict = start, evict
-        self.queue = Line()
+        self.queue = WaitingLine()
         self.running: dict[Job, None] = {}
         self._is_easy = policy.queue is Queue.EASY
         self._may_pass = policy.queue is not Queue.FIFO
-        self._by_kind: dict[JobKind, Line] = {}  # so that EASY need not walk the whole queue
+        self._by_kind: dict[JobKind, WaitingLine] = {}  # so that EASY need not walk the whole queue
         self._reservation: Reservation | None = None
         self._evicted_in_vain: tuple[Job, int] | None = None
         self._settled_at = -1  # the machine's releases, when last nobody could start
@@ -39,7 +39,7 @@ class Scheduler:
             self._settled_at = -1  # in the first two cases, there is a new reservation to make
         if self._is_easy:
             if job.kind not in self._by_kind:
-                self._by_kind[job.kind] = Line()
+                self._by_kind[job.kind] = WaitingLine()
             self._by_kind[job.kind].add(job)
 
     def _might_pass(self, job: Job) -> bool:

@@ -16,7 +16,7 @@ from tpuplan.model.problem import refusal, refusing
 from tpuplan.model.progress import Progress, Workers
 from tpuplan.model.reliability import PARTS_A_CUBE
 from tpuplan.model.request import Request
-from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Policy, Queue, Scenario
+from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Queue, Scenario, Setup
 from tpuplan.model.shape_names import check_fits_a_pod, shape_of_chips
 from tpuplan.results.simulation import Simulation
 from tpuplan.text.units import DAY, duration_text
@@ -36,7 +36,7 @@ class Study:
     """A scenario under one policy, with switches and without."""
 
     scenario: Scenario
-    policy: Policy
+    policy: Setup
     runs: int = 4
     seed: int = 0
     variants: bool = False
@@ -96,7 +96,7 @@ def _series(study: Study) -> dict[str, Series]:
     }
 
 
-def _variants(policy: Policy, pods: int) -> dict[str, Policy]:
+def _variants(policy: Setup, pods: int) -> dict[str, Setup]:
     """Scripts read the first three by their places, so the second other queue comes last."""
     first, last = (q for q in (Queue.FIFO, Queue.BACKFILL, Queue.EASY) if q is not policy.queue)
     spares = () if any(policy.spares) else (2,) * pods

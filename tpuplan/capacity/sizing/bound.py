@@ -12,7 +12,7 @@ from tpuplan.model.reliability import Availability
 from tpuplan.topology.cube import CUBE_CHIPS, HOST_CHIPS
 
 
-class _Condition(NamedTuple):
+class _Requirement(NamedTuple):
     """So many cubes, or blocks of a cube, must be up. In one pod, all of these are also enough."""
 
     wanted: int
@@ -20,15 +20,15 @@ class _Condition(NamedTuple):
     up: float
 
 
-def _conditions(demand: Demand, parts: Availability) -> Iterator[_Condition]:
+def _conditions(demand: Demand, parts: Availability) -> Iterator[_Requirement]:
     strict = sum(alike.cubes * alike.slices for alike in demand.tori if alike.is_strict)
-    yield _Condition(demand.cubes_in_tori, 1, cube_chance((0, 0), parts, resilient=True))
-    yield _Condition(strict, 1, cube_chance((0, 0), parts, resilient=False))
+    yield _Requirement(demand.cubes_in_tori, 1, cube_chance((0, 0), parts, resilient=True))
+    yield _Requirement(strict, 1, cube_chance((0, 0), parts, resilient=False))
     for level, chips in enumerate(demand.meshes_from):
         if demand.meshes[level]:
             span = max(1 << level, HOST_CHIPS)
             blocks = -(-(demand.cubes_in_tori * CUBE_CHIPS + chips) // span)
-            yield _Condition(blocks, CUBE_CHIPS // span, parts.host ** (span // HOST_CHIPS))
+            yield _Requirement(blocks, CUBE_CHIPS // span, parts.host ** (span // HOST_CHIPS))
 
 
 def lower_bound(demand: Demand, parts: Availability, confidence: float) -> int:

@@ -10,7 +10,7 @@ from heapq import heapify, heapreplace
 from math import exp, log, prod
 
 from tpuplan.capacity.availability import slice_counts
-from tpuplan.capacity.availability.distribution import ZERO, Count, binomial, fewest
+from tpuplan.capacity.availability.distribution import ZERO, Distribution, binomial, fewest
 from tpuplan.model import limits
 from tpuplan.model.reliability import Availability
 from tpuplan.results.sizing import Layout
@@ -83,7 +83,7 @@ class Dedicated:
     def _pool(self, size: int, count: int, confidence: float) -> Layout | None:
         """Equal pods for slices of one size, any of which may run in any pod."""
 
-        def slices_in(cubes: int) -> Count:
+        def slices_in(cubes: int) -> Distribution:
             return binomial(cubes, self.cube_up).only_with(self.pod_up).scaled(per=size)
 
         def layout_with(cubes: int) -> Layout | None:

@@ -2,7 +2,7 @@
 
 from tpuplan.model.economics import Economics
 from tpuplan.model.generation import Generation
-from tpuplan.results.sizing import Amount, Layout, Purchase
+from tpuplan.results.sizing import CostRates, Layout, Purchase
 from tpuplan.topology.cube import CUBE_CHIPS
 
 HOURS_A_YEAR = 8760
@@ -29,9 +29,9 @@ def purchase(
 ) -> Purchase:
     """`chips` do useful work all year. `owned` is the cubes and pods that there already are."""
 
-    def amount(per_year: float) -> Amount:
+    def amount(per_year: float) -> CostRates:
         per_chip_hour = per_year / (chips * HOURS_A_YEAR)
-        return Amount(per_year, per_chip_hour, per_chip_hour / (chip.bf16_tflops / 1000))
+        return CostRates(per_year, per_chip_hour, per_chip_hour / (chip.bf16_tflops / 1000))
 
     bought = layout.cubes * CUBE_CHIPS
     power = energy = carbon = cost = None

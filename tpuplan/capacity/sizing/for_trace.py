@@ -25,7 +25,7 @@ from tpuplan.model.generation import Generation
 from tpuplan.model.problem import refusal
 from tpuplan.model.progress import Progress, Workers, silent
 from tpuplan.model.reliability import Lifetime
-from tpuplan.model.scenario import JobTrace, Policy, Queue, Scenario
+from tpuplan.model.scenario import JobTrace, Queue, Scenario, Setup
 from tpuplan.results.sizing import Basis, Layout, Purchase, Sizing, SizingRow
 from tpuplan.text.units import duration_text, given_share_text
 from tpuplan.text.words import counted, listed
@@ -70,7 +70,7 @@ def size_for_trace(
     least = max(-(-request.chips // CUBE_CHIPS) for request, _ in orders.tally())
     most = min(limits.CUBES, _GIVE_UP_AT * max(least, peak_cubes(orders)))
     widest = max(request.shape.cubes for request, _ in orders.tally())
-    search = _Search(service, chip, end + service.max_wait + 1, workers, widest)
+    search = _FleetSearch(service, chip, end + service.max_wait + 1, workers, widest)
 
     def bought(switched: bool, hint: Purchase | None = None) -> Purchase | None:
         progress(0 if switched else 0.5)
@@ -95,7 +95,7 @@ def _generation(trace: JobTrace, default: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Search:
+class _FleetSearch:
     service: Service
     chip: Generation
     horizon: float
@@ -133,7 +133,7 @@ class _Search:
         service, layout = self.service, Layout(pods, 1)
         fleet = fleet_of([(self.chip, layout)])
         scenario = Scenario(fleet, service.trace, self.horizon, service.lifetimes)
-        policy = checked(Study(scenario, Policy(switched, Queue.EASY), service.runs)).policy
+        policy = checked(Study(scenario, Setup(switched, Queue.EASY), service.runs)).policy
         series = Series(scenario, policy, service.runs, service.seed, log_jobs=True)
         ledgers = next(run_all([series], self.workers, silent))
         waits = [ledger.log.waits for ledger in ledgers if ledger.log]

@@ -1,7 +1,7 @@
 """The fleet that a demand needs, year by year."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from math import ceil
@@ -11,7 +11,6 @@ from tpuplan.capacity.sizing.bound import lower_bound
 from tpuplan.capacity.sizing.demand import demand_of
 from tpuplan.capacity.sizing.footprint import purchase
 from tpuplan.capacity.sizing.layouts import Sizer
-from tpuplan.capacity.sizing.sites import by_site
 from tpuplan.model import limits
 from tpuplan.model.economics import Economics
 from tpuplan.model.fleet import Fleet
@@ -23,6 +22,7 @@ from tpuplan.model.request import Request
 from tpuplan.model.shape_names import check_fits_a_pod
 from tpuplan.results.sizing import Layout, Purchase, Site, Sizing, SizingRow
 from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold
 
 
 def size_for_requests(
@@ -155,3 +155,19 @@ class _Buyer:
             bought({site: sizer.switched() for site, sizer in sizers.items()}, has_switches=True),
             bought({site: sizer.static() for site, sizer in sizers.items()}, has_switches=False),
         )
+
+
+def by_site(slices: Mapping[Request, int]) -> dict[Site, dict[Request, int]]:
+    """A slice that may stand anywhere joins the first site that suits it."""
+    sites: dict[Site, dict[Request, int]] = {}
+    for request in sorted(slices, key=lambda r: (r.zone is None, not r.reservation, -r.chips)):
+        site = next((site for site in sites if _suits(site, request)), Site())
+        here = sites.pop(site, {}) | {request: slices[request]}
+        zone = request.zone if site.zone is None else site.zone
+        sites[Site(zone, site.reservation or request.reservation)] = here
+    return sites
+
+
+def _suits(site: Site, request: Request) -> bool:
+    pairs = (site.zone, request.zone), (site.reservation, request.reservation)
+    return all(has is None or asks is None or fold(has) == fold(asks) for has, asks in pairs)

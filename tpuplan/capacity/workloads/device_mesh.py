@@ -16,7 +16,7 @@ _NOWHERE = (1, 1, 1, 1)
 
 
 @dataclass(frozen=True)
-class Layout:
+class MeshLayout:
     """Each role's part of each axis. Of roles that share an axis, the later has the neighbours."""
 
     extents: tuple[Extents, ...]  # in the order of ROLES
@@ -45,7 +45,7 @@ def device_grid(shape: Shape, chip: Generation) -> Extents:
 
 
 @lru_cache(maxsize=4096)
-def layout_of(mesh: tuple[int, ...], shape: Shape, chip: Generation) -> Layout:
+def layout_of(mesh: tuple[int, ...], shape: Shape, chip: Generation) -> MeshLayout:
     grid = device_grid(shape, chip)
     if chip.name == "tpu7x" and 4 <= shape.chips <= 16:
         return _along_a_ring(mesh, grid, snakes=(0,))
@@ -54,7 +54,7 @@ def layout_of(mesh: tuple[int, ...], shape: Shape, chip: Generation) -> Layout:
     return _on_whole_axes(mesh, grid) or _on_parts_of_axes(mesh, grid)
 
 
-def _on_whole_axes(mesh: tuple[int, ...], grid: Extents) -> Layout | None:
+def _on_whole_axes(mesh: tuple[int, ...], grid: Extents) -> MeshLayout | None:
     """From the last role to the first, each takes as many of the free axes as make its size."""
     free = [axis for axis, length in enumerate(grid) if length > 1]
     extents: list[Extents] = []
@@ -65,10 +65,10 @@ def _on_whole_axes(mesh: tuple[int, ...], grid: Extents) -> Layout | None:
             return None
         free = [axis for axis in free if axis not in taken]
         extents.insert(0, tuple(n if axis in taken else 1 for axis, n in enumerate(grid)))
-    return Layout(tuple(extents))
+    return MeshLayout(tuple(extents))
 
 
-def _on_parts_of_axes(mesh: tuple[int, ...], grid: Extents) -> Layout:
+def _on_parts_of_axes(mesh: tuple[int, ...], grid: Extents) -> MeshLayout:
     left = grid
     extents: list[Extents] = []
 
@@ -80,7 +80,7 @@ def _on_parts_of_axes(mesh: tuple[int, ...], grid: Extents) -> Layout:
     for ways in reversed(mesh):
         extents.insert(0, max(_factorings(ways, left), key=merit))
         left = tuple(length // part for length, part in zip(left, extents[0], strict=True))
-    return Layout(tuple(extents), splits_axes=True)
+    return MeshLayout(tuple(extents), splits_axes=True)
 
 
 def _factorings(ways: int, lengths: Extents) -> Iterator[Extents]:
@@ -92,7 +92,7 @@ def _factorings(ways: int, lengths: Extents) -> Iterator[Extents]:
         yield from ((part, *rest) for rest in _factorings(ways // part, lengths[1:]))
 
 
-def _along_a_ring(mesh: tuple[int, ...], grid: Extents, snakes: tuple[int, ...]) -> Layout:
+def _along_a_ring(mesh: tuple[int, ...], grid: Extents, snakes: tuple[int, ...]) -> MeshLayout:
     """On a few small slices JAX cuts up a ring of the devices, with a chip's own side by side."""
     left = list(grid)
     extents: list[Extents] = []
@@ -102,7 +102,7 @@ def _along_a_ring(mesh: tuple[int, ...], grid: Extents, snakes: tuple[int, ...])
             own[axis] = gcd(ways // prod(own), left[axis])
             left[axis] //= own[axis]
         extents.insert(0, tuple(own))
-    return Layout(tuple(extents), snakes=snakes)
+    return MeshLayout(tuple(extents), snakes=snakes)
 
 
 @lru_cache(maxsize=1024)

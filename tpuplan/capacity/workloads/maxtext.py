@@ -1,6 +1,6 @@
 """The MaxText settings that run a split."""
 
-from tpuplan.capacity.workloads.device_mesh import Layout
+from tpuplan.capacity.workloads.device_mesh import MeshLayout
 from tpuplan.capacity.workloads.schedule import Schedule
 from tpuplan.model.split import ROLES, Split
 from tpuplan.model.workload import Transformer
@@ -17,7 +17,7 @@ _RING: Flags = {
 
 
 def flags_of(
-    model: Transformer, split: Split, layout: Layout, schedule: Schedule, devices: int
+    model: Transformer, split: Split, layout: MeshLayout, schedule: Schedule, devices: int
 ) -> Flags:
     ways = split._asdict()
     roles = [*_ALWAYS, *(role for role in ROLES if role not in _ALWAYS and ways[role] > 1)]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from tpuplan.capacity.workloads import recommender
-from tpuplan.capacity.workloads.offers import offer_of
 from tpuplan.capacity.workloads.split_search import SplitSearch, too_large
 from tpuplan.model.generation import Generation
 from tpuplan.model.progress import Progress
@@ -12,7 +11,8 @@ from tpuplan.model.workload import Recommender, Transformer, Workload
 from tpuplan.network.analysis import network_of
 from tpuplan.network.topology_search import topology_of
 from tpuplan.results.network import Network
-from tpuplan.results.ranking import Candidate, Ranking
+from tpuplan.results.ranking import Candidate, Offer, Ranking
+from tpuplan.topology.base import Topology
 from tpuplan.topology.factory import standard_topology, standard_wirings
 from tpuplan.topology.shape import Shape, shapes_of
 from tpuplan.topology.wiring import Wiring, settle_wiring
@@ -73,3 +73,23 @@ def _order(candidate: Candidate) -> tuple[object, ...]:
     if step:  # of equal steps, the wiring that needs the least routing support
         return 0, float(f"{step.total:.12g}"), list(Wiring).index(network.wiring), network.mean_hops
     return 1, network.all_to_all.link_load, network.mean_hops, list(Wiring).index(network.wiring)
+
+
+_LONGEST_AXIS = 256
+_HOST_CHIPS = 4
+
+
+def offer_of(topology: Topology, chip: Generation) -> Offer:
+    shape, most = topology.shape, chip.most_cubes_offered
+    if most and shape.cubes > most:
+        return Offer(False, f"it has over {most} cubes, the most for {chip.name}")
+    if max(shape) > _LONGEST_AXIS:
+        return Offer(False, f"an axis is longer than {_LONGEST_AXIS} chips")
+    is_lone_tpu7x = shape.chips == 1 and chip.name == "tpu7x"
+    if shape.chips < _HOST_CHIPS and not is_lone_tpu7x:
+        return Offer(False, "it is only a part of a host")
+    if topology.needs_routing_support:
+        return Offer(False, "the wiring needs routing support")
+    if not topology.is_plain and not chip.twist_offered:
+        return Offer(chip.twist_offered, f"no twist is documented for {chip.name}")
+    return Offer()

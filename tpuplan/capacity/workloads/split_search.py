@@ -5,7 +5,13 @@ from functools import cached_property
 from itertools import product
 from math import gcd, prod
 
-from tpuplan.capacity.workloads.device_mesh import CORE, Layout, device_grid, divisors, layout_of
+from tpuplan.capacity.workloads.device_mesh import (
+    CORE,
+    MeshLayout,
+    device_grid,
+    divisors,
+    layout_of,
+)
 from tpuplan.capacity.workloads.schedule import Schedule, fitting_schedules, misfit, schedules
 from tpuplan.capacity.workloads.transformer import StepModel
 from tpuplan.model.generation import Generation
@@ -14,7 +20,7 @@ from tpuplan.model.workload import Transformer, Workload
 from tpuplan.results.network import Network
 from tpuplan.results.ranking import Step
 
-Outcome = tuple[Step | None, str | None]  # a step, or why there is none
+StepOrRefusal = tuple[Step | None, str | None]  # a step, or why there is none
 _NO_AXES = "it has no axes, so it takes only expert parallelism over all its chips"
 
 
@@ -26,7 +32,7 @@ class SplitSearch:
         self.devices = chips * chip.devices_per_chip
         self._schedules: dict[Split, list[Schedule]] = {}  # the same on every network
 
-    def best(self, network: Network) -> Outcome:
+    def best(self, network: Network) -> StepOrRefusal:
         """Roles get whole axes. Parts of axes are slower to search, so they are a last resort."""
         if not network.topology.has_axes:
             return self._best_without_axes(network)
@@ -40,7 +46,7 @@ class SplitSearch:
             return step, None
         return None, self._refusal
 
-    def score(self, network: Network, split: Split) -> Outcome:
+    def score(self, network: Network, split: Split) -> StepOrRefusal:
         if reason := misfit(self.model, split):
             return None, reason
         if not network.topology.has_axes and split.expert % network.shape.chips:
@@ -48,7 +54,7 @@ class SplitSearch:
         step = self._fastest(network, [split])
         return (step, None) if step else (None, self._too_large([split]))
 
-    def _best_without_axes(self, network: Network) -> Outcome:
+    def _best_without_axes(self, network: Network) -> StepOrRefusal:
         chips, experts = network.shape.chips, self.model.experts
         if not experts or experts.count % chips:
             return None, f"{_NO_AXES}, which needs a multiple of {chips:,} experts"
@@ -72,11 +78,11 @@ class SplitSearch:
         _, steps, schedule = min(timed, key=lambda entry: entry[0])
         return steps.step(schedule)
 
-    def _layout(self, network: Network, split: Split) -> Layout:
+    def _layout(self, network: Network, split: Split) -> MeshLayout:
         if network.topology.has_axes:
             return layout_of(split.mesh, network.shape, self.chip)
         extents = [(1,) * CORE + (ways,) for ways in split.mesh[:-1]]
-        return Layout((*extents, (*network.shape, split.expert // network.shape.chips)))
+        return MeshLayout((*extents, (*network.shape, split.expert // network.shape.chips)))
 
     def _fitting(self, split: Split) -> list[Schedule]:
         if split not in self._schedules:

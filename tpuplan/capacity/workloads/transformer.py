@@ -3,7 +3,7 @@
 from math import prod
 
 from tpuplan.capacity.workloads.collectives import Group, group_of
-from tpuplan.capacity.workloads.device_mesh import CORE, Layout
+from tpuplan.capacity.workloads.device_mesh import CORE, MeshLayout
 from tpuplan.capacity.workloads.maxtext import flags_of
 from tpuplan.capacity.workloads.schedule import BF16, Schedule, activation_bytes, kv_bytes
 from tpuplan.model.generation import Generation
@@ -23,7 +23,7 @@ class StepModel:
         chip: Generation,
         network: Network,
         split: Split,
-        layout: Layout,
+        layout: MeshLayout,
     ) -> None:
         self.workload, self.model, self.chip = workload, model, chip
         self.network, self.split, self.layout = network, split, layout

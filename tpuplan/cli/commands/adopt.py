@@ -6,14 +6,15 @@ import click
 from tpuplan.api.adopt import adopt, pinned_data
 from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.views.adoption import adoption_view
 
 
 @click.command("adopt")
 @click.argument("fleet", type=PATH)
 @click.argument("live", type=PATH, required=False, metavar="[LIVE_DIR]")
-@click.option("--out", type=PATH, metavar="REQUESTS", help="Write a new file.  [default: print it]")
+@option("--out REQUESTS", "Write a new file.  [default: print it]", PATH)
 @framed()
 def command(fleet: Path, live: Path | None, out: Path | None, form: str) -> None:
     """Write requests for the slices that the switches already hold.

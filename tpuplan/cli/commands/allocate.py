@@ -8,7 +8,8 @@ from tpuplan.api import settings
 from tpuplan.api.plans import PlanStore
 from tpuplan.api.replan import Inputs, allocate_in
 from tpuplan.cli import options, output, planning
-from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.cli.exit_codes import Exit, framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.model.options import Options
 
 
@@ -16,17 +17,14 @@ from tpuplan.model.options import Options
 @click.argument("fleet", type=PATH)
 @click.argument("requests", type=PATH, nargs=-1)
 @planning.plan_options
-@click.option(
+@option(
     "--check",
-    is_flag=True,
-    help="Write nothing; exit 1 if the plan would change, or a slice differs from its request.",
+    "Write nothing; exit 1 if the plan would change, or a slice differs from its request.",
 )
-@click.option(
-    "--fail", multiple=True, metavar="ADDRESS", help="What if this part dies? Implies --dry-run."
-)
+@option("--fail ADDRESS...", "What if this part dies? Implies --dry-run.")
 @planning.placing_options
 @options.estimate_option
-@planning.all_option
+@options.all_option("slice")
 @framed()
 def command(
     fleet: Path,

@@ -4,31 +4,20 @@ import click
 
 from tpuplan.api.analyze import analyze, analyze_planned
 from tpuplan.cli import options, output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option, whole
 from tpuplan.views.network import analysis_data, analysis_view
 
 
 @click.command("analyze")
 @click.argument("shape", required=False)
-@click.option("--wiring", metavar="W", help="regular (the default), twisted, best or synthesized.")
-@click.option("--generation", metavar="G", help="v4 (the default), v5p or tpu7x.")
-@click.option(
-    "--fail",
-    multiple=True,
-    metavar="PART",
-    help="Take down a switch or link, such as x00 or c1/x00+.",
-)
-@click.option("--routed", is_flag=True, help="Make routing tables, and give their load and rate.")
-@click.option(
-    "--vcs",
-    type=click.IntRange(1, 8),
-    metavar="N",
-    help="Route on so many virtual channels.  [default: 2]",
-)
-@click.option(
-    "--plan", type=PATH, metavar="DIR", help="With --slice: the plan folder.  [default: plan]"
-)
-@click.option("--slice", "name", metavar="NAME", help="A planned slice, with its missing links.")
+@option("--wiring W", "regular (the default), twisted, best or synthesized.")
+@option("--generation G", "v4 (the default), v5p or tpu7x.")
+@option("--fail PART...", "Take down a switch or link, such as x00 or c1/x00+.")
+@option("--routed", "Make routing tables, and give their load and rate.")
+@option("--vcs N", "Route on so many virtual channels.  [default: 2]", whole(1, 8))
+@option("--plan DIR", "With --slice: the plan folder.  [default: plan]", PATH)
+@option("--slice NAME", "A planned slice, with its missing links.", key="name")
 @framed()
 def command(
     shape: str | None,

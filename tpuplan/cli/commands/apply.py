@@ -6,8 +6,9 @@ import click
 
 from tpuplan.api.apply import apply
 from tpuplan.api.load import load_fleet
-from tpuplan.cli import applying, output
-from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.cli import applying, options, output
+from tpuplan.cli.exit_codes import Exit, framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.results.applied import Applied
 from tpuplan.views.applied import applied_data, outcome_view
@@ -16,11 +17,11 @@ from tpuplan.views.applied import applied_data, outcome_view
 @click.command("apply")
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
-@click.option("--dry-run", is_flag=True, help="Read, and show the difference. Change nothing.")
+@option("--dry-run", "Read, and show the difference. Change nothing.")
 @applying.applying_options
-@click.option("--force", is_flag=True, help="With --take-over: cut a protected slice too.")
-@click.option("-m", "--message", default="", metavar="TEXT", help="Why, for the history.")
-@click.option("--all", "everything", is_flag=True, help="List every slice, however many there are.")
+@option("--force", "With --take-over: cut a protected slice too.")
+@options.message_option
+@options.all_option("slice")
 @framed()
 def command(fleet: Path, folder: Path, everything: bool, form: str, **given: Any) -> Exit:
     """Bring the live switches, or GKE clusters, to the plan folder PLAN (default: plan).

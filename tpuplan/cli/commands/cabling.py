@@ -4,7 +4,8 @@ import click
 
 from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.fabric.cabling import fibres
 from tpuplan.text.words import listed
 from tpuplan.views.sheets import csv_rows
@@ -14,7 +15,7 @@ _COLUMNS = ("pod", "cube", "face", "position", "switch", "port", "patched")
 
 @click.command("cabling")
 @click.argument("fleet", type=PATH)
-@click.option("--out", type=PATH, metavar="FILE", help="Write the CSV here.  [default: print it]")
+@option("--out FILE", "Write the CSV here.  [default: print it]", PATH)
 @framed("csv")
 def command(fleet: Path, out: Path | None, form: str) -> None:
     """List every fibre for the installers, as CSV: cube, face, position, switch and port.

@@ -5,8 +5,9 @@ import click
 
 from tpuplan.api.drift import drift, mend_data
 from tpuplan.api.load import load_fleet
-from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.cli import options, output
+from tpuplan.cli.exit_codes import Exit, framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.views.drift import drift_data, drift_view
 
 _MOST_PROBLEMS = 10
@@ -16,10 +17,8 @@ _MOST_PROBLEMS = 10
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.argument("live", type=PATH, required=False, metavar="[LIVE_DIR]")
-@click.option("--save", type=PATH, metavar="DIR", help="Keep what was read, as a LIVE_DIR.")
-@click.option(
-    "--all", "everything", is_flag=True, help="List every finding, however many there are."
-)
+@option("--save DIR", "Keep what was read, as a LIVE_DIR.", PATH)
+@options.all_option("finding")
 @framed()
 def command(
     fleet: Path, folder: Path, live: Path | None, save: Path | None, everything: bool, form: str

@@ -9,7 +9,8 @@ from click.core import ParameterSource
 from tpuplan.api import settings
 from tpuplan.api.emulate import Incident, Lie, emulate, tell_emulator
 from tpuplan.cli import applying, output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, choice, option, whole
 from tpuplan.model.problem import refusal
 from tpuplan.text.words import counted
 
@@ -19,51 +20,32 @@ _OF_A_LIE = "lie", "reads"
 
 @click.command("emulate")
 @click.argument("fleet", type=PATH)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=0,
-    metavar="N",
-    help="The port to listen on.  [default: any free one]",
-)
-@click.option(
-    "--write-fleet", type=PATH, metavar="FILE", help="Write a copy of FLEET that points here."
-)
-@click.option(
+@option("--port N", "The port to listen on; 0 takes any free one.", whole(0, 65535), default=0)
+@option("--write-fleet FILE", "Write a copy of FLEET that points here.", PATH)
+@option(
     "--driver",
-    type=click.Choice(["sonic", "polatis"], case_sensitive=False),
-    help="For that copy. Both are served.  [default: the pod's own, or sonic]",
+    "For that copy. Both are served.  [default: the pod's own, or sonic]",
+    choice(["sonic", "polatis"]),
 )
-@click.option("--delay", default="0", metavar="T", help="The time that each call takes.")
-@click.option("--tune-time", default="0", metavar="T", help="The time until a circuit has light.")
-@click.option("--dead", multiple=True, metavar="SWITCH", help="This switch never answers.")
-@click.option(
-    "--never-tunes", multiple=True, metavar="LINK", help="No circuit on this link or port lights."
+@option("--delay T", "The time that each call takes.", default="0")
+@option("--tune-time T", "The time until a circuit has light.", default="0")
+@option("--dead SWITCH...", "This switch never answers.")
+@option("--never-tunes LINK...", "No circuit on this link or port lights.")
+@option(
+    "--ghosts SWITCH...",
+    "On this SONiC switch, a deleted circuit stays until it is added and deleted again.",
 )
-@click.option(
-    "--ghosts",
-    multiple=True,
-    metavar="SWITCH",
-    help="On this SONiC switch, a deleted circuit stays until it is added and deleted again.",
-)
-@click.option("--fail", multiple=True, metavar="PART", help="From now on it does not answer.")
-@click.option("--mend", multiple=True, metavar="PART", help="It loses all its faults.")
-@click.option("--empty", multiple=True, metavar="PART", help="It reboots with no circuit.")
-@click.option(
-    "--falsify", multiple=True, metavar="PART", help="Its light stays, and its readings lie."
-)
-@click.option(
+@option("--fail PART...", "From now on it does not answer.")
+@option("--mend PART...", "It loses all its faults.")
+@option("--empty PART...", "It reboots with no circuit.")
+@option("--falsify PART...", "Its light stays, and its readings lie.")
+@option(
     "--lie",
-    type=click.Choice([lie.value for lie in Lie], case_sensitive=False),
+    "Its status reads empty, all its tables do, or it calls its circuits dark.",
+    choice([lie.value for lie in Lie]),
     default=Lie.NO_STATUS.value,
-    help="Its status reads empty (the default), all its tables do, or it calls its circuits dark.",
 )
-@click.option(
-    "--reads",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Lie only for the next N readings.  [default: until mended]",
-)
+@option("--reads N", "Lie only for the next N readings.  [default: until mended]", whole(1))
 @framed()
 def command(fleet: Path, form: str, **given: Any) -> None:
     """Serve the fleet's switches on this machine, to rehearse, until Ctrl-C.

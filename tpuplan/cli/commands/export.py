@@ -5,7 +5,8 @@ import click
 from tpuplan.api.export import export, export_routes
 from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, choice, option, whole
 from tpuplan.text.words import counted, listed
 from tpuplan.views.layout import paragraph
 
@@ -19,32 +20,15 @@ from tpuplan.views.layout import paragraph
 )
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write.")
-@click.option(
-    "--from",
-    "start",
-    type=PATH,
-    metavar="DIR",
-    help="A read-back or an older plan: what is really there now.",
-)
-@click.option(
-    "--slice",
-    "only",
-    multiple=True,
-    metavar="NAME",
-    help="Only this slice or gang (not sonic or polatis).",
-)
-@click.option(
+@option("--out DIR", "The folder to write.", PATH, required=True)
+@option("--from DIR", "A read-back or an older plan: what is really there now.", PATH, key="start")
+@option("--slice NAME...", "Only this slice or gang (not sonic or polatis).", key="only")
+@option(
     "--dialect",
-    type=click.Choice(["mgmt", "design"], case_sensitive=False),
-    help="SONiC's commands: as in sonic-mgmt, or the design document.  [default: mgmt]",
+    "SONiC's commands: as in sonic-mgmt, or the design document.  [default: mgmt]",
+    choice(["mgmt", "design"]),
 )
-@click.option(
-    "--vcs",
-    type=click.IntRange(1, 8),
-    metavar="N",
-    help="For routes: the virtual channels.  [default: 2]",
-)
+@option("--vcs N", "For routes: the virtual channels.  [default: 2]", whole(1, 8))
 @framed()
 def command(
     target: str,

@@ -4,48 +4,29 @@ from typing import Any
 import click
 
 from tpuplan.api.goodput import goodput_of
-from tpuplan.cli import estimates, options, output, traces
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli import estimates, options, output
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option, whole
 from tpuplan.views.goodput import goodput_data, goodput_records, goodput_view
 
 
 @click.command("goodput")
 @click.argument("fleet", type=PATH, required=False)
-@click.option(
-    "--generation",
-    metavar="G",
-    help="Of the one full pod (default v4), or of the FLEET's pods to count.",
-)
-@click.option(
-    "--slice-chips", type=int, multiple=True, metavar="N", help="A slice size. Repeat it for more."
-)
-@click.option(
-    "--host-availability",
-    multiple=True,
-    metavar="A",
-    help="The share of time that a host is up. Repeat it for more.",
-)
+@option("--generation G", "Of the one full pod (default v4), or of the FLEET's pods to count.")
+@option("--slice-chips N...", "A slice size. Repeat it for more.", int)
+@option("--host-availability A...", "The share of time that a host is up. Repeat it for more.")
 @options.optics_options
 @options.lifetime_options
 @estimates.confidence_option
-@click.option("--repaired", is_flag=True, help="Take today's failures as mended.")
-@click.option("--requests", type=PATH, metavar="FILE", help="Give the chance that these can run.")
-@click.option(
-    "--samples",
-    type=click.IntRange(1, 10**6),
-    metavar="N",
-    help="States to sample where no closed form exists.",
-)
+@option("--repaired", "Take today's failures as mended.")
+@option("--requests FILE", "Give the chance that these can run.", PATH)
+@option("--samples N", "States to sample where no closed form exists.", whole(1, 10**6))
 @estimates.seed_option
 @options.cost_options
-@click.option(
-    "--arrivals", type=PATH, metavar="FILE", help="A CSV of the dates on which cubes arrive."
-)
-@traces.column_option("--arrivals", "date, cubes, cube or pod")
+@option("--arrivals FILE", "A CSV of the dates on which cubes arrive.", PATH)
+@options.column_option("--arrivals", "date, cubes, cube or pod")
 @estimates.plot_option
-@click.option(
-    "--all", "everything", is_flag=True, help="List every request, however many there are."
-)
+@options.all_option("request")
 @framed("csv")
 def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> None:
     """Give exact goodput and availability, with optical switches beside static wiring.

@@ -5,8 +5,9 @@ import click
 from tpuplan.api.imports import import_csv, import_gcloud, import_kubernetes, import_slurm
 from tpuplan.api.settings import headings
 from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, framed
-from tpuplan.cli.traces import column_option
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, choice, option
+from tpuplan.cli.options import column_option
 from tpuplan.text.words import counted, listed
 
 _KINDS = ["kubernetes", "csv", "slurm", "gcloud"]
@@ -23,20 +24,17 @@ _FLAG_KINDS = {
 @click.command("import")
 @click.argument("kind", type=click.Choice(_KINDS, case_sensitive=False))
 @click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
-@click.option("--context", metavar="NAME", help="Read this cluster of your kubeconfig.")
-@click.option(
-    "--out", type=PATH, metavar="FLEET", help="Make or refresh this file.  [default: print it]"
+@option("--context NAME", "Read this cluster of your kubeconfig.")
+@option("--out FLEET", "Make or refresh this file.  [default: print it]", PATH)
+@option(
+    "--source NAME",
+    "Marks what this import writes.  [default: a sheet's file name, or else the kind]",
 )
-@click.option(
-    "--source",
-    metavar="NAME",
-    help="Marks what this import writes.  [default: a sheet's file name, or else the kind]",
-)
-@click.option("--pod", metavar="NAME", help="For a file that names no pod.")
-@click.option("--generation", metavar="G", help="For a file that gives no generation.")
-@click.option("--managed", type=click.Choice(["gke"]), help="For a CSV of pods that GKE programs.")
+@option("--pod NAME", "For a file that names no pod.")
+@option("--generation G", "For a file that gives no generation.")
+@option("--managed", "For a CSV of pods that GKE programs.", choice(["gke"]))
 @column_option("a CSV", "host, cube, state or another field")
-@click.option("--role", multiple=True, metavar="NAME", help="The role of the hosts, in NetBox.")
+@option("--role NAME...", "The role of the hosts, in NetBox.")
 @framed()
 def command(
     kind: str,

@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH
 from tpuplan.files.starter import write_starter
 
 

@@ -4,8 +4,9 @@ from pathlib import Path
 import click
 
 from tpuplan.api.log import log
-from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli import options, output
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.text.words import counted, quoted
 from tpuplan.views.log import log_json, log_lines, log_markdown
 
@@ -14,13 +15,9 @@ _MOST_WARNINGS = 10
 
 @click.command("log")
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
-@click.option("--slice", "name", metavar="NAME", help="Only what happened to this slice or gang.")
-@click.option(
-    "--since", metavar="T", help="From a time in UTC (2027-01-31, tuesday), or so long ago (2d)."
-)
-@click.option(
-    "--all", "everything", is_flag=True, help="List every change, however many there are."
-)
+@option("--slice NAME", "Only what happened to this slice or gang.", key="name")
+@option("--since T", "From a time in UTC (2027-01-31, tuesday), or so long ago (2d).")
+@options.all_option("change")
 @framed("markdown")
 def command(folder: Path, name: str | None, since: str | None, everything: bool, form: str) -> None:
     """Show what happened to each slice, and why, from the history in PLAN (default: plan).

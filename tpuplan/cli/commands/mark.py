@@ -4,7 +4,8 @@ import click
 
 from tpuplan.api.mark import mark, previewed
 from tpuplan.cli import options, output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.views.marked import marked_data, marked_view
 
 
@@ -14,14 +15,11 @@ from tpuplan.views.marked import marked_data, marked_view
     "state", type=click.Choice(["failed", "ok", "draining", "cordoned"], case_sensitive=False)
 )
 @click.argument("parts", nargs=-1, required=True, metavar="PART...")
-@click.option("--note", metavar="TEXT", help="Why, such as a ticket's number.")
-@click.option(
-    "--plan",
-    type=PATH,
-    metavar="DIR",
-    help="Say what `allocate` will do to this plan.  [default: plan, if it is there]",
+@option("--note TEXT", "Why, such as a ticket's number.")
+@option(
+    "--plan DIR", "Say what `allocate` will do to this plan.  [default: plan, if it is there]", PATH
 )
-@click.option("--all", "everything", is_flag=True, help="List every slice that this affects.")
+@option("--all", "List every slice that this affects.", key="everything")
 @framed()
 def command(
     fleet: Path,

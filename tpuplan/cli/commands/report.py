@@ -6,14 +6,15 @@ from tpuplan.api import settings
 from tpuplan.api.load import load_fleet
 from tpuplan.api.report import report
 from tpuplan.cli import options, output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.views.report import report_html
 
 
 @click.command("report")
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
-@click.option("--out", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
+@option("--out FILE.html", "The page to write.", PATH, required=True)
 @options.estimate_option
 @options.state_option
 @framed()

@@ -6,25 +6,21 @@ from tpuplan.api import settings
 from tpuplan.api.load import load_fleet
 from tpuplan.api.rollback import rollback
 from tpuplan.cli import options, output, planning
-from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.cli.exit_codes import Exit, framed
+from tpuplan.cli.flags import PATH, option, whole
 
 
 @click.command("rollback")
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
-@click.option(
-    "--to",
-    type=click.IntRange(min=0),
-    metavar="SERIAL",
-    help="Go back to just after this change.  [default: before the last]",
-)
-@planning.message_option
+@option("--to SERIAL", "Go back to just after this change.  [default: before the last]", whole(0))
+@options.message_option
 @planning.dry_run_option
 @planning.max_stops_option
 @planning.force_option
 @options.state_option
 @options.estimate_option
-@planning.all_option
+@options.all_option("slice")
 @framed()
 def command(
     fleet: Path,

@@ -3,41 +3,35 @@ from typing import Any
 import click
 
 from tpuplan.api.shapes import shapes
-from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli import options, output
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, choice, option
 from tpuplan.views.ranking import ranking_data, ranking_view
 
 
 @click.command("shapes")
-@click.option("--chips", type=int, required=True, metavar="N", help="The chips of one slice.")
-@click.option("--generation", default="v4", metavar="G", help="v4 (the default), v5p or tpu7x.")
-@click.option(
-    "--workload",
-    type=PATH,
-    metavar="FILE",
-    help="Rank by this model's estimated step time: a workload file or Hugging Face config.json.",
+@option("--chips N", "The chips of one slice.", int, required=True)
+@option("--generation G", "v4, v5p or tpu7x.", default="v4")
+@option(
+    "--workload FILE",
+    "Rank by this model's estimated step time: a workload file or Hugging Face config.json.",
+    PATH,
 )
-@click.option("--sequence-length", type=int, metavar="N", help="Tokens in a sequence.")
-@click.option("--batch-sequences", type=int, metavar="N", help="Sequences a step, over all chips.")
-@click.option(
-    "--compute-efficiency",
-    metavar="SHARE",
-    help="The share of peak FLOPS that a chip reaches; the file's, or else 50%.",
+@option("--sequence-length N", "Tokens in a sequence.", int)
+@option("--batch-sequences N", "Sequences a step, over all chips.", int)
+@option(
+    "--compute-efficiency SHARE",
+    "The share of peak FLOPS that a chip reaches; the file's, or else 50%.",
 )
-@click.option(
-    "--split",
-    metavar="ROLE=N,...",
-    help="Also score this split of a slice's JAX devices, by data, fsdp, tensor, context, expert "
+@option(
+    "--split ROLE=N,ROLE=N",
+    "Also score this split of a slice's JAX devices, by data, fsdp, tensor, context, expert "
     "and pipeline.",
 )
-@click.option(
-    "--wiring",
-    type=click.Choice(["synthesized"], case_sensitive=False),
-    help="Also rank this wiring.",
-)
-@click.option("--all", "everything", is_flag=True, help="List every row, however many there are.")
+@option("--wiring", "Also rank this wiring.", choice(["synthesized"]))
+@options.all_option("row")
 @framed()
-def command(chips: int, everything: bool, form: str, **options: Any) -> None:
+def command(chips: int, everything: bool, form: str, **given: Any) -> None:
     """Rank every shape and wiring of a size, by bandwidth or by a workload's step time.
 
     \b
@@ -48,7 +42,7 @@ def command(chips: int, everything: bool, form: str, **options: Any) -> None:
           --sequence-length 8192 --batch-sequences 1024
     """
     with output.progress("Ranking") as progress:
-        ranking = shapes(chips, progress=progress, **options)
+        ranking = shapes(chips, progress=progress, **given)
     if form == "json":
         output.show_json(ranking_data(ranking))
     else:

@@ -7,8 +7,9 @@ import click
 from tpuplan.api.load import load_fleet
 from tpuplan.api.settings import Given, SweepRow
 from tpuplan.api.simulate import DEFAULTS, simulate_rows
-from tpuplan.cli import estimates, options, output, sweeps, traces
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli import estimates, options, output, sweeps
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, choice, option, whole
 from tpuplan.model.problem import refusal
 from tpuplan.model.scenario import Queue
 from tpuplan.results.simulation import Simulation
@@ -21,86 +22,49 @@ from tpuplan.views.simulation_sweep import simulation_sweep
 
 @click.command("simulate")
 @click.argument("fleet", type=PATH)
-@click.option(
-    "--slice-chips", type=int, metavar="N", help="Demand: an always-full queue of this size."
-)
-@click.option(
-    "--jobs",
-    type=PATH,
-    metavar="FILE",
-    help="Demand: a trace, as CSV, sacct, SWF, Helios, Acme or RFold.",
-)
-@traces.trace_options
-@click.option(
-    "--load", metavar="SHARE", help="Demand: the production mix at this load.  [default: 70%]"
-)
-@click.option(
-    "--job-duration", metavar="T", help="The mean length of a job in the mix.  [default: 4h]"
-)
-@click.option("--not-resilient", is_flag=True, help="Jobs stop for any lost link or switch.")
+@option("--slice-chips N", "Demand: an always-full queue of this size.", int)
+@option("--jobs FILE", "Demand: a trace, as CSV, sacct, SWF, Helios, Acme or RFold.", PATH)
+@options.trace_options
+@option("--load SHARE", "Demand: the production mix at this load.  [default: 70%]")
+@option("--job-duration T", "The mean length of a job in the mix.  [default: 4h]")
+@option("--not-resilient", "Jobs stop for any lost link or switch.")
 @options.lifetime_options
-@click.option(
-    "--published-rates",
-    metavar="MTTR",
-    help="Hosts, links and switches fail at the published daily rates, and take this long to mend.",
+@option(
+    "--published-rates MTTR",
+    "Hosts, links and switches fail at the published daily rates, and take this long to mend.",
 )
-@click.option("--fault-trace", type=PATH, metavar="FILE", help="Hosts replay this JSON trace.")
-@click.option(
-    "--trace-servers",
-    type=click.IntRange(1, 10**7),
-    metavar="N",
-    help="The servers that it covers, failed or not.  [default: 400]",
+@option("--fault-trace FILE", "Hosts replay this JSON trace.", PATH)
+@option(
+    "--trace-servers N",
+    "The servers that it covers, failed or not.  [default: 400]",
+    whole(1, 10**7),
 )
-@click.option("--no-faults", is_flag=True, help="Nothing fails during the run.")
-@click.option(
-    "--weibull-lives", metavar="K", help="The shape of the times to failure.  [default: 1]"
-)
-@click.option("--weibull-repairs", metavar="K", help="The shape of the repair times.  [default: 1]")
-@click.option(
-    "--repeat-offenders", metavar="SHARE", help="The share of hosts that fail again and again."
-)
-@click.option(
-    "--offender-factor", metavar="X", help="How much more often they fail.  [default: 10]"
-)
-@click.option("--repaired", is_flag=True, help="Take today's failures as mended.")
+@option("--no-faults", "Nothing fails during the run.")
+@option("--weibull-lives K", "The shape of the times to failure.  [default: 1]")
+@option("--weibull-repairs K", "The shape of the repair times.  [default: 1]")
+@option("--repeat-offenders SHARE", "The share of hosts that fail again and again.")
+@option("--offender-factor X", "How much more often they fail.  [default: 10]")
+@option("--repaired", "Take today's failures as mended.")
 @options.cost_options
-@click.option(
+@option(
     "--queue",
-    type=click.Choice([queue.value for queue in Queue], case_sensitive=False),
-    default=DEFAULTS["queue"],
-    show_default=True,
-    help="Who may pass a blocked job: any that ends before it can start, any that does not "
+    "Who may pass a blocked job: any that ends before it can start, any that does not "
     "delay it, or none.",
+    choice([queue.value for queue in Queue]),
+    default=DEFAULTS["queue"],
 )
-@click.option("--preempt", is_flag=True, help="A blocked job evicts lower priorities.")
-@click.option(
-    "--spares",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="Cubes kept for repairs in each pod.  [default: the fleet's]",
-)
-@click.option("--compare", is_flag=True, help="Also run the other queues, preemption and spares.")
-@click.option(
-    "--days", default=DEFAULTS["days"], show_default=True, metavar="D", help="The days to simulate."
-)
-@click.option(
-    "--runs",
-    type=click.IntRange(1, 10_000),
-    default=DEFAULTS["runs"],
-    show_default=True,
-    metavar="N",
-    help="Independent runs, for the intervals.",
+@option("--preempt", "A blocked job evicts lower priorities.")
+@option("--spares N", "Cubes kept for repairs in each pod.  [default: the fleet's]", whole(0))
+@option("--compare", "Also run the other queues, preemption and spares.")
+@option("--days D", "The days to simulate.", default=DEFAULTS["days"])
+@option(
+    "--runs N", "Independent runs, for the intervals.", whole(1, 10_000), default=DEFAULTS["runs"]
 )
 @estimates.seed_option
-@click.option(
-    "--workers",
-    type=click.IntRange(1, 1024),
-    metavar="N",
-    help="Processes to use.  [default: one a core]",
-)
+@option("--workers N", "Processes to use.  [default: one a core]", whole(1, 1024))
 @sweeps.dask_option
 @sweeps.sweep_option
-@click.option("--per-job", type=PATH, metavar="FILE", help="Also write each job's times, as CSV.")
+@option("--per-job FILE", "Also write each job's times, as CSV.", PATH)
 @estimates.plot_option
 @framed("csv")
 def command(fleet: Path, plot: Path | None, form: str, **given: Any) -> None:

@@ -6,8 +6,9 @@ import click
 from tpuplan.api.load import load_fleet, load_requests
 from tpuplan.api.settings import Given
 from tpuplan.api.size import DEFAULTS, size_rows, write_fleet
-from tpuplan.cli import estimates, options, output, prices, sweeps, traces
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli import estimates, options, output, prices, sweeps
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option, whole
 from tpuplan.model.problem import Problem
 from tpuplan.model.reliability import (
     DEFAULT_HOST_AVAILABILITY,
@@ -21,51 +22,29 @@ from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
 
 @click.command("size")
 @click.argument("requests", type=PATH, required=False)
-@click.option("--jobs", type=PATH, metavar="TRACE", help="Size for these jobs, by simulation.")
-@click.option("--max-wait", metavar="T", help="The longest that a job of the trace may wait.")
-@click.option(
-    "--percentile",
-    default=DEFAULTS["percentile"],
-    show_default=True,
-    metavar="P",
-    help="Of the jobs' waits.",
+@option("--jobs TRACE", "Size for these jobs, by simulation.", PATH)
+@option("--max-wait T", "The longest that a job of the trace may wait.")
+@option("--percentile P", "Of the jobs' waits.", default=DEFAULTS["percentile"])
+@options.trace_options
+@option(
+    "--runs N",
+    "Runs of the trace on each fleet.  [default: 4 to 100, by its length]",
+    whole(2, 10_000),
 )
-@traces.trace_options
-@click.option(
-    "--runs",
-    type=click.IntRange(2, 10_000),
-    metavar="N",
-    help="Runs of the trace on each fleet.  [default: 4 to 100, by its length]",
-)
-@click.option("--fleet", type=PATH, metavar="FILE", help="Also say how much is still to buy.")
-@click.option(
-    "--generation", metavar="G", help="For requests that name none.  [default: the fleet's, or v4]"
-)
+@option("--fleet FILE", "Also say how much is still to buy.", PATH)
+@option("--generation G", "For requests that name none.  [default: the fleet's, or v4]")
 @estimates.confidence_option
-@click.option(
-    "--growth",
-    default=DEFAULTS["growth"],
-    metavar="X",
-    help="The yearly factor in slice count, such as 1.5.",
-)
-@click.option(
-    "--years",
-    type=click.IntRange(1, 30),
-    metavar="N",
-    help="The years to size for.  [default: 5 with --growth, else 1]",
-)
-@click.option(
-    "--host-availability",
-    metavar="A",
-    help=f"The share of time that a host is up.  [default: {DEFAULT_HOST_AVAILABILITY}]",
+@option("--growth X", "The yearly factor in slice count, such as 1.5.", default=DEFAULTS["growth"])
+@option("--years N", "The years to size for.  [default: 5 with --growth, else 1]", whole(1, 30))
+@option(
+    "--host-availability A",
+    f"The share of time that a host is up.  [default: {DEFAULT_HOST_AVAILABILITY}]",
 )
 @options.optics_options
 @options.lifetime_options
-@click.option("--no-faults", is_flag=True, help="Nothing fails.")
+@option("--no-faults", "Nothing fails.")
 @prices.price_options
-@click.option(
-    "--write-fleet", type=PATH, metavar="FILE", help="Write the last year's answer as a fleet."
-)
+@option("--write-fleet FILE", "Write the last year's answer as a fleet.", PATH)
 @estimates.seed_option
 @sweeps.dask_option
 @sweeps.sweep_option

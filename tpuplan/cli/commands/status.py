@@ -6,7 +6,8 @@ from tpuplan.api.load import load_fleet
 from tpuplan.api.plans import load_plan
 from tpuplan.api.status import part_status, slice_status, status
 from tpuplan.cli import options, output
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.model.address import find_pod
 from tpuplan.views.detail import part_data, part_view, slice_data, slice_view
 from tpuplan.views.status import status_data, status_view
@@ -15,10 +16,10 @@ from tpuplan.views.status import status_data, status_view
 @click.command("status")
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, required=False, metavar="[PLAN]")
-@click.option("--part", metavar="ADDRESS", help="What uses this part? Is it safe to pull?")
-@click.option("--slice", "name", metavar="NAME", help="Show one slice or gang, with its hosts.")
-@click.option("--pod", "pods", multiple=True, metavar="NAME", help="Draw only this pod's map.")
-@click.option("--all", "everything", is_flag=True, help="Draw every pod's map, however many.")
+@option("--part ADDRESS", "What uses this part? Is it safe to pull?")
+@option("--slice NAME", "Show one slice or gang, with its hosts.", key="name")
+@option("--pod NAME...", "Draw only this pod's map.", key="pods")
+@option("--all", "Draw every pod's map, however many.", key="everything")
 @options.state_option
 @framed()
 def command(

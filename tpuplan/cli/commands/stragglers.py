@@ -5,59 +5,23 @@ from typing import Any
 import click
 
 from tpuplan.api.stragglers import stragglers
-from tpuplan.cli import estimates, output, traces
-from tpuplan.cli.exit_codes import PATH, framed
+from tpuplan.cli import estimates, options, output
+from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.flags import PATH, option, whole
 from tpuplan.views.stragglers import advice_view
 
 
 @click.command("stragglers")
-@click.option(
-    "--workers",
-    type=click.IntRange(1, 100_000),
-    required=True,
-    metavar="N",
-    help="The tasks that the work is split into.",
-)
-@click.option(
-    "--times", type=PATH, metavar="FILE", help="Measured task times, in place of the model below."
-)
-@traces.column_option("--times", "time")
-@click.option(
-    "--straggler-share", metavar="SHARE", help="The share of workers that are slow.  [default: 2%]"
-)
-@click.option("--slowdown", metavar="X", help="How much slower they are.  [default: 4]")
-@click.option(
-    "--jitter", metavar="SIGMA", help="Every worker's log-normal spread.  [default: 0.05]"
-)
-@click.option(
-    "--speculate-at",
-    default="90%",
-    show_default=True,
-    metavar="SHARE",
-    help="Rerun the rest once so many are done.",
-)
-@click.option(
-    "--group-side",
-    type=click.IntRange(1, 100),
-    multiple=True,
-    metavar="L",
-    help="Code L x L blocks together. Repeat it for more.",
-)
-@click.option(
-    "--max-extra",
-    default="25%",
-    show_default=True,
-    metavar="SHARE",
-    help="The most extra capacity to recommend.",
-)
-@click.option(
-    "--trials",
-    type=click.IntRange(100, 10**6),
-    default=1000,
-    show_default=True,
-    metavar="N",
-    help="Jobs to sample.",
-)
+@option("--workers N", "The tasks that the work is split into.", whole(1, 100_000), required=True)
+@option("--times FILE", "Measured task times, in place of the model below.", PATH)
+@options.column_option("--times", "time")
+@option("--straggler-share SHARE", "The share of workers that are slow.  [default: 2%]")
+@option("--slowdown X", "How much slower they are.  [default: 4]")
+@option("--jitter SIGMA", "Every worker's log-normal spread.  [default: 0.05]")
+@option("--speculate-at SHARE", "Rerun the rest once so many are done.", default="90%")
+@option("--group-side L...", "Code L x L blocks together. Repeat it for more.", whole(1, 100))
+@option("--max-extra SHARE", "The most extra capacity to recommend.", default="25%")
+@option("--trials N", "Jobs to sample.", whole(100, 10**6), default=1000)
 @estimates.seed_option
 @framed()
 def command(workers: int, times: Path | None, form: str, **given: Any) -> None:

@@ -10,7 +10,8 @@ from tpuplan.api import settings
 from tpuplan.api.apply import Hooks
 from tpuplan.api.sync import sync
 from tpuplan.cli import applying, options, output, planning
-from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.cli.exit_codes import Exit, framed
+from tpuplan.cli.flags import PATH, option, whole
 from tpuplan.cli.repeating import repeat
 from tpuplan.model.options import Options
 from tpuplan.results.allocation import Allocation
@@ -31,18 +32,13 @@ _FAILURES = {
 @click.command("sync")
 @click.argument("fleet", type=PATH)
 @click.argument("requests", type=PATH, nargs=-1)
-@click.option("--every", metavar="T", help="Repeat, this long after each turn. Needs --yes.")
-@click.option(
-    "--max-restarts",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="Change nothing if more slices would restart.",
-)
+@option("--every T", "Repeat, this long after each turn. Needs --yes.")
+@option("--max-restarts N", "Change nothing if more slices would restart.", whole(0))
 @planning.plan_options
 @planning.placing_options
 @applying.applying_options
 @options.estimate_option
-@planning.all_option
+@options.all_option("slice")
 @framed()
 def command(
     fleet: Path, requests: tuple[Path, ...], out: Path, everything: bool, form: str, **given: Any

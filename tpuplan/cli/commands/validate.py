@@ -5,7 +5,8 @@ import click
 
 from tpuplan.api.validate import validate
 from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.cli.exit_codes import Exit, framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.words import counted
 from tpuplan.views.problems import tally, verdict_data
@@ -13,14 +14,9 @@ from tpuplan.views.problems import tally, verdict_data
 
 @click.command("validate")
 @click.argument("paths", type=PATH, nargs=-1, required=True, metavar="PATH...")
-@click.option(
-    "--fleet",
-    type=PATH,
-    metavar="FILE",
-    help="Also check requests, and prove plans, against this fleet.",
-)
-@click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--ignore", multiple=True, metavar="CODE", help="Waive a warning.")
+@option("--fleet FILE", "Also check requests, and prove plans, against this fleet.", PATH)
+@option("--strict", "Fail on warnings too.")
+@option("--ignore CODE...", "Waive a warning.")
 @framed("github")
 def command(
     paths: tuple[Path, ...], fleet: Path | None, strict: bool, ignore: tuple[str, ...], form: str

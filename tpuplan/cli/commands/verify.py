@@ -6,7 +6,8 @@ import click
 from tpuplan.api.load import load_fleet
 from tpuplan.api.verify import verify
 from tpuplan.cli import output
-from tpuplan.cli.exit_codes import PATH, Exit, framed
+from tpuplan.cli.exit_codes import Exit, framed
+from tpuplan.cli.flags import PATH, option
 from tpuplan.text.words import counted
 from tpuplan.views.problems import tally, verdict_data
 
@@ -14,7 +15,7 @@ from tpuplan.views.problems import tally, verdict_data
 @click.command("verify")
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
-@click.option("--routes", type=PATH, metavar="DIR", help="Prove these routing tables too.")
+@option("--routes DIR", "Prove these routing tables too.", PATH)
 @framed()
 def command(fleet: Path, folder: Path, routes: Path | None, form: str) -> Exit:
     """Prove that the switch programs in the folder PLAN build its slices.

@@ -13,14 +13,14 @@ from tpuplan.model.fleet import Pod
 from tpuplan.model.plan import Slice
 from tpuplan.text.names import fold
 
-Array = NDArray[Any]
-Fault = tuple[str, str]  # a code, and its words
+RouteArray = NDArray[Any]
+RouteFault = tuple[str, str]  # a code, and its words
 _PORTS = ("x+", "x-", "y+", "y-", "z+", "z-")
 _STRIDES = (16, 4, 1)
 _AT_ONCE = 2**18  # entries
 
 
-def wired_ports(pod: Pod, placed: Slice, programs: PodTables) -> Array:
+def wired_ports(pod: Pod, placed: Slice, programs: PodTables) -> RouteArray:
     """The chip behind each port, by cable or by a circuit of the programs; -1 for none."""
     chips = np.arange(64 * len(placed.cubes))
     behind = np.full((len(chips), 6), -1, "<i4")
@@ -44,13 +44,13 @@ def wired_ports(pod: Pod, placed: Slice, programs: PodTables) -> Array:
     return behind
 
 
-def wiring_digest(behind: Array) -> str:
+def wiring_digest(behind: RouteArray) -> str:
     return sha256(behind.tobytes()).hexdigest()
 
 
 def check_tables(
-    behind: Array, table: Array, vcs: int, link_load: int, mean_hops: float
-) -> Iterator[Fault]:
+    behind: RouteArray, table: RouteArray, vcs: int, link_load: int, mean_hops: float
+) -> Iterator[RouteFault]:
     """Each step relies on the one before, so only the first that fails is reported."""
     if fault := _bad_entry(behind, table, vcs):
         yield fault
@@ -71,7 +71,7 @@ def check_tables(
         yield "wrong-load", f"state {mean_hops:.4f} mean hops, and have {hops:.4f}"
 
 
-def _bad_entry(behind: Array, table: Array, vcs: int) -> Fault | None:
+def _bad_entry(behind: RouteArray, table: RouteArray, vcs: int) -> RouteFault | None:
     codes = np.arange(256)
     is_channel = (codes % 8 < 6) & (codes // 8 < vcs)
     for chip, row in enumerate(table):
@@ -90,7 +90,9 @@ def _bad_entry(behind: Array, table: Array, vcs: int) -> Fault | None:
     return None
 
 
-def _follow(behind: Array, codes: Array, goals: Array, load: Array, waits: Array) -> Fault | None:
+def _follow(
+    behind: RouteArray, codes: RouteArray, goals: RouteArray, load: RouteArray, waits: RouteArray
+) -> RouteFault | None:
     """Add the traffic and the dependencies of some destinations. `codes` has a row for each."""
     chips = len(behind)
     row, chip = np.nonzero(codes != 255)
@@ -112,7 +114,7 @@ def _follow(behind: Array, codes: Array, goals: Array, load: Array, waits: Array
     return "no-arrival", f"send a packet from chip {start} to chip {goals[lost]} round in a loop"
 
 
-def _cycle(behind: Array, waits: Array) -> list[str]:
+def _cycle(behind: RouteArray, waits: RouteArray) -> list[str]:
     sorter: TopologicalSorter[tuple[int, int]] = TopologicalSorter()
     chip, held, wanted = np.nonzero(waits)
     for a, b, c, d in np.stack([chip, held, behind[chip, held % 8], wanted], 1).tolist():

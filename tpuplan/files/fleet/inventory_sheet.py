@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path
 
 from tpuplan.files.fleet.sheet_columns import open_sheet
 from tpuplan.files.fleet.sheet_parts import PartRows
@@ -12,6 +11,7 @@ from tpuplan.model.fleet import Fleet, State
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
 from tpuplan.reading.sheet import Row, Sheet
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, parse_name
 from tpuplan.text.words import listed, quoted
@@ -19,11 +19,11 @@ from tpuplan.topology.cube import CUBE_HOSTS
 
 
 def read_inventory(
-    path: Path, fleet: Fleet | None, defaults: SeenPod, chosen: Mapping[str, str]
+    stream: TextStream, fleet: Fleet | None, defaults: SeenPod, chosen: Mapping[str, str]
 ) -> Observation:
     """`defaults` stands in for a pod or generation column; its empty fields give none."""
-    sheet = open_sheet(path, chosen)
-    reader = _Reader(sheet, fleet, defaults)
+    sheet = open_sheet(stream, chosen)
+    reader = _InventoryReader(sheet, fleet, defaults)
     rows = list(sheet.rows())
     parts = PartRows(sheet, rows, reader.fleet)
     for row in parts.others():
@@ -46,7 +46,7 @@ def read_inventory(
     return reader.seen
 
 
-class _Reader:
+class _InventoryReader:
     def __init__(self, sheet: Sheet, fleet: Fleet | None, defaults: SeenPod) -> None:
         self.sheet, self.fleet, self.defaults = sheet, fleet or Fleet(()), defaults
         self.seen = Observation(read_as="a sheet of cubes, hosts and parts")

@@ -27,10 +27,10 @@ _PARTS = tuple(Part)
 
 def read_fleet(document: Document) -> Fleet:
     """The fleet, or as much of it as is sound. The document holds the problems."""
-    return _Reader(document).fleet()
+    return _FleetReader(document).fleet()
 
 
-class _Reader:
+class _FleetReader:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.pod_names = Seen(document, "duplicate-name")

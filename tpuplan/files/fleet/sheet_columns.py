@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 
 from tpuplan.files.fleet.sheet_parts import PART_COLUMNS, lists_parts
 from tpuplan.model.problem import TpuplanError
 from tpuplan.reading.sheet import Sheet
+from tpuplan.reading.text_stream import TextStream
 
 _COLUMNS = {
     "pod": "podname block",
@@ -26,13 +26,13 @@ _NEEDED = [
 ]
 
 
-def open_sheet(path: Path, chosen: Mapping[str, str]) -> Sheet:
+def open_sheet(stream: TextStream, chosen: Mapping[str, str]) -> Sheet:
     try:
-        return Sheet(path, _COLUMNS, _NEEDED, chosen=chosen)
+        return Sheet(stream, _COLUMNS, _NEEDED, chosen=chosen)
     except TpuplanError:
         # These headings often mean something else, so they count only with addresses below.
         needed = [["port", "address", "chip"], ["state"]]
         with suppress(TpuplanError):
-            if lists_parts(Sheet(path, _COLUMNS, needed, chosen=chosen)):
-                return Sheet(path, _COLUMNS, needed, chosen=chosen)
+            if lists_parts(Sheet(stream, _COLUMNS, needed, chosen=chosen)):
+                return Sheet(stream, _COLUMNS, needed, chosen=chosen)
         raise

@@ -110,7 +110,7 @@ class SolverSpec(Spec):
 
     status: Annotated[SolverStatus, keyword(SolverStatus, "status"), one_of(*SolverStatus)] = Field(
         description="optimal: proved at every priority; feasible: the effort ran out first, "
-        "--salvage would repair more, or a rollback made the plan."
+        "or a rollback made the plan."
     )
     priority: int | None = Field(None, description="The highest priority that is not proved.")
     chips: int | None = Field(None, description="The chips placed at that priority.")

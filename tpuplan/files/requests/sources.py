@@ -20,7 +20,7 @@ from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text.names import fold, natural
 
 
-class _Use(NamedTuple):
+class _Mention(NamedTuple):
     document: Document
     path: KeyPath
 
@@ -61,7 +61,7 @@ def _report_repeats(
     uses = defaultdict(list)
     for document, found in files.items():
         for path, request in found.items():
-            uses[fold(request.name)].append(_Use(document, path))
+            uses[fold(request.name)].append(_Mention(document, path))
     for key, its in uses.items():
         if len(its) == 1:
             continue

@@ -25,21 +25,21 @@ from tpuplan.text.names import fold
 Record = TypeVar("Record")
 
 _FORMAT = "tpuplan/state/v2"
-_Port = Annotated[int, Field(ge=1)]
+_PortNumber = Annotated[int, Field(ge=1)]
 
 
-class _Spec(BaseModel):
+class _StrictRecord(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid", defer_build=True)
 
 
-class _Switch(_Spec):
+class _SwitchRecordV2(_StrictRecord):
     name: str | None
     identity: str | None
-    circuits: list[tuple[_Port, _Port, str, Light, str]]
-    freed: set[tuple[_Port, _Port]] = set()
-    retried: list[tuple[_Port, _Port, Annotated[int, Field(ge=1)], float]] = []
-    foreign: set[tuple[_Port, _Port]] = set()
-    doubted: set[tuple[_Port, _Port]] = set()
+    circuits: list[tuple[_PortNumber, _PortNumber, str, Light, str]]
+    freed: set[tuple[_PortNumber, _PortNumber]] = set()
+    retried: list[tuple[_PortNumber, _PortNumber, Annotated[int, Field(ge=1)], float]] = []
+    foreign: set[tuple[_PortNumber, _PortNumber]] = set()
+    doubted: set[tuple[_PortNumber, _PortNumber]] = set()
 
     def state(self) -> SwitchState:
         retried = {(north, south): rest for north, south, *rest in self.retried}
@@ -51,14 +51,14 @@ class _Switch(_Spec):
         return SwitchState(self.name, self.identity, circuits, self.foreign, self.doubted)
 
 
-class _Pod(_Spec):
+class _PodRecordV2(_StrictRecord):
     format: Literal["tpuplan/state/v2"]
     pod: str | None
     lineage: Lineage
     settled: str | None
     holds_retries: bool
     slices: list[Running]
-    switches: dict[str, _Switch]
+    switches: dict[str, _SwitchRecordV2]
 
     def state(self, name: str) -> PodState:
         switches = {device: spec.state() for device, spec in self.switches.items()}
@@ -68,7 +68,7 @@ class _Pod(_Spec):
         )
 
 
-class _Cluster(_Spec):
+class _ClusterRecordV2(_StrictRecord):
     format: Literal["tpuplan/state/v2"]
     server: str
     context: str
@@ -82,7 +82,7 @@ class _Cluster(_Spec):
         )
 
 
-class _LineageV1(_Spec):
+class _LineageV1(_StrictRecord):
     last: str | None
     anchor: Anchor | None
     replaced: list[str]  # the history holds these too
@@ -91,13 +91,13 @@ class _LineageV1(_Spec):
         return Lineage(self.last, anchor=self.anchor)
 
 
-class _PodV1(_Spec):
+class _PodRecordV1(_StrictRecord):
     format: Literal["tpuplan/state/v1"]
     lineage: _LineageV1
     settled: str | None
     slices: dict[str, str]
     stopping: list[str]
-    switches: dict[str, list[tuple[_Port, _Port, str, bool]]]
+    switches: dict[str, list[tuple[_PortNumber, _PortNumber, str, bool]]]
 
     def state(self, name: str) -> PodState:
         """It does not say which slices were ready, so all count as running."""
@@ -115,7 +115,7 @@ class _PodV1(_Spec):
         return state
 
 
-class _ClusterV1(_Spec):
+class _ClusterRecordV1(_StrictRecord):
     format: Literal["tpuplan/state/v1"]
     server: str
     context: str
@@ -132,11 +132,11 @@ class _ClusterV1(_Spec):
 
 
 _LATER = ConfigDict(defer_build=True)  # most commands read no state
-_PODS: TypeAdapter[_Pod | _PodV1] = TypeAdapter(
-    Annotated[_Pod | _PodV1, Field(discriminator="format")], config=_LATER
+_PODS: TypeAdapter[_PodRecordV2 | _PodRecordV1] = TypeAdapter(
+    Annotated[_PodRecordV2 | _PodRecordV1, Field(discriminator="format")], config=_LATER
 )
-_CLUSTERS: TypeAdapter[_Cluster | _ClusterV1] = TypeAdapter(
-    Annotated[_Cluster | _ClusterV1, Field(discriminator="format")], config=_LATER
+_CLUSTERS: TypeAdapter[_ClusterRecordV2 | _ClusterRecordV1] = TypeAdapter(
+    Annotated[_ClusterRecordV2 | _ClusterRecordV1, Field(discriminator="format")], config=_LATER
 )
 
 

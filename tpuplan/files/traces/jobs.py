@@ -13,7 +13,7 @@ from tpuplan.model.problem import Warn
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import JobTrace
 from tpuplan.reading.job_sheet import JobSheet, Skip
-from tpuplan.reading.job_sizes import Size
+from tpuplan.reading.job_sizes import JobSize
 from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import counted
@@ -47,7 +47,7 @@ def read_job_trace(
 
 def _orders(sheet: JobSheet) -> tuple[JobOrders, Counter[str]]:
     orders, skipped = JobOrders(), Counter[str]()
-    kinds: dict[tuple[Size, int], int] = {}
+    kinds: dict[tuple[JobSize, int], int] = {}
     whole_number, gang = sheet.whole_number, partial(_count, sheet)
     for number, row in enumerate(sheet.rows(), 1):
         cells = row.cells

@@ -9,7 +9,6 @@ import json
 import os
 import shutil
 import signal
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +16,7 @@ from pathlib import Path
 from tpuplan.files.writing.flushing import sync, sync_all
 from tpuplan.files.writing.temporary import clear_abandoned, temporary_file
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal
+from tpuplan.model.signals import handling
 
 WORK = ".tpuplan"
 LOCK_SECONDS = 600
@@ -68,7 +68,8 @@ class LockedFolder:
     ) -> None:
         """Write, remove and add to files, by paths relative to the folder: all of them or none."""
         staged = _stage(self.path, files, remove, append)
-        with _interrupts_ignored():
+        # Past the point of no return, Ctrl-C would only leave work for the next command.
+        with handling(signal.SIG_IGN, signal.SIGINT):
             staged.replace(self.path / WORK / "committed")
             self.is_committed = True
             sync(self.path / WORK)
@@ -141,8 +142,7 @@ def write_file(path: Path, content: Content) -> None:
     """Replace one file whole, or leave it as it was."""
     path = path.resolve() if path.is_symlink() and path.is_file() else path
     if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a terminal
-        with path.open("wb") as stream:
-            stream.writelines(_chunks(content))
+        _write(path, content)
         return
     clear_abandoned(path.parent)
     try:
@@ -227,33 +227,9 @@ def _chunks(content: Content) -> Iterable[bytes]:
 
 
 def _write(path: Path | str, content: Content) -> str:
-    """With the system's own calls: a buffered stream would double the cost of a small file."""
-    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
-    descriptor = os.open(path, flags, 0o666)
-    try:
-        if isinstance(content, str | bytes):
-            rest = memoryview(content.encode() if isinstance(content, str) else content)
-            while rest:
-                rest = rest[os.write(descriptor, rest) :]
-        else:
-            with open(descriptor, "wb", 1 << 18, closefd=False) as stream:
-                stream.writelines(_chunks(content))
-    finally:
-        os.close(descriptor)
+    with open(path, "wb") as stream:  # noqa: PTH123
+        stream.writelines(_chunks(content))
     return str(path)
-
-
-@contextmanager
-def _interrupts_ignored() -> Iterator[None]:
-    """Past the point of no return, Ctrl-C would only leave work for the next command."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)
 
 
 def _write_error(path: Path, error: OSError, state: str | None) -> TpuplanError:

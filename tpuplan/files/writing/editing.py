@@ -65,7 +65,7 @@ def _is_json(root: Span) -> bool:
     return root.is_flow and not any(isinstance(key.value, Bare) for key in root.keys)
 
 
-class _Entry(NamedTuple):
+class _ListedSpan(NamedTuple):
     start: int
     item: Span
 
@@ -182,11 +182,13 @@ class _Splicer:
                 place, lead = remark.end(), gap
             self.edits.append((place, place, lead + parts))
 
-    def _entries(self, span: Span) -> Iterator[_Entry]:
+    def _entries(self, span: Span) -> Iterator[_ListedSpan]:
         done = span.start if not span.anchor else span.start + len(span.anchor) + 1
         for number, item in enumerate(span.items):
             start = span.keys[number].start if span.keys else item.start
-            yield _Entry(start if span.keys or span.is_flow else self._find("-", done, start), item)
+            yield _ListedSpan(
+                start if span.keys or span.is_flow else self._find("-", done, start), item
+            )
             done = item.end
 
     def _lines(self, value: Any, indent: str) -> list[str]:

@@ -33,7 +33,7 @@ class Span:
 
 def read_spans(text: str) -> Span:
     """The first document that holds anything. The text must already be known to be valid."""
-    reader = _Reader(text)
+    reader = _SpanReader(text)
     documents = (reader.span(e) for e in reader.events if isinstance(e, yaml.NodeEvent))
     return next(span for span in documents if isinstance(span.value, dict))
 
@@ -44,7 +44,7 @@ def inherited(merged: Any) -> dict[str, Any]:
     return {key: value for source in reversed(sources) for key, value in source.items()}
 
 
-class _Reader:
+class _SpanReader:
     def __init__(self, text: str) -> None:
         self.text, self.anchors = text, dict[str, Any]()
         self.lines = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]

@@ -24,7 +24,7 @@ class Lie(StrEnum):
     DARK = "dark"  # every circuit has failed
 
 
-class Path(NamedTuple):
+class LightPath(NamedTuple):
     """A circuit in the hardware."""
 
     pair: Pair
@@ -43,7 +43,7 @@ class Device:
     lie: Lie | None = None
     false_reads: int | None = None  # how many are left, if the lie is to end by itself
     config: dict[str, Pair] = field(default_factory=dict)
-    paths: dict[str, Path] = field(default_factory=dict)
+    paths: dict[str, LightPath] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
     _ghosts: set[str] = field(default_factory=set)
 
@@ -56,7 +56,7 @@ class Device:
             if len(circuits) > 1:  # several at once take ports from live ones
                 self.paths |= {k: self.paths[k]._replace(is_valid=False) for k in rivals}
             lit_at = float("inf") if self.is_stuck(pair) else time.monotonic() + self.tuning_seconds
-            self.paths[key] = Path(pair, lit_at, len(circuits) > 1 or not rivals)
+            self.paths[key] = LightPath(pair, lit_at, len(circuits) > 1 or not rivals)
 
     def delete(self, key: str) -> bool:
         if self.config.pop(key, None) is None:

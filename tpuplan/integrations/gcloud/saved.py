@@ -4,15 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from tpuplan.model.problem import TpuplanError
 from tpuplan.reading.document import Document
-from tpuplan.reading.encoding import read_text
 from tpuplan.reading.json_file import JsonFile
 from tpuplan.reading.sheet import Sheet
 from tpuplan.reading.source import Source
+from tpuplan.reading.text_stream import TextStream
 
 # The fields that we read, in lower case with no underscores, and the key that each is under.
 _FIELDS = {
@@ -31,40 +30,42 @@ _SAVE = "save `gcloud compute reservations sub-blocks list --format=json`"
 
 
 @dataclass(frozen=True)
-class Entry:
+class SubBlockEntry:
     fields: dict[str, str]
     report: Callable[[str, str], None]  # takes a code and a message
 
 
-def read_entries(path: Path) -> tuple[Source, str, list[Entry]]:
+def read_entries(stream: TextStream) -> tuple[Source, str, list[SubBlockEntry]]:
     """The file, the name of its format, and its sub-blocks."""
-    source = Source(path, read_text(path))
+    source = Source(stream.path, "".join(stream.lines()))
     start = re.sub(r"(?m)^#.*", "", source.text[:4096]).lstrip()
     if not start or start.startswith(("Listed 0 items", "ERROR: ")):
         raise source.fatal(1, 1, "syntax", f"the file lists nothing; {_SAVE}")
     if start[0] in "[{":
-        source = JsonFile(path, source.text)
+        source = JsonFile(stream.path, source.text)
         form, entries = "JSON", list(_json_entries(source))
     elif re.match(r"---|%YAML|(- +)?\w+:\s", start):
         form, entries = "YAML", list(_yaml_entries(source))
     else:
         columns = {name: parent + name if parent else "" for name, parent in _FIELDS.items()}
         others = ["count", "inusecount", "healthstatus", "degradedhostcount", "status", "block"]
-        source = Sheet(path, columns, [["name", "subblock"], others])
+        source = Sheet(stream, columns, [["name", "subblock"], others])
         form = "CSV"
-        entries = [Entry(row.cells, partial(source.report, row, "name")) for row in source.rows()]
+        entries = [
+            SubBlockEntry(row.cells, partial(source.report, row, "name")) for row in source.rows()
+        ]
     source.raise_errors()
     if not entries:
         raise source.fatal(1, 1, "missing-key", f"the file lists no sub-block; {_SAVE}")
     return source, form, entries
 
 
-def _json_entries(file: JsonFile) -> Iterator[Entry]:
+def _json_entries(file: JsonFile) -> Iterator[SubBlockEntry]:
     for path, item in _items(file.data):
-        yield Entry(_fields(item), partial(file.report, path))
+        yield SubBlockEntry(_fields(item), partial(file.report, path))
 
 
-def _yaml_entries(source: Source) -> Iterator[Entry]:
+def _yaml_entries(source: Source) -> Iterator[SubBlockEntry]:
     def report(line: int, code: str, message: str) -> None:
         source.add(source.problem_at(line, 1, code, message))
 
@@ -78,7 +79,9 @@ def _yaml_entries(source: Source) -> Iterator[Entry]:
             Document(source.path, "\n" * before + text).raise_errors()
             raise
         for path, item in _items(document.tree.data) if document.tree.data else ():
-            yield Entry(_fields(item), partial(report, before + document.tree.locate(path)[0]))
+            yield SubBlockEntry(
+                _fields(item), partial(report, before + document.tree.locate(path)[0])
+            )
         before += text.count("\n")
 
 

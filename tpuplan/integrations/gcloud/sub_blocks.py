@@ -3,27 +3,27 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path
 
 from tpuplan.integrations.gcloud.health import HOLDER, read_health
-from tpuplan.integrations.gcloud.saved import Entry, read_entries
+from tpuplan.integrations.gcloud.saved import SubBlockEntry, read_entries
 from tpuplan.integrations.gke.rules import GENERATION, GKE
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold, natural, parse_name
 from tpuplan.text.words import counted, listed, quoted
 
-Home = tuple[str, str]  # the names of a pod and of a cube
+SubBlockHome = tuple[str, str]  # the names of a pod and of a cube
 
 
 def observe_sub_blocks(
-    path: Path, fleet: Fleet, defaults: SeenPod, by_note: Mapping[str, Home]
+    stream: TextStream, fleet: Fleet, defaults: SeenPod, by_note: Mapping[str, SubBlockHome]
 ) -> Observation:
     """`by_note` finds a cube that is named by its hash, for a list that gives only its name."""
-    source, form, entries = read_entries(path)
+    source, form, entries = read_entries(stream)
     _check_end(entries, form)
-    reader = _Reader(fleet, defaults, by_note, entries)
+    reader = _SubBlockReader(fleet, defaults, by_note, entries)
     for entry in entries:
         try:
             reader.take(entry.fields)
@@ -34,7 +34,7 @@ def observe_sub_blocks(
     return reader.observation()
 
 
-def _check_end(entries: list[Entry], form: str) -> None:
+def _check_end(entries: list[SubBlockEntry], form: str) -> None:
     """YAML and CSV that were cut short still parse, but the last entry lacks its last fields."""
     *others, last = entries
     if others and form != "JSON":
@@ -43,14 +43,18 @@ def _check_end(entries: list[Entry], form: str) -> None:
             last.report("syntax", "this last sub-block was cut short; save all of the list again")
 
 
-class _Reader:
+class _SubBlockReader:
     def __init__(
-        self, fleet: Fleet, defaults: SeenPod, by_note: Mapping[str, Home], entries: list[Entry]
+        self,
+        fleet: Fleet,
+        defaults: SeenPod,
+        by_note: Mapping[str, SubBlockHome],
+        entries: list[SubBlockEntry],
     ) -> None:
         self.fleet, self.defaults = fleet, defaults
         self.seen = Observation(covers_fleet=False, only_listed=True)
         self.readings = defaultdict[str, list[str]](list)
-        self.homes = defaultdict[str, list[Home]](list)
+        self.homes = defaultdict[str, list[SubBlockHome]](list)
         for pod in fleet.pods:
             for cube in pod.cubes:
                 self.homes[fold(cube.name)].append((pod.name, cube.name))
@@ -60,7 +64,7 @@ class _Reader:
             _block(entry.fields): home[0] for entry in entries if (home := self._home(entry.fields))
         }
 
-    def _home(self, fields: Mapping[str, str]) -> Home | None:
+    def _home(self, fields: Mapping[str, str]) -> SubBlockHome | None:
         name, digest = fold(fields.get("name", "")), fold(fields.get("subblock", ""))
         homes = self.homes[digest] or self.homes[name]
         if not homes and not digest and name in self.by_note:

@@ -7,7 +7,7 @@ from operator import itemgetter
 from tpuplan.integrations.gke.nodes import Node
 from tpuplan.model.partitions import SHAPES, Partitions
 
-Path = tuple[str, ...]  # ids from the largest partition to the smallest, and then the node
+PartitionIds = tuple[str, ...]  # ids from the largest partition to the smallest, and then the node
 _UNKNOWN = "unknown"
 
 
@@ -23,13 +23,13 @@ def nesting_of(cube: str, nodes: Sequence[Node], known: Partitions | None) -> Pa
     return _nested(cube, [*paths, *missing]) or _nested(cube, paths) or known
 
 
-def _paths(known: Partitions | None, cube: str) -> Iterable[Path]:
+def _paths(known: Partitions | None, cube: str) -> Iterable[PartitionIds]:
     for index, node in enumerate(known.nodes if known else ()):
         if known and not node.startswith(f"{cube}-{_UNKNOWN}"):
             yield *(ids[index * len(ids) // len(known.nodes)] for ids in known.levels), node
 
 
-def _nested(cube: str, paths: list[Path]) -> Partitions | None:
+def _nested(cube: str, paths: list[PartitionIds]) -> Partitions | None:
     """None unless each partition has two halves at most. Unnamed ones get a stand-in."""
     levels: list[list[str]] = [[] for _ in range(len(SHAPES) + 1)]
     stand_ins = (f"{cube}-{_UNKNOWN}-{number}" for number in count(1))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from tpuplan.integrations.netbox.export import Device
+from tpuplan.integrations.netbox.export import DeviceRow
 from tpuplan.integrations.netbox.homes import Homes, Rack, assume_ports, rack_of
 from tpuplan.integrations.netbox.hosts import likely_hosts, narrowed
 from tpuplan.integrations.netbox.statuses import CubeReader
@@ -17,25 +17,25 @@ from tpuplan.text.names import fold, natural, parse_name
 from tpuplan.text.words import counted, listed, quoted
 from tpuplan.topology.cube import CUBE_HOSTS
 
-Home = tuple[str, str]  # the names of a pod and of a cube
+RackHome = tuple[str, str]  # the names of a pod and of a cube
 
 
 def observe_devices(
     sheet: Sheet, fleet: Fleet, defaults: SeenPod, roles: Collection[str]
 ) -> Observation:
-    return _Reader(sheet, fleet, defaults).read(roles)
+    return _DeviceReader(sheet, fleet, defaults).read(roles)
 
 
-class _Reader:
+class _DeviceReader:
     def __init__(self, sheet: Sheet, fleet: Fleet, defaults: SeenPod) -> None:
         self.sheet, self.fleet, self.defaults = sheet, fleet, defaults
-        self.devices, index = [Device(row) for row in sheet.rows()], HostIndex(fleet)
+        self.devices, index = [DeviceRow(row) for row in sheet.rows()], HostIndex(fleet)
         self.places = {d: place for d in self.devices if (place := index.find(d["host"]))}
         self.homes = Homes(fleet, defaults.name, map(rack_of, self.devices))
         self.cubes = CubeReader(sheet)
         self.readings = self.cubes.readings
-        self.known = defaultdict[Home, dict[Device, int]](dict)
-        self.others: dict[Home, list[Device]] = {}
+        self.known = defaultdict[RackHome, dict[DeviceRow, int]](dict)
+        self.others: dict[RackHome, list[DeviceRow]] = {}
         self.seen = Observation(
             covers_fleet=False, only_listed=True, read_as="a NetBox export of devices"
         )
@@ -45,7 +45,7 @@ class _Reader:
             self.known[pod.name, cube.name][device] = number
             self.homes.settle(device, pod.name)
         likely, marked = likely_hosts(self.devices, self.places, roles)
-        racks = defaultdict[Rack, list[Device]](list)
+        racks = defaultdict[Rack, list[DeviceRow]](list)
         for device in self.devices:
             if device in likely and device["cube"]:
                 racks[rack_of(device)].append(device)
@@ -66,7 +66,7 @@ class _Reader:
         self.seen.notes += self._notes()
         return self.seen
 
-    def _take_rack(self, hosts: list[Device], is_marked: bool) -> None:
+    def _take_rack(self, hosts: list[DeviceRow], is_marked: bool) -> None:
         others = [device for device in hosts if device not in self.places]
         if not others:
             return
@@ -97,7 +97,7 @@ class _Reader:
             )
             raise BadValue("duplicate-name", message)
 
-    def _add(self, home: Home, first: Device) -> None:
+    def _add(self, home: RackHome, first: DeviceRow) -> None:
         known = self.fleet.pod(home[0])
         generation = parse_generation(first["generation"]).name if first["generation"] else ""
         generation = generation or (known.generation.name if known else self.defaults.generation)

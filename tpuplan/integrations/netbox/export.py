@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 from tpuplan.model.fleet import State
 from tpuplan.model.host_index import HostIndex
 from tpuplan.model.problem import TpuplanError
 from tpuplan.reading.sheet import Row, Sheet
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import quoted, suggestion
 
@@ -49,7 +49,7 @@ _NOTHING = ("", "\u2014", "-", "none", "unnamed device")
 
 
 @dataclass(frozen=True, eq=False)
-class Device:
+class DeviceRow:
     row: Row
 
     def __getitem__(self, field: str) -> str:
@@ -58,17 +58,17 @@ class Device:
 
 
 def open_export(
-    path: Path, chosen: Mapping[str, str], hosts: HostIndex, *, is_known: bool
+    stream: TextStream, chosen: Mapping[str, str], hosts: HostIndex, *, is_known: bool
 ) -> Sheet | None:
     """The sheet, with our names for its columns; None if it is not NetBox's."""
     asked = {"name": chosen["host"]} if "host" in chosen else {}
     try:
-        sheet = Sheet(path, dict.fromkeys(_PROBED, ""), [_PROBED], chosen=asked)
-        sample = [Device(row) for row in islice(sheet.rows(), 200)]
+        sheet = Sheet(stream, dict.fromkeys(_PROBED, ""), [_PROBED], chosen=asked)
+        sample = [DeviceRow(row) for row in islice(sheet.rows(), 200)]
     except TpuplanError:
         if not is_known:
             return None
-        return Sheet(path, dict.fromkeys(_HEADINGS, ""), [["host", "cube"]], chosen=chosen)
+        return Sheet(stream, dict.fromkeys(_HEADINGS, ""), [["host", "cube"]], chosen=chosen)
     headings = {_plain(heading): heading for heading in reversed(sheet.headings)}
     if not (is_known or _is_netbox(set(headings), sample, hosts, chosen)):
         return None
@@ -83,11 +83,11 @@ def open_export(
         found["bay"] = headings["positiondevicebay"]
     # All the fields are given only for the sheet to list, when it refuses an unknown one.
     fields = list(_HEADINGS) if chosen.keys() - _HEADINGS.keys() else [*found, *chosen]
-    return Sheet(path, dict.fromkeys(fields, ""), [["host", "cube"]], chosen={**found, **chosen})
+    return Sheet(stream, dict.fromkeys(fields, ""), [["host", "cube"]], chosen={**found, **chosen})
 
 
 def _is_netbox(
-    headings: set[str], sample: list[Device], hosts: HostIndex, chosen: Mapping[str, str]
+    headings: set[str], sample: list[DeviceRow], hosts: HostIndex, chosen: Mapping[str, str]
 ) -> bool:
     """A sheet of our own may have a `name` or a `site` too, and then its rows tell."""
     if headings & _ONLY_NETBOX:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from tpuplan.integrations.netbox.export import Device
+from tpuplan.integrations.netbox.export import DeviceRow
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.observation import SeenCube
 from tpuplan.text.names import fold, natural
@@ -13,7 +13,7 @@ from tpuplan.text.names import fold, natural
 Rack = tuple[str, str, str, str]
 
 
-def rack_of(device: Device) -> Rack:
+def rack_of(device: DeviceRow) -> Rack:
     pod, site, location, name = (fold(device[key]) for key in ("pod", "site", "location", "cube"))
     return pod, site, location, name
 
@@ -24,11 +24,11 @@ class Homes:
         self.uses = Counter(name for _, name in {(rack[1], rack[3]) for rack in racks})
         self.pods_by_site: dict[str, set[str]] = {}
 
-    def settle(self, device: Device, pod: str) -> None:
+    def settle(self, device: DeviceRow, pod: str) -> None:
         """A new rack joins the pod that the others of its site are in."""
         self.pods_by_site.setdefault(fold(device["site"]), set()).add(pod)
 
-    def known_pod(self, device: Device) -> Pod | None:
+    def known_pod(self, device: DeviceRow) -> Pod | None:
         """The pod that already has a cube of this rack's name."""
         named = device["pod"] or self.default_pod
         if named or self.fleet.pod(device["site"]):
@@ -38,7 +38,7 @@ class Homes:
         homes = [pod for pod in pods if pod and pod.cube(device["cube"])]
         return homes[0] if len(homes) == 1 else None
 
-    def new_pod(self, device: Device) -> str:
+    def new_pod(self, device: DeviceRow) -> str:
         neighbours = self.pods_by_site.get(fold(device["site"]), set())
         if name := device["pod"] or self.default_pod:
             return name

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from tpuplan.integrations.netbox.export import Device
+from tpuplan.integrations.netbox.export import DeviceRow
 from tpuplan.text.names import fold, natural
 from tpuplan.topology.cube import CUBE_HOSTS
 
@@ -14,7 +14,7 @@ _NO_HOST = re.compile(
 )
 _TPU = re.compile(r"(?<![a-z])tpu")
 # What may set sixteen hosts apart from a rack's other servers.
-_TRAITS: tuple[Callable[[Device], object], ...] = (
+_TRAITS: tuple[Callable[[DeviceRow], object], ...] = (
     lambda device: fold(device["role"]),
     lambda device: fold(device["type"]),
     lambda device: re.sub("[0-9]+", "", fold(device["host"])),
@@ -22,13 +22,13 @@ _TRAITS: tuple[Callable[[Device], object], ...] = (
 )
 
 
-def kind_of(device: Device) -> tuple[str, str]:
+def kind_of(device: DeviceRow) -> tuple[str, str]:
     return fold(device["site"]), fold(device["role"] or device["type"])
 
 
 def likely_hosts(
-    devices: Sequence[Device], known: Collection[Device], roles: Collection[str]
-) -> tuple[set[Device], set[Device]]:
+    devices: Sequence[DeviceRow], known: Collection[DeviceRow], roles: Collection[str]
+) -> tuple[set[DeviceRow], set[DeviceRow]]:
     """The devices that may be hosts, and those of them that something marks as a TPU's."""
     if roles:
         chosen = {d for d in devices if d in known or kind_of(d)[1] in map(fold, roles)}
@@ -48,7 +48,7 @@ def likely_hosts(
     return marked | {device for device in servers if kind_of(device)[0] not in sites}, marked
 
 
-def narrowed(devices: list[Device], known: Collection[Device]) -> list[Device]:
+def narrowed(devices: list[DeviceRow], known: Collection[DeviceRow]) -> list[DeviceRow]:
     """Sixteen that are alike, if there are more; otherwise all but the plain misfits."""
     for trait in _TRAITS if len(devices) > CUBE_HOSTS else ():
         groups = defaultdict(list)
@@ -60,7 +60,7 @@ def narrowed(devices: list[Device], known: Collection[Device]) -> list[Device]:
     return [d for d in devices if d in known or not _is_misfit(d, devices)]
 
 
-def _is_misfit(device: Device, rack: Sequence[Device]) -> bool:
+def _is_misfit(device: DeviceRow, rack: Sequence[DeviceRow]) -> bool:
     """A switch that shares the hosts' role, and could fill the place of a missing one."""
     if not (word := _NO_HOST.search(fold(f"{device['type']} {device['host']}"))):
         return False
@@ -68,7 +68,9 @@ def _is_misfit(device: Device, rack: Sequence[Device]) -> bool:
     return 2 * sum(word[0] in fold(d["type"] + d["host"]) for d in rack) <= len(rack)
 
 
-def in_order(devices: Sequence[Device], units: Mapping[Device, float]) -> list[Device] | None:
+def in_order(
+    devices: Sequence[DeviceRow], units: Mapping[DeviceRow, float]
+) -> list[DeviceRow] | None:
     """From the bottom of the rack up. Names place those with no unit; None if nothing does."""
     by_name = sorted(devices, key=lambda device: natural(device["host"]))
     racked = sorted((device for device in by_name if device in units), key=units.__getitem__)

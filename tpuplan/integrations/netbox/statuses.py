@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from tpuplan.integrations.netbox.export import Device, parse_status, parse_unit
+from tpuplan.integrations.netbox.export import DeviceRow, parse_status, parse_unit
 from tpuplan.integrations.netbox.hosts import in_order
 from tpuplan.model.fleet import Cube, State
 from tpuplan.model.observation import SeenCube
@@ -22,14 +22,18 @@ class CubeReader:
         self.lines: dict[str, int] = {}
 
     @contextmanager
-    def checking(self, device: Device, column: str) -> Iterator[None]:
+    def checking(self, device: DeviceRow, column: str) -> Iterator[None]:
         try:
             yield
         except BadValue as error:
             self.sheet.report(device.row, column, error.code, str(error))
 
     def cube(
-        self, name: str, was: Cube | None, known: Mapping[Device, int], others: Sequence[Device]
+        self,
+        name: str,
+        was: Cube | None,
+        known: Mapping[DeviceRow, int],
+        others: Sequence[DeviceRow],
     ) -> SeenCube:
         """`known` has the numbers of the hosts that the fleet names."""
         # NetBox knows neither, and shares its default source with sheets that do.
@@ -56,12 +60,14 @@ class CubeReader:
                     self._take_status(cube, device, numbers.get(device))
         return cube
 
-    def _once(self, device: Device) -> None:
+    def _once(self, device: DeviceRow) -> None:
         first = self.lines.setdefault(fold(device["host"]), device.row.line)
         if device["host"] and first != device.row.line:
             raise BadValue("duplicate-name", f"this host name is also on line {first}; keep one")
 
-    def _placed(self, name: str, taken: set[int], others: Sequence[Device]) -> dict[Device, int]:
+    def _placed(
+        self, name: str, taken: set[int], others: Sequence[DeviceRow]
+    ) -> dict[DeviceRow, int]:
         """An order gives numbers only if no host is missing from it."""
         vacant = sorted(set(range(1, CUBE_HOSTS + 1)) - taken)
         if not others or len(others) != len(vacant):
@@ -79,7 +85,7 @@ class CubeReader:
         self.readings[f"Hosts are taken to be h1 to h16 by {by}"].append(name)
         return dict(zip(order, vacant, strict=True))
 
-    def _take_status(self, cube: SeenCube, device: Device, number: int | None) -> None:
+    def _take_status(self, cube: SeenCube, device: DeviceRow, number: int | None) -> None:
         state, status = parse_status(device["state"]), device["state"].title()
         if state is None:
             note = status if number else f"host {device['host']} {status}, position unknown"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from math import fsum, prod
 
 from tpuplan.reading.job_sheet import SIZES, JobSheet
-from tpuplan.reading.job_sizes import Size, size_of_chips, size_of_shape
+from tpuplan.reading.job_sizes import JobSize, size_of_chips, size_of_shape
 from tpuplan.reading.sheet import HEADER_ROWS, Header, Row
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import quoted
@@ -41,7 +41,7 @@ class RFoldJobs(JobSheet):
         self.assumed["with no header, times are seconds"] = None
         return ",", 0, _HEADINGS.split(",")
 
-    def new_size(self, row: Row) -> Size | None:
+    def new_size(self, row: Row) -> JobSize | None:
         if self.size_fields == ["nodes"]:
             return super().new_size(row)
         topology, shape = row.cells.get("topology", "").upper(), row.cells.get("shape", "")
@@ -65,7 +65,7 @@ class RFoldJobs(JobSheet):
             raise BadValue("bad-value", message) from None
 
 
-def _torus(shape: str, is_twisted: bool) -> Size | None:
+def _torus(shape: str, is_twisted: bool) -> JobSize | None:
     try:
         size = size_of_shape(re.sub(r"\.0\b", "", shape))
     except BadValue:

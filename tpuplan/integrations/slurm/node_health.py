@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from tpuplan.integrations.slurm.node_states import Health
-from tpuplan.integrations.slurm.sinfo import Listing, Node, read_sinfo
+from tpuplan.integrations.slurm.sinfo import Listing, SlurmNode, read_sinfo
 from tpuplan.model.fleet import Fleet, State
 from tpuplan.model.host_index import HostIndex
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
@@ -23,7 +23,7 @@ def observe_sinfo(path: Path, fleet: Fleet) -> Observation:
         )
         raise refusal("missing-key", message, path)
     listing = read_sinfo(path, hosts)
-    members = defaultdict[tuple[str, str], dict[int, Node]](dict)
+    members = defaultdict[tuple[str, str], dict[int, SlurmNode]](dict)
     foreign = []
     for name, node in listing.nodes.items():
         if place := hosts.find(name):
@@ -73,7 +73,7 @@ def observe_sinfo(path: Path, fleet: Fleet) -> Observation:
     return seen
 
 
-def _cube(name: str, nodes: dict[int, Node], is_whole: bool) -> SeenCube:
+def _cube(name: str, nodes: dict[int, SlurmNode], is_whole: bool) -> SeenCube:
     cube = SeenCube(name)
     if not is_whole:
         cube.lists_only(nodes)
@@ -89,7 +89,7 @@ def _cube(name: str, nodes: dict[int, Node], is_whole: bool) -> SeenCube:
     return cube
 
 
-def _is_future(nodes: dict[int, Node]) -> bool:
+def _is_future(nodes: dict[int, SlurmNode]) -> bool:
     return sum(node.health is Health.FUTURE for node in nodes.values()) == CUBE_HOSTS
 
 
@@ -99,7 +99,7 @@ def _format(listing: Listing) -> str:
 
 
 def _notes(
-    listing: Listing, members: dict[tuple[str, str], dict[int, Node]], foreign: list[str]
+    listing: Listing, members: dict[tuple[str, str], dict[int, SlurmNode]], foreign: list[str]
 ) -> list[str]:
     notes, closed, future = [], [], []
     for pod, name in sorted(members, key=lambda home: natural("/".join(home))):

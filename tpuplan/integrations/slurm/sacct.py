@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tpuplan.integrations.slurm.sacct_table import FIXED_WIDTH, column_spans, rejoined, sacct_header
 from tpuplan.reading.grid import Record
 from tpuplan.reading.job_sheet import NEVER_STARTED, NO_RUN_TIME, SIZES, JobSheet, Skip
-from tpuplan.reading.job_sizes import Size, size_of_chips
+from tpuplan.reading.job_sizes import JobSize, size_of_chips
 from tpuplan.reading.sheet import HEADER_ROWS, Header, Row
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.units import DAY, HOUR, MINUTE
@@ -129,7 +129,7 @@ class SacctJobs(JobSheet):
             message = f"{quoted(text)} is not a time as sacct gives it; write [DD-[HH:]]MM:SS"
             raise BadValue("bad-value", message) from None
 
-    def new_size(self, row: Row) -> Size | None:
+    def new_size(self, row: Row) -> JobSize | None:
         """Its accelerators if it has any, or else its nodes, or else its processors."""
         cells = row.cells
         if "chips" in cells or "shape" in cells or not self.chosen.keys().isdisjoint(SIZES):

@@ -10,7 +10,7 @@ from tpuplan.integrations.slurm.node_states import Health, health_of
 from tpuplan.integrations.slurm.sinfo_columns import (
     SUMMARY,
     Cells,
-    Header,
+    SinfoHeader,
     bare_cells,
     is_empty_partition,
 )
@@ -33,7 +33,7 @@ _ERROR = re.compile(r"sinfo: (error|fatal)|slurm_load_\w+( error)?:")
 _MOST_ERRORS = 5  # more lines that do not fit have the same cause
 
 
-class Node(NamedTuple):
+class SlurmNode(NamedTuple):
     health: Health
     state: str
     reason: str
@@ -42,7 +42,7 @@ class Node(NamedTuple):
 @dataclass
 class Listing:
     source: Source
-    nodes: dict[str, Node] = field(default_factory=dict)
+    nodes: dict[str, SlurmNode] = field(default_factory=dict)
     has_header: bool = False
     is_reasons: bool = False  # `-R`, which lists only the nodes that are out
     is_summary: bool = False
@@ -56,10 +56,10 @@ def read_sinfo(path: Path, hosts: HostIndex) -> Listing:
         raise source.fatal(1, 1, "syntax", "the file is empty; did `sinfo` fail?")
     if re.match(r'\s*\{\s*"', source.text):
         raise source.fatal(1, 1, "syntax", "this is JSON; save `sinfo` without --json")
-    return _Reader(source, hosts).read()
+    return _SinfoReader(source, hosts).read()
 
 
-class _Reader:
+class _SinfoReader:
     def __init__(self, source: Source, hosts: HostIndex) -> None:
         self.source, self.hosts, self.lists = source, hosts, HostLists()
         self.listing = Listing(source, is_ended=source.text.endswith("\n"))
@@ -67,12 +67,12 @@ class _Reader:
 
     def read(self) -> Listing:
         lines, listing, header = self.source.text.split("\n"), self.listing, None
-        listing.has_header = any(map(Header.of, lines))
+        listing.has_header = any(map(SinfoHeader.of, lines))
         for number, line in enumerate(lines, 1):
             try:
                 if _ERROR.match(line):
                     raise BadValue("syntax", "this is an error from `sinfo`; run it again")
-                if found := Header.of(line):
+                if found := SinfoHeader.of(line):
                     header = self._checked(found)
                 elif self._is_no_row(line):
                     continue
@@ -102,7 +102,7 @@ class _Reader:
         words = re.findall(r"[^\s|;:]+", line) if _NO_ROW.match(line) else None
         return words is not None and not any(map(self._is_ours, words))
 
-    def _checked(self, header: Header) -> Header:
+    def _checked(self, header: SinfoHeader) -> SinfoHeader:
         if not header.columns.keys() & {"state", "reason", "summary"}:
             headings = quoted(" ".join(header.names))
             message = f"the header {headings} has no STATE; save plain `sinfo`, or add %T to -o"
@@ -138,7 +138,7 @@ class _Reader:
             health = Health.FAILED if is_dead else Health.OUT if reason else Health.WELL
         else:
             health = self._summed_up(cells["summary"], names)
-        node, nodes = Node(health, cells.get("state", "").lower(), reason), self.listing.nodes
+        node, nodes = SlurmNode(health, cells.get("state", "").lower(), reason), self.listing.nodes
         for name in names:
             nodes[name] = max(node, nodes.get(name, node))
 

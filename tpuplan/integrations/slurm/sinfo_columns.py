@@ -27,7 +27,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:]+|Unknown", re.IGNORECASE)
 SUMMARY = re.compile(r"[0-9]{1,9}/[0-9]{1,9}/([0-9]{1,9})/([0-9]{1,9})")
 
 
-class Header:
+class SinfoHeader:
     def __init__(self, line: str) -> None:
         line = line.upper()
         marks = "|;\t," if " " in line.strip() or "S:C:T" in line else "|;\t,:"
@@ -42,7 +42,7 @@ class Header:
         self.is_reasons = self.names[:3] == ["REASON", "USER", "TIMESTAMP"]
 
     @classmethod
-    def of(cls, line: str) -> "Header | None":
+    def of(cls, line: str) -> "SinfoHeader | None":
         if not re.search("nodelist|hostname", line, re.IGNORECASE) or re.search(r"[=\d]", line):
             return None
         header = cls(line)

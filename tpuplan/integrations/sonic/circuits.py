@@ -26,7 +26,7 @@ _USUAL_KEY = re.compile(r"([0-9]{1,9})A-([0-9]{1,9})B", re.IGNORECASE)
 _PATH = re.compile(r"([0-9]{1,9})A,.*[ ,]([0-9]{1,9})B", re.IGNORECASE)
 
 
-class Status(NamedTuple):
+class CircuitStatus(NamedTuple):
     state: str
     pair: Pair | None = None  # where the status itself gives ports
 
@@ -54,7 +54,7 @@ def parse_sides(entry: Mapping[str, Any], ports: int) -> Pair:
     return ends[0], ends[1]
 
 
-def parse_status(entry: Mapping[str, Any]) -> Status | None:
+def parse_status(entry: Mapping[str, Any]) -> CircuitStatus | None:
     """Of either dialect: one state for the circuit, or one for each side."""
     keys = ("status", "a_side_status", "b_side_status")
     states = [str(entry[key]).strip().lower().replace("-", "_") for key in keys if key in entry]
@@ -67,14 +67,16 @@ def parse_status(entry: Mapping[str, Any]) -> Status | None:
         (", ".join(map(str, path)) if isinstance(path, list) else str(path)).strip()
     )
     pair = (int(found[1]), int(found[2])) if found else None
-    return Status(max(states, key=(LIT + DARK).index), pair) if states else None
+    return CircuitStatus(max(states, key=(LIT + DARK).index), pair) if states else None
 
 
-def joined(config: Mapping[str, Pair] | None, status: Mapping[str, Status] | None) -> LiveTable:
+def joined(
+    config: Mapping[str, Pair] | None, status: Mapping[str, CircuitStatus] | None
+) -> LiveTable:
     """One table from the two. Where one of them was not read, it is taken to agree."""
     circuits = []
     for key in {**(config or {}), **(status or {})}:
-        known = (status or {}).get(key) or Status("enabled" if status is None else "absent")
+        known = (status or {}).get(key) or CircuitStatus("enabled" if status is None else "absent")
         usual = _USUAL_KEY.fullmatch(key)
         # A key that is added again keeps its old ports in the hardware, so the status knows best.
         pair = known.pair or (config or {}).get(key) or (usual and (int(usual[1]), int(usual[2])))

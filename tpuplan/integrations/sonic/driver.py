@@ -33,7 +33,7 @@ class SonicDriver:
         return read_identity(self.endpoint, MAC_PATH, MAC)
 
     def read(self) -> LiveTable:
-        tables = read_back.Tables(self.ports)
+        tables = read_back.SonicTables(self.ports)
         tables.config, tables.status = {}, {}
         for name in (CONFIG, STATUS):
             with read_or_fail():

@@ -10,7 +10,7 @@ from tpuplan.integrations.sonic.circuits import (
     ID,
     LIST,
     STATUS,
-    Status,
+    CircuitStatus,
     joined,
     parse_sides,
     parse_status,
@@ -31,13 +31,13 @@ _STATUS_ROW = re.compile(r"(.+?)\s+([a-z_-]+)(?:\s+([0-9]+[AB]\b.*))?", re.IGNOR
 _HEADINGS = {"cross connect id": "id", "a side": "a_side", "b side": "b_side"}
 
 
-class Tables:
+class SonicTables:
     """The configuration and the status, as far as they have been read."""
 
     def __init__(self, ports: int) -> None:
         self.ports = ports
         self.config: dict[str, Pair] | None = None
-        self.status: dict[str, Status] | None = None
+        self.status: dict[str, CircuitStatus] | None = None
 
     def live(self) -> LiveTable:
         return joined(self.config, self.status)
@@ -105,13 +105,13 @@ def is_sonic(data: object) -> bool:
 
 
 def read_json(file: JsonFile, ports: int) -> LiveTable:
-    tables = Tables(ports)
+    tables = SonicTables(ports)
     tables.take_json(file)
     return tables.live()
 
 
 def read_text(source: Source, ports: int) -> LiveTable:
-    tables = Tables(ports)
+    tables = SonicTables(ports)
     tables.take_text(source)
     return tables.live()
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from tpuplan.live.cluster.need import Need
 from tpuplan.live.cluster.survey import ClusterSurvey
+from tpuplan.live.cluster.task import SliceTask
 from tpuplan.live.gate import Cut
 from tpuplan.model.manager import Phase
 from tpuplan.model.problem import Problem
 from tpuplan.text.words import listed
 
 
-def cut_for(survey: ClusterSurvey, need: Need, *, follows: bool) -> Cut:
+def cut_for(survey: ClusterSurvey, need: SliceTask, *, follows: bool) -> Cut:
     report = need.report
     assert report is not None
     return Cut(
@@ -25,8 +25,8 @@ def cut_for(survey: ClusterSurvey, need: Need, *, follows: bool) -> Cut:
 
 
 def held_up(
-    survey: ClusterSurvey, needs: Sequence[Need], held: Mapping[str, Problem]
-) -> list[Need]:
+    survey: ClusterSurvey, needs: Sequence[SliceTask], held: Mapping[str, Problem]
+) -> list[SliceTask]:
     """Block the deletions that have no permit, and all that needs their cubes."""
     kept = {n.name: (held[n.name].code, held[n.name].message) for n in needs if n.name in held}
     while kept:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from tpuplan.live.cluster.need import Action, Need
 from tpuplan.live.cluster.survey import ClusterSurvey
+from tpuplan.live.cluster.task import Action, SliceTask
 from tpuplan.model.problem import Problem
 from tpuplan.results.applied import Applied, ResourceReport, SliceReport
 from tpuplan.text.words import listed
@@ -11,14 +11,17 @@ from tpuplan.text.words import listed
 _OF_THE_GATE = "before-stop", "no-permit", "not-confirmed", "protected"  # these name the slice
 
 
-def resource_report(need: Need, *, written: bool = False) -> ResourceReport:
+def resource_report(need: SliceTask, *, written: bool = False) -> ResourceReport:
     return ResourceReport(
         need.pod.name, need.name, need.slice, need.action.value, need.reason, written
     )
 
 
 def cluster_report(
-    survey: ClusterSurvey, first: Sequence[Need], now: Sequence[Need], written: Collection[str]
+    survey: ClusterSurvey,
+    first: Sequence[SliceTask],
+    now: Sequence[SliceTask],
+    written: Collection[str],
 ) -> Applied:
     why = {need.name: _hindrance(survey, need) for need in now}
     touched = {need.name for need in first if need.creates or need.action is Action.WAIT}
@@ -38,7 +41,9 @@ def cluster_report(
     )
 
 
-def unmet(survey: ClusterSurvey, needs: Sequence[Need], *, has_tried: bool) -> Iterator[Problem]:
+def unmet(
+    survey: ClusterSurvey, needs: Sequence[SliceTask], *, has_tried: bool
+) -> Iterator[Problem]:
     for need in needs:
         if has_tried or need.action is Action.BLOCKED:
             later = "" if need.action is Action.BLOCKED else "; it is left for the next run"
@@ -47,7 +52,7 @@ def unmet(survey: ClusterSurvey, needs: Sequence[Need], *, has_tried: bool) -> I
             yield Problem(need.code, message, pod=need.pod.name, slice=need.slice)
 
 
-def _hindrance(survey: ClusterSurvey, need: Need) -> str:
+def _hindrance(survey: ClusterSurvey, need: SliceTask) -> str:
     if need.action is Action.CREATE and (others := survey.in_the_way(need.name)):
         return f"it waits for {listed(report.name for report in others)} to be taken down"
     return need.reason

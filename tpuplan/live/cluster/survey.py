@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from tpuplan.live.cluster.need import Action, Need
+from tpuplan.live.cluster.task import Action, SliceTask
 from tpuplan.model.applied import ClusterState, SliceRecord
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.holding import Ownership, partitions_of, resource_name
@@ -70,7 +70,7 @@ class ClusterSurvey:
                 if name not in self.planned:
                     del self.state.slices[name]
 
-    def needs(self) -> list[Need]:
+    def needs(self) -> list[SliceTask]:
         """Nothing is stopped for a slice that cannot then be made."""
         found = (self._need(name) for name in sorted(self.planned.keys() | self.reports.keys()))
         needs = {need.name: need for need in found if need}
@@ -82,7 +82,9 @@ class ClusterSurvey:
                 held[need.name] = f"its cubes are held by {listed(others)}"
         return self.without(list(needs.values()), held, "held")
 
-    def without(self, needs: Sequence[Need], reasons: dict[str, str], code: str) -> list[Need]:
+    def without(
+        self, needs: Sequence[SliceTask], reasons: dict[str, str], code: str
+    ) -> list[SliceTask]:
         """Block some slices, and spare the active ones that would stop to make room for them."""
         spared = {
             r.name: name
@@ -113,14 +115,14 @@ class ClusterSurvey:
             record = self.state.slices[name] = SliceRecord(placed.name, pod.name, partitions)
         return record
 
-    def _need(self, name: str) -> Need | None:
+    def _need(self, name: str) -> SliceTask | None:
         report = self.reports.get(name)
         if name not in self.planned:
             return self._unwanted(report) if report and self.is_ours(report) else None
         pod, placed = self.planned[name]
         if pod.name not in self.chosen or None in placed.cubes:
             return None  # a broken slice's Slice keeps its good cubes for it
-        need = Need(name, placed.name, pod, Action.CREATE, "it has no Slice", report)
+        need = SliceTask(name, placed.name, pod, Action.CREATE, "it has no Slice", report)
         if report and not self.is_ours(report):
             return need.blocked(
                 "name-taken", f"the Slice {name} is somebody else's; rename the request"
@@ -136,7 +138,7 @@ class ClusterSurvey:
             return need.blocked("failed-part", f"{failure} has failed; import, and run `allocate`")
         return need
 
-    def _in_place(self, need: Need, report: Reported) -> Need | None:
+    def _in_place(self, need: SliceTask, report: Reported) -> SliceTask | None:
         record = self._known(report)
         waited = self.now - record.since if record else 0
         reason = f"its Slice is {report.state}"
@@ -171,17 +173,17 @@ class ClusterSurvey:
         is_early = pause and 0 <= self.now - record.last_failure < pause
         return f"{again}; it backs off for {duration_text(pause)}" if is_early else None
 
-    def _unwanted(self, report: Reported) -> Need | None:
+    def _unwanted(self, report: Reported) -> SliceTask | None:
         pod, record = self._home(report), self.state.slices.get(report.name)
         if pod is None or pod.name not in self.chosen:
             return None
         name = record.slice if record else report.slice or report.name
-        need = Need(report.name, name, pod, Action.DELETE, "the plan no longer has it", report)
+        need = SliceTask(report.name, name, pod, Action.DELETE, "the plan no longer has it", report)
         if report.phase is Phase.LEAVING:
             return replace(need, action=Action.WAIT, reason="its Slice is being taken down")
         return self._if_allowed(need, report)
 
-    def _if_allowed(self, need: Need, report: Reported) -> Need:
+    def _if_allowed(self, need: SliceTask, report: Reported) -> SliceTask:
         home = self._home(report) or need.pod
         if home.name not in self.chosen:
             return need.blocked("not-ready", f"its Slice is in {home.name}; name that pod too")

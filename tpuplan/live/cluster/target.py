@@ -12,11 +12,11 @@ from tpuplan.integrations.driver import CallFailed
 from tpuplan.integrations.gke.cluster import Cluster, Refused
 from tpuplan.integrations.gke.slices import our_marks, slice_resource
 from tpuplan.live.cluster.cuts import cut_for, held_up
-from tpuplan.live.cluster.need import Action, Need
 from tpuplan.live.cluster.reading import unreadable
 from tpuplan.live.cluster.records import claim_the_last_apply, note_terms, objection_to
 from tpuplan.live.cluster.report import cluster_report, unmet
 from tpuplan.live.cluster.survey import ClusterSurvey, wanted_digest
+from tpuplan.live.cluster.task import Action, SliceTask
 from tpuplan.live.gate import Cut, Gate
 from tpuplan.live.lineage import advance, follows, note_twin
 from tpuplan.live.session import FIRST_PAUSE, TRIES, Session
@@ -63,7 +63,7 @@ class ClusterTarget:
         self._held: dict[str, Problem] = {}
         self._stopped: list[Permit] = []
         self._conflicts = Counter[str]()
-        self._agreed: dict[str, Need] = {}
+        self._agreed: dict[str, SliceTask] = {}
         self._refused: dict[str, str] = {}  # by the cluster, with its reasons
         self._done: set[tuple[str, Action]] = set()
 
@@ -165,10 +165,10 @@ class ClusterTarget:
             claim_the_last_apply(self.survey, self.gate.ancestry, reports)
         self.survey.see(reports, time.time())
 
-    def _needs(self) -> list[Need]:
+    def _needs(self) -> list[SliceTask]:
         return held_up(self.survey, self._unrefused(), self._held)
 
-    def _unrefused(self) -> list[Need]:
+    def _unrefused(self) -> list[SliceTask]:
         return self.survey.without(self.survey.needs(), self._refused, "refused")
 
     def _ask_the_gate(self) -> None:
@@ -178,7 +178,7 @@ class ClusterTarget:
         self._permits = {name: its for name, its in answers.items() if isinstance(its, Permit)}
         self._held = {name: its for name, its in answers.items() if isinstance(its, Problem)}
 
-    def _cut(self, need: Need) -> Cut:
+    def _cut(self, need: SliceTask) -> Cut:
         return cut_for(self.survey, need, follows=self._follows)
 
     def _check_that_it_may_create(self) -> None:
@@ -211,7 +211,7 @@ class ClusterTarget:
         self._save()
         return bool(ready)
 
-    def _next(self, need: Need) -> Action | None:
+    def _next(self, need: SliceTask) -> Action | None:
         agreed, report = self._agreed.get(need.name), need.report
         if not agreed:
             return None
@@ -223,7 +223,7 @@ class ClusterTarget:
             action = Action.LABEL if need.action is agreed.action is Action.LABEL else None
         return None if (need.name, action) in self._done else action
 
-    def _is_under_way(self, need: Need) -> bool:
+    def _is_under_way(self, need: SliceTask) -> bool:
         """Whether waiting may yet meet it."""
         if need.action is not Action.CREATE:
             return need.action is Action.WAIT
@@ -232,7 +232,7 @@ class ClusterTarget:
         others = [*self.survey.in_the_way(need.name), *filter(None, [need.report])]
         return bool(others) and all(report.phase is Phase.LEAVING for report in others)
 
-    def _write(self, need: Need, action: Action) -> None:
+    def _write(self, need: SliceTask, action: Action) -> None:
         assert self._cluster is not None
         was_written, self.is_written = self.is_written, True
         try:

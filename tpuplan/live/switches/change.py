@@ -17,7 +17,7 @@ from tpuplan.text.names import fold
 
 
 @dataclass
-class _Leave:
+class _Permission:
     """What the gate allows for now."""
 
     permits: dict[Cut, Permit] = field(default_factory=dict)
@@ -56,8 +56,8 @@ class PodChange:
         survey.take_stock(self.now)
         progress(1)
 
-    def _ask_the_gate(self) -> _Leave:
-        survey, leave, self.held = self.survey, _Leave(), []
+    def _ask_the_gate(self) -> _Permission:
+        survey, leave, self.held = self.survey, _Permission(), []
         for cut in planned_cuts(survey):
             if isinstance(answer := self.gate.permit(cut), Permit):
                 leave.permits[cut] = answer
@@ -82,7 +82,7 @@ class PodChange:
                 leave.kept.add(fold(cut.slice))
                 del leave.permits[cut]
 
-    def _remove(self, leave: _Leave) -> None:
+    def _remove(self, leave: _Permission) -> None:
         survey, permits = self.survey, list(leave.permits.values())
         for cut, permit in leave.permits.items():
             if cut.stops and (running := survey.state.slices.get(fold(cut.slice))):
@@ -104,7 +104,7 @@ class PodChange:
             if not cut.covers.isdisjoint(self.writer.removed):
                 survey.state.slices.pop(fold(cut.slice), None)  # even if the rest did not follow
 
-    def _add(self, leave: _Leave) -> None:
+    def _add(self, leave: _Permission) -> None:
         """One switch goes first, alone, and the others only once it has shown light."""
         writer = self.writer
         work = {s: pairs for s in self.survey.known if (pairs := self._to_add(s, leave))}
@@ -121,7 +121,7 @@ class PodChange:
                 writer.add({s: pairs for s, pairs in rest.items() if pairs - s.table.pairs})
                 return
 
-    def _to_add(self, switch: LiveSwitch, leave: _Leave) -> frozenset[Pair]:
+    def _to_add(self, switch: LiveSwitch, leave: _Permission) -> frozenset[Pair]:
         """Never on a port that is in use, as adding could then cut."""
         survey, name = self.survey, switch.name
         missing = survey.difference(switch).missing

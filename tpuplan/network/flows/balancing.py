@@ -44,7 +44,9 @@ def load_bounds(
     batches = list(paths.sources[:, None]) if is_small else paths.batches()
     if is_large := len(paths.sources) >= _LARGE:  # there, nearly free links slow every search
         start = np.ones(len(start))
-    mixes = [_Mix(paths.loads(b, start * random.uniform(1, 1.2, len(start)))) for b in batches]
+    mixes = [
+        _TrafficSplit(paths.loads(b, start * random.uniform(1, 1.2, len(start)))) for b in batches
+    ]
     load = np.sum([mix.routings[0] for mix in mixes], axis=0)
     upper, mean_prices = float(load.max()), np.zeros(len(start))
     goal = goal or promised_gap(paths.chips)
@@ -106,7 +108,7 @@ def _best_mix(history: Sequence[Sequence[Floats]]) -> tuple[float, Floats]:
     return float(load.max()), np.abs(result.ineqlin.marginals) + 1e-12
 
 
-class _Mix:
+class _TrafficSplit:
     """The routings that one batch of sources splits its traffic over, as loads and shares."""
 
     def __init__(self, routing: Floats) -> None:

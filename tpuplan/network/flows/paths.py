@@ -8,11 +8,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from tpuplan.topology.chip_graph import ChipGraph, Floats, Ints
-from tpuplan.topology.cube import CUBE_CHIPS, EDGE
+from tpuplan.topology.cube import EDGE
 
 _BATCHES, _MOST_BATCHES = 8, 64
 _BATCH_CHIPS = 32
-_COMPILED_FROM = 768**2  # pairs
 
 
 class Paths:
@@ -80,12 +79,3 @@ class Paths:
         used = self.class_to[np.arange(self.chips), slot].ravel()
         carried = below[:size] * (parent.ravel() >= 0)
         return np.bincount(used, carried, len(prices)) / 2
-
-
-def paths_over(graph: ChipGraph) -> Paths:
-    sources = CUBE_CHIPS if graph.is_alike_in_every_cube else graph.chips
-    if graph.topology.has_axes and sources * graph.chips < _COMPILED_FROM:
-        return Paths(graph)
-    from tpuplan.network.flows.compiled_paths import CompiledPaths
-
-    return CompiledPaths(graph)

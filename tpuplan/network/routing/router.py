@@ -9,10 +9,10 @@ import numpy as np
 from tpuplan.model.progress import Progress, silent
 from tpuplan.network.compiled import Array
 from tpuplan.network.routing.annealing import Forest, balanced_forest
+from tpuplan.network.routing.class_order import MISSING, search_order
+from tpuplan.network.routing.cube_steps import cube_steps, lengths
 from tpuplan.network.routing.orders import along_rings, up_then_down
 from tpuplan.network.routing.ports import neighbours
-from tpuplan.network.synthesis.class_order import MISSING, search_order
-from tpuplan.network.synthesis.steps import cube_steps, lengths
 from tpuplan.topology.catalogue import entry_for
 from tpuplan.topology.chip_graph import ChipGraph
 from tpuplan.topology.cube import CUBE_CHIPS, SWITCHES

@@ -15,23 +15,23 @@ from tpuplan.topology.torus import Torus
 _AXIS_BITS = 20
 
 
-class _Paths(NamedTuple):
+class _CheapestPaths(NamedTuple):
     """The cost of the cheapest known path to each chip, and its three hop counts, packed."""
 
     cost: Floats
     tally: Ints
 
-    def plus(self, hops: int | Ints, axis: int, weights: Point) -> "_Paths":
-        return _Paths(
+    def plus(self, hops: int | Ints, axis: int, weights: Point) -> "_CheapestPaths":
+        return _CheapestPaths(
             self.cost + hops * float(weights[axis]), self.tally + hops * (1 << _AXIS_BITS * axis)
         )
 
-    def at(self, chips: Ints) -> "_Paths":
-        return _Paths(self.cost[chips], self.tally[chips])
+    def at(self, chips: Ints) -> "_CheapestPaths":
+        return _CheapestPaths(self.cost[chips], self.tally[chips])
 
-    def or_else(self, other: "_Paths") -> "_Paths":
+    def or_else(self, other: "_CheapestPaths") -> "_CheapestPaths":
         tally = np.where(other.cost < self.cost, other.tally, self.tally)
-        return _Paths(np.minimum(self.cost, other.cost), tally)
+        return _CheapestPaths(np.minimum(self.cost, other.cost), tally)
 
 
 def _steps_in_plane(torus: Torus) -> Ints:
@@ -43,7 +43,7 @@ def _steps_in_plane(torus: Torus) -> Ints:
     return steps
 
 
-def _cheapest_paths(torus: Torus, weights: Point) -> _Paths:
+def _cheapest_paths(torus: Torus, weights: Point) -> _CheapestPaths:
     """From chip 0 to every chip. Steps commute, so a path is one run along each axis.
 
     All the runs are worked out in the plane x = 0, where a step along x is a whole lap, and a run
@@ -53,13 +53,13 @@ def _cheapest_paths(torus: Torus, weights: Point) -> _Paths:
     ahead = _steps_in_plane(torus)
     behind = np.argsort(ahead, axis=1)
 
-    def run(paths: _Paths, axis: int, step: Ints, hops: int) -> _Paths:
+    def run(paths: _CheapestPaths, axis: int, step: Ints, hops: int) -> _CheapestPaths:
         while hops <= rings[axis] // 2:
             paths = paths.or_else(paths.at(step).plus(hops, axis, weights))
             step, hops = step[step], 2 * hops
         return paths
 
-    plane = _Paths(np.full(ahead.shape[1], np.inf), np.zeros_like(ahead[0]))
+    plane = _CheapestPaths(np.full(ahead.shape[1], np.inf), np.zeros_like(ahead[0]))
     plane.cost[0] = 0
     for axis in (1, 2):
         plane = run(run(plane, axis, ahead[axis], 1), axis, behind[axis], 1)

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event, EventKind
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Slice, SliceState, Unplaced, by_request
+from tpuplan.model.plan import Slice, SliceState, SolverReport, Unplaced, by_request
 from tpuplan.model.request import Request
 from tpuplan.placement.claims import ClaimKind
-from tpuplan.placement.decisions import Decisions, Hindrance, Refusal
-from tpuplan.placement.greedy.mending import fewest_to_repair
+from tpuplan.placement.decisions import Decisions, Hindrance, Reason, Refusal
+from tpuplan.placement.greedy.mending import fewest_to_repair, runs_in_its_pod
 from tpuplan.placement.inventory.diagnose import causes_of_loss, diagnose, reasons_to_leave
 from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.policy import WITH_PREEMPTION, Policy
-from tpuplan.results.allocation import Note
+from tpuplan.results.allocation import Note, RepairReport
 from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed, owned
 
@@ -161,3 +161,19 @@ def broken_as_it_was(slices: Sequence[Slice]) -> Iterator[Note]:
             yield Note(
                 "broken", f"{who} is broken; `tpuplan allocate` repairs what it can", placed.name
             )
+
+
+def repair_report(found: Decisions) -> tuple[RepairReport | None, SolverReport | None]:
+    """With the highest priority that is in doubt, if any. Neither, if no slice lacks a cube."""
+    now = found.occupancy
+    if not (broken := {placed.name: placed.request.priority for placed in now.broken()}):
+        return None, None
+    names = {decision.name for decision in found.by(Reason.REPAIR)} & now.slices.keys()
+    running = [now.slices[name] for name in names - broken.keys()]
+    chips = [placed.shape.chips for placed in running if runs_in_its_pod(now, placed)]
+    # A round names only its first priority in doubt, and those below it are no surer.
+    doubts = [
+        p for p in found.repairing if p.priority is not None and p.priority >= min(broken.values())
+    ]
+    doubt = max(doubts, key=lambda proof: proof.priority or 0, default=None)
+    return RepairReport(len(chips), sum(chips), len(broken), proved=doubt is None), doubt

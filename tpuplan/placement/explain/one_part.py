@@ -58,17 +58,13 @@ def _uses(placed: Slice, part: Failure) -> bool:
 
 
 def _effect(placed: Slice, event: Event | None, part: Failure) -> Effect:
-    happening = event.event if event else None
+    kind = event.event if event else None
     if placed.state is SliceState.BROKEN:
         effect, detail = "none", "is broken, but holds this part for when it runs again"
-    elif event and happening in (EventKind.REPAIRED, EventKind.MOVED):
+    elif event and kind in (EventKind.REPAIRED, EventKind.MOVED):
         where = event.cause.split("; ")[-1].removeprefix("now ")
         effect, detail = "restarts", f"would stop, and restart after a repair ({where})"
-    elif (
-        part.chips
-        or happening is EventKind.BROKEN
-        or not tolerance_of(placed.request).runs_degraded
-    ):
+    elif part.chips or kind is EventKind.BROKEN or not tolerance_of(placed.request).runs_degraded:
         effect, detail = "stops", "would stop, and stay broken: there is nowhere to repair it"
     else:
         effect, detail = "degraded", "would lose links, and run on degraded"

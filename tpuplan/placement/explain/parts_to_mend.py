@@ -52,7 +52,7 @@ class PartsToMend:
     def __init__(self, in_tori: set[tuple[str, str]]) -> None:
         self.in_tori = in_tori
         self._known: dict[tuple[str, Need, int], Offers] = {}
-        self._series: dict[tuple[str, Tolerance], list[_Series]] = {}
+        self._series: dict[tuple[str, Tolerance], list[_MendingOrder]] = {}
 
     def cheapest(self, request: Request, spaces: Sequence[FreeCubes]) -> Mending | None:
         """The repairs after which all of a request's members fit in these pods."""
@@ -92,7 +92,7 @@ class PartsToMend:
         ]
 
 
-class _Series(NamedTuple):
+class _MendingOrder(NamedTuple):
     """Cubes that are mended one by one, and a pod's room before the first and after each."""
 
     steps: list[Mending]
@@ -110,7 +110,7 @@ class _Series(NamedTuple):
 
 def _whole_cubes(
     space: FreeCubes, cubes: Sequence[Cube], tolerance: Tolerance
-) -> Iterator[_Series]:
+) -> Iterator[_MendingOrder]:
     """The easiest cubes come first.
 
     In a pod that is short of spares the first healthy cubes go to make them up, so a second series
@@ -127,7 +127,7 @@ def _whole_cubes(
             trial.set_health(name, 0, int(min(space.bad_links[name], tolerance.links)))
             trial.give_back([name], WHOLE_CUBE)
             rooms.append(trial.room_for_tori())
-        yield _Series([mending for mending, _ in series], rooms)
+        yield _MendingOrder([mending for mending, _ in series], rooms)
 
 
 def _sub_cubes(

@@ -14,12 +14,12 @@ from tpuplan.placement.greedy.adoption import adopt_all, names_in_use
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.free_counts import need_of
 from tpuplan.placement.policy import Policy
-from tpuplan.results.report import Wait
+from tpuplan.results.report import WaitingRequest
 
 _HAS_ROOM = "there is room for it"
 
 
-def waits(fleet: Fleet, plan: Plan) -> tuple[Wait, ...]:
+def waits(fleet: Fleet, plan: Plan) -> tuple[WaitingRequest, ...]:
     if not plan.waiting:
         return ()
     requests = [entry.request for entry in plan.waiting if entry.request]
@@ -42,16 +42,18 @@ def waits(fleet: Fleet, plan: Plan) -> tuple[Wait, ...]:
             room[space.pod.gang_domain] += space.room().capacity(need_of(demand))
         return max(room.values(), default=0) >= demand.least
 
-    def checked(entry: Unplaced) -> Wait:
+    def checked(entry: Unplaced) -> WaitingRequest:
         if not (request := entry.request):
-            return Wait(entry, None, False)
+            return WaitingRequest(entry, None, False)
         if request.name in refused:
             wordings = [refused[request.name]]
         elif request.cubes or has_room(request.demand):
-            return Wait(entry, _HAS_ROOM, True)
+            return WaitingRequest(entry, _HAS_ROOM, True)
         else:
             wordings = [explainer.reason(request) for explainer in explainers]
         # An evicted request's reason starts with who evicted it.
-        return Wait(entry, None if entry.reason.endswith(tuple(wordings)) else wordings[0], False)
+        return WaitingRequest(
+            entry, None if entry.reason.endswith(tuple(wordings)) else wordings[0], False
+        )
 
     return tuple(map(checked, plan.waiting))

@@ -20,7 +20,7 @@ from tpuplan.topology.cube import CUBE_CHIPS, WHOLE_CUBE, block_mask, free_block
 _MOST_WAYS = 64  # to clear one cube, and to reach one amount of room
 
 # The room so far, the spares that the pod lacks, and the victims that stand on later cubes too.
-_State = tuple[int, int, int]
+_RoomSoFar = tuple[int, int, int]
 
 
 class Tenant(NamedTuple):
@@ -89,7 +89,9 @@ class _Walk:
             self.gangs[tenant.gang] |= 1 << index
             for cube in tenant.cubes:
                 self.on_cube[tenant.pod][cube] |= 1 << index
-        self.states: dict[_State, tuple[int, int]] = {(0, 0, 0): (0, 0)}  # each cost, and victims
+        self.states: dict[_RoomSoFar, tuple[int, int]] = {
+            (0, 0, 0): (0, 0)
+        }  # each cost, and victims
         self.best: tuple[int, int] | None = None
 
     def through(self, spaces: Sequence[FreeCubes]) -> int | None:
@@ -145,7 +147,7 @@ class _Walk:
             groups = (group for _, group in groupby(ranked, lambda item: item[0][:2]))
             self.states = dict(item for group in groups for item in islice(group, _MOST_WAYS))
 
-    def _keep(self, state: _State, cost: int, victims: int) -> None:
+    def _keep(self, state: _RoomSoFar, cost: int, victims: int) -> None:
         if self.best and cost >= self.best[0]:
             return
         if state[0] >= self.count * self.size:

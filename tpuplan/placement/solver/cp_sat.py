@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ortools.sat.python import cp_model
 
-from tpuplan.placement.solver.demand import Amount
+from tpuplan.placement.solver.admission import Amount
 
 # Building a model is work that the solver's own clock does not count.
 _COST_OF_A_VARIABLE = 1e-5
 
 
-class Outcome(NamedTuple):
+class SolverOutcome(NamedTuple):
     solver: cp_model.CpSolver | None  # if it holds a better solution
     bound: int
     spent: float
@@ -40,7 +40,7 @@ def beat(
     ceiling: int,
     limit: float,
     **parameters: int,
-) -> Outcome:
+) -> SolverOutcome:
     """Seek the highest value of an expression that is above the one in hand."""
     model.add(expression >= value + 1)
     model.add(expression <= ceiling)
@@ -51,10 +51,10 @@ def beat(
     if status == cp_model.MODEL_INVALID:
         raise AssertionError(model.validate())
     if status == cp_model.INFEASIBLE:
-        return Outcome(None, value, spent)
+        return SolverOutcome(None, value, spent)
     # A solver that was stopped before its first bound reports one that is not above the value.
     bound = floor(solver.best_objective_bound + 1e-6)
-    return Outcome(
+    return SolverOutcome(
         None if status == cp_model.UNKNOWN else solver,
         min(bound, ceiling) if bound > value else ceiling,
         spent,

@@ -12,13 +12,13 @@ from tpuplan.placement.inventory.free_counts import FreeCounts
 from tpuplan.placement.solver.instance import Slot
 
 Pool = tuple[Slot, ...]  # stands for all the pods that offer just these sub-cube slots
-Place = tuple[Slot, Pool]
+SlotInPool = tuple[Slot, Pool]
 
 
 class Arc(NamedTuple):
     tail: int
     head: int
-    place: Place | None  # none on the way to the next layer
+    place: SlotInPool | None  # none on the way to the next layer
 
 
 class _Stage(NamedTuple):
@@ -72,7 +72,9 @@ class FlowGraph:
                     raise TooManyArcs
         self.arcs.reverse()
 
-    def longest_paths(self, worth: Mapping[Place, float]) -> dict[int, tuple[float, list[Place]]]:
+    def longest_paths(
+        self, worth: Mapping[SlotInPool, float]
+    ) -> dict[int, tuple[float, list[SlotInPool]]]:
         """The most that a pod of each source can be worth, and the tori that make it so."""
         lengths = [0.0] * self.node_count
         first: list[Arc | None] = [None] * self.node_count
@@ -90,12 +92,12 @@ class FlowGraph:
         return paths
 
     def longest_path_among(
-        self, source: int, tori: Sequence[Place], worth: Mapping[Place, float]
-    ) -> list[Place]:
+        self, source: int, tori: Sequence[SlotInPool], worth: Mapping[SlotInPool, float]
+    ) -> list[SlotInPool]:
         """The same for one source, with each of these tori taken once at most."""
         stage, start = self._starts[source]
         open_to = {(slot, stage.pool) for layer in stage.layers for slot in self._layers[layer]}
-        best: dict[_Cubes, tuple[float, list[Place]]] = {start: (0, [])}
+        best: dict[_Cubes, tuple[float, list[SlotInPool]]] = {start: (0, [])}
         for place in filter(open_to.__contains__, tori):
             for cubes, (length, places) in list(best.items()):
                 head = _after(cubes, place[0])

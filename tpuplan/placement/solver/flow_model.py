@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
-from tpuplan.placement.solver.demand import Demand
-from tpuplan.placement.solver.flow_graph import Arc, FlowGraph, Place, Pool, pool_of
+from tpuplan.placement.solver.admission import AdmissionModel
+from tpuplan.placement.solver.flow_graph import Arc, FlowGraph, Pool, SlotInPool, pool_of
 from tpuplan.placement.solver.packing import Packing
 from tpuplan.topology.cube import CUBE_CHIPS, LEVELS
 
-Layouts = Mapping[str, Sequence[Place]]  # the tori that each of some pods has room for
+Layouts = Mapping[str, Sequence[SlotInPool]]  # the tori that each of some pods has room for
 
 
-class FlowModel(Demand):
+class FlowModel(AdmissionModel):
     """What the start evicts or moves is settled. One of the two supplies completes it."""
 
     def __init__(self, start: Packing, priority: int) -> None:
@@ -23,7 +23,7 @@ class FlowModel(Demand):
         self.pools: defaultdict[Pool, list[str]] = defaultdict(list)
         for pod in start.rooms:
             self.pools[pool_of(pod, list(self.most))].append(pod)
-        self.counts: dict[Place, IntVar] = {}
+        self.counts: dict[SlotInPool, IntVar] = {}
         self._give_each_admitted_slice_a_pool()
         for pool in filter(None, self.pools):
             self._nest_the_sub_cube_slices(pool)
@@ -31,7 +31,7 @@ class FlowModel(Demand):
         self.layouts: Layouts = {}
         self._sources: Mapping[int, Sequence[str]] = {}
         self._flows: dict[Arc, IntVar] = {}
-        self._knapsacks: dict[str, dict[Place, IntVar]] = {}
+        self._knapsacks: dict[str, dict[SlotInPool, IntVar]] = {}
 
     def _give_each_admitted_slice_a_pool(self) -> None:
         for slot, terms in self.wanted.items():
@@ -91,7 +91,7 @@ class FlowModel(Demand):
                     carrying[place].append(count)
         self._use_no_more_than_is_supplied(carrying)
 
-    def _use_no_more_than_is_supplied(self, carrying: Mapping[Place, list[IntVar]]) -> None:
+    def _use_no_more_than_is_supplied(self, carrying: Mapping[SlotInPool, list[IntVar]]) -> None:
         chosen = Counter(place for places in self.layouts.values() for place in places)
         for place, count in self.tori.items():
             self.model.add(count <= chosen[place] + LinearExpr.sum(carrying.get(place, [])))
@@ -119,7 +119,7 @@ class FlowModel(Demand):
         onward: defaultdict[int, list[Arc]] = defaultdict(list)
         for arc, flow in self._flows.items():
             onward[arc.tail] += [arc] * solver.value(flow)
-        paths: defaultdict[str, list[Place]] = defaultdict(list)
+        paths: defaultdict[str, list[SlotInPool]] = defaultdict(list)
         for source, pods in self._sources.items():
             for pod in pods:
                 node = source

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ortools.linear_solver.pywraplp import Constraint, Solver, Variable
 
-from tpuplan.placement.solver.flow_graph import FlowGraph, Place, pool_of
+from tpuplan.placement.solver.flow_graph import FlowGraph, SlotInPool, pool_of
 from tpuplan.placement.solver.flow_model import FlowModel
 
 TOLERANCE = 1e-5
@@ -26,12 +26,12 @@ _COST_OF_A_COLUMN = 1e-6
 _COST_OF_A_PIVOT = 2e-5
 
 
-class Path(NamedTuple):
+class FlowPath(NamedTuple):
     source: int
-    places: tuple[Place, ...]
+    places: tuple[SlotInPool, ...]
 
 
-class _Row(NamedTuple):
+class _LinearRow(NamedTuple):
     constraint: Constraint
     terms: list[tuple[int, int]]  # the index of a variable, and its coefficient
 
@@ -52,7 +52,7 @@ class Relaxation:
         for variable, chips in model.chip_terms(priority):
             self._gains[variable.index] = chips
             self._goal.SetCoefficient(self._variables[variable.index], chips)
-        self._rows: list[_Row] = []
+        self._rows: list[_LinearRow] = []
         for constraint in model.model.proto.constraints:
             linear = constraint.linear
             self._add_row(list(zip(linear.vars, linear.coeffs, strict=True)), *linear.domain)
@@ -60,15 +60,15 @@ class Relaxation:
             self._variables[count.index] for (k, _), count in model.admitted.items() if k.count > 1
         ]
         self.tori = {place: self._variables[count.index] for place, count in model.tori.items()}
-        self._supplies: dict[Place, Constraint] = {}
+        self._supplies: dict[SlotInPool, Constraint] = {}
         for place, count in model.tori.items():
             self._supplies[place] = self._add_row([(count.index, 1)], -inf, 0)
             shortfall = self._lp.NumVar(0, inf, "")
             self._supplies[place].SetCoefficient(shortfall, -1)
             self._goal.SetCoefficient(shortfall, -_PENALTY * place[0].need.chips)
         self._pods = {s: self._lp.Constraint(-inf, len(pods)) for s, pods in graph.sources.items()}
-        self.paths: dict[Path, Variable] = {}
-        self.taken: Counter[Path] = Counter()
+        self.paths: dict[FlowPath, Variable] = {}
+        self.taken: Counter[FlowPath] = Counter()
         self._free = {source: len(pods) for source, pods in graph.sources.items()}
         self._add_the_paths_of_the_start(model)
 
@@ -98,14 +98,14 @@ class Relaxation:
                 break
         return False
 
-    def take(self, path: Path, pods: int) -> None:
+    def take(self, path: FlowPath, pods: int) -> None:
         """Hold so many more whole pods to a path, or so many fewer."""
         self._add_path(path)
         self.taken[path] += pods
         self._free[path.source] -= pods
         self.paths[path].SetLb(self.taken[path])
 
-    def worth(self) -> dict[Place, float]:
+    def worth(self) -> dict[SlotInPool, float]:
         return {place: max(0, row.dual_value()) for place, row in self._supplies.items()}
 
     def _solve(self) -> bool:
@@ -129,7 +129,7 @@ class Relaxation:
         for source, (length, places) in self.graph.longest_paths(self.worth()).items():
             total += length * self._free[source]
             gain = (length - self._pods[source].dual_value()) * self._free[source]
-            if gain > TOLERANCE and (path := Path(source, tuple(places))) not in self.paths:
+            if gain > TOLERANCE and (path := FlowPath(source, tuple(places))) not in self.paths:
                 better[path] = gain
         for path in better:
             self._add_path(path)
@@ -151,10 +151,10 @@ class Relaxation:
         row = self._lp.Constraint(least if least > -1e18 else -inf, most if most < 1e18 else inf)
         for index, coefficient in terms:
             row.SetCoefficient(self._variables[index], coefficient)
-        self._rows.append(_Row(row, terms))
+        self._rows.append(_LinearRow(row, terms))
         return row
 
-    def _add_path(self, path: Path) -> None:
+    def _add_path(self, path: FlowPath) -> None:
         if path not in self.paths:
             pods = self.paths[path] = self._lp.NumVar(0, inf, "")
             self._pods[path.source].SetCoefficient(pods, 1)
@@ -168,4 +168,4 @@ class Relaxation:
             pool = pool_of(pods[0], slots)
             for pod in pods:
                 places = [(s, pool) for s in tori for _ in range(model.start.given[s, pod])]
-                self._add_path(Path(source, tuple(places)))
+                self._add_path(FlowPath(source, tuple(places)))

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import ceil, floor, sqrt
 
-from tpuplan.placement.solver.flow_graph import Place
+from tpuplan.placement.solver.flow_graph import SlotInPool
 from tpuplan.placement.solver.flow_model import Layouts
-from tpuplan.placement.solver.flow_relaxation import TOLERANCE, Path, Relaxation
+from tpuplan.placement.solver.flow_relaxation import TOLERANCE, FlowPath, Relaxation
 
 _TRIES = 4  # paths tried at one step, before a lower target is accepted
 
@@ -23,7 +23,7 @@ def rounded(relaxation: Relaxation, target: int) -> Layouts:
 class _Dive:
     def __init__(self, relaxation: Relaxation, target: int) -> None:
         self.relaxation, self.target, self.step = relaxation, target, relaxation.step
-        self.taken: list[Path] = []
+        self.taken: list[FlowPath] = []
 
     def is_solved(self) -> bool:
         if not self.relaxation.reaches(self.target):
@@ -63,7 +63,7 @@ class _Dive:
             self.taken.append(path)
         return bool(used)
 
-    def _candidates(self, used: Sequence[Path]) -> Iterator[Path]:
+    def _candidates(self, used: Sequence[FlowPath]) -> Iterator[FlowPath]:
         """First, paths made of the tori still to place, the most awkward of them for choice.
 
         The relaxation's own paths repeat a few sizes, and leave an odd lot for the last pods.
@@ -77,10 +77,10 @@ class _Dive:
         ]
         worth = {place: price + _awkwardness(place) for place, price in relaxation.worth().items()}
         for source in list(dict.fromkeys(path.source for path in used))[:_TRIES]:
-            yield Path(source, tuple(relaxation.graph.longest_path_among(source, tori, worth)))
+            yield FlowPath(source, tuple(relaxation.graph.longest_path_among(source, tori, worth)))
         yield from used[:_TRIES]
 
-    def _best_of(self, paths: Iterable[Path]) -> list[Path]:
+    def _best_of(self, paths: Iterable[FlowPath]) -> list[FlowPath]:
         reached = {}
         for path in paths:
             self.relaxation.take(path, 1)
@@ -92,7 +92,7 @@ class _Dive:
         return sorted(reached, key=lambda path: -reached[path])[:1]
 
 
-def _awkwardness(place: Place) -> float:
+def _awkwardness(place: SlotInPool) -> float:
     """Small beside a price, which is in chips."""
     slot = place[0]
     return slot.need.cubes * (2 - slot.need.resilient) * sqrt(slot.need.cubes / len(slot.eligible))

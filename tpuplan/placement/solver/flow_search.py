@@ -29,7 +29,7 @@ _BY_THE_LP = {
 _FOR_A_FLOW = {"root_lp_iterations": 100_000, "cp_model_presolve": False}
 
 
-class Found(NamedTuple):
+class FlowResult(NamedTuple):
     packing: Packing  # the start, if nothing better was found
     bound: int
     spent: float
@@ -38,16 +38,16 @@ class Found(NamedTuple):
         return self.packing.chips[priority] >= self.bound or self.spent >= limit
 
 
-def most_chips_by_flow(start: Packing, priority: int, ceiling: int, limit: float) -> Found:
+def most_chips_by_flow(start: Packing, priority: int, ceiling: int, limit: float) -> FlowResult:
     """The bound holds for packings that evict and move just what the start does."""
-    found = Found(start, ceiling, 0)
+    found = FlowResult(start, ceiling, 0)
     for _ in range(_ROUNDINGS):
         before = found.packing
         if not (relaxation := _relaxation(before, priority, (limit - found.spent) / 2)):
             return found
         graph, bound = relaxation.graph, relaxation.bound(found.bound)
         layouts = rounded(relaxation, bound) if before.chips[priority] < bound else {}
-        found = Found(before, bound, found.spent + relaxation.spent)
+        found = FlowResult(before, bound, found.spent + relaxation.spent)
         for kept in _all_but_a_few(layouts):
             if found.is_final(priority, limit):
                 return found
@@ -98,12 +98,14 @@ def _relaxation(start: Packing, priority: int, limit: float) -> Relaxation | Non
         return None
 
 
-def _solved(model: FlowModel, found: Found, priority: int, limit: float, **tuning: int) -> Found:
+def _solved(
+    model: FlowModel, found: FlowResult, priority: int, limit: float, **tuning: int
+) -> FlowResult:
     value = found.packing.chips[priority]
     solver, bound, spent = beat(
         model.model, model.chips(priority), value, found.bound, limit, **_BY_THE_LP, **tuning
     )
-    return Found(
+    return FlowResult(
         model.solution(solver) if solver else found.packing,
         found.bound if model.layouts else bound,  # with some layouts given, it proves nothing
         found.spent + spent,

@@ -1,21 +1,18 @@
 """The part of the model that tells one gang from the next, to count the pods that each takes."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
 from tpuplan.placement.solver.instance import RequestClass, Slot
 from tpuplan.placement.solver.packing import Gang
-
-if TYPE_CHECKING:
-    from tpuplan.placement.solver.model import Model
+from tpuplan.placement.solver.variables import Variables
 
 
 class GangPods:
     """As many gangs of each class are admitted as in the packing in hand, in any of its slots."""
 
-    def __init__(self, by_pods: "Model") -> None:
+    def __init__(self, by_pods: Variables) -> None:
         self.by_pods, self.model = by_pods, by_pods.model
         self.choices: list[tuple[RequestClass, Slot, dict[str, IntVar]]] = []
         self.flags: list[IntVar] = []

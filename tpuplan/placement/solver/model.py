@@ -1,17 +1,14 @@
-"""The CP-SAT model by pods: one set of variables, and the list of rules on them."""
+"""The CP-SAT model by pods: the list of rules on its variables, and what is read from it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
 from tpuplan.placement.solver import repair_rules, room_rules, salvage_rules, stop_rules
-from tpuplan.placement.solver.demand import Amount, Demand
+from tpuplan.placement.solver.admission import Amount
 from tpuplan.placement.solver.gang_pods import GangPods
-from tpuplan.placement.solver.instance import Slot
 from tpuplan.placement.solver.packing import Packing
-from tpuplan.placement.solver.room_rules import Supply
-from tpuplan.placement.solver.salvage_rules import Salvage
+from tpuplan.placement.solver.variables import Variables
 
 # In order, as a rule may use the variables of those before it.
 RULES = (
@@ -33,38 +30,10 @@ RULES = (
 )
 
 
-@dataclass
-class PodTerms:
-    supply: Supply
-    given: dict[Slot, IntVar] = field(default_factory=dict)
-    salvage: Salvage = field(default_factory=Salvage)
-    opened: Amount = 0  # whole cubes that are split for sub-cube slices
-    degraded_cubes: Amount = 0
-    healthy_left: Amount = 0
-    degraded_left: Amount = 0
-
-
-class Model(Demand):
-    """For the claims of some priority and above. Unless it may displace, it evicts and moves just
-    what the start does."""
-
+class Model(Variables):
     def __init__(self, start: Packing, priority: int, *, may_displace: bool) -> None:
-        super().__init__(start, priority)
-        self.priority, self.may_displace = priority, may_displace
-        # By slice: whether that becomes of it.
-        self.evicted: dict[str, Amount] = {}
-        self.moved: dict[str, Amount] = {}
-        self.displaced: dict[str, Amount] = {}  # either of those
-        self.mended: dict[str, IntVar] = {}  # in place
-        self.relocated: dict[str, IntVar] = {}  # as its repair
-        self.vacated: dict[str, Amount] = {}  # displaced or relocated
-        self.restored: dict[int, list[Amount]] = {}  # chips, by priority
-        self.pods: dict[str, PodTerms] = {}
+        super().__init__(start, priority, may_displace=may_displace)
         self.gang_pods: GangPods | None = None
-        for key, admitted in self.admitted.items():
-            self.model.add_hint(admitted, start.admitted[key])
-        for key, extras in self.extras.items():
-            self.model.add_hint(extras, start.extras[key])
         for rule in RULES:
             rule(self)
 
@@ -74,19 +43,6 @@ class Model(Demand):
         if self.instance.casualties:
             return {"linearization_level": 2, "cp_model_probing_level": 0}
         return {"linearization_level": 2 if self.displaced else 1}
-
-    def choice(self, hint: bool) -> IntVar:
-        choice = self.model.new_bool_var("")
-        self.model.add_hint(choice, hint)
-        return choice
-
-    def repaired(self, name: str) -> Amount:
-        return self.mended.get(name, 0) + self.relocated.get(name, 0)
-
-    def chips(self, priority: int) -> Amount:
-        if priority in self.instance.repairable:
-            return LinearExpr.sum(self.restored.get(priority, []))
-        return super().chips(priority)
 
     def highest(self, ranks: Mapping[str, int]) -> Amount:
         """No less than the rank of any of these slices that is displaced."""

@@ -11,7 +11,7 @@ from tpuplan.placement.solver.packing import Gang, Packing
 from tpuplan.topology.cube import CUBE_CHIPS
 
 if TYPE_CHECKING:
-    from tpuplan.placement.solver.demand import Amount
+    from tpuplan.placement.solver.admission import Amount
     from tpuplan.placement.solver.model import Model
 
 Number = TypeVar("Number", int, "Amount")

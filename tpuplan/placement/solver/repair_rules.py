@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ortools.sat.python.cp_model import CpSolver, LinearExpr
 
@@ -10,12 +9,10 @@ from tpuplan.model.plan import Slice, by_pod
 from tpuplan.placement.solver.instance import RepairSlot
 from tpuplan.placement.solver.packing import Repair
 from tpuplan.placement.solver.salvage_rules import deal_out
-
-if TYPE_CHECKING:
-    from tpuplan.placement.solver.model import Model
+from tpuplan.placement.solver.variables import Variables
 
 
-def repair_in_place_or_whole_elsewhere(by_pods: "Model") -> None:
+def repair_in_place_or_whole_elsewhere(by_pods: Variables) -> None:
     for name, casualty in by_pods.instance.casualties.items():
         if name in by_pods.start.evicted and not by_pods.may_displace:
             continue
@@ -27,7 +24,7 @@ def repair_in_place_or_whole_elsewhere(by_pods: "Model") -> None:
                 by_pods.want(slot, choices[name], 1)
 
 
-def repair_a_gang_only_if_it_then_runs(by_pods: "Model") -> None:
+def repair_a_gang_only_if_it_then_runs(by_pods: Variables) -> None:
     """It also keeps the start's chips at the higher priorities."""
     model, start = by_pods.model, by_pods.start
     for gang in by_pods.instance.broken_gangs:
@@ -43,7 +40,7 @@ def repair_a_gang_only_if_it_then_runs(by_pods: "Model") -> None:
         model.add(by_pods.chips(priority) >= start.chips[priority])
 
 
-def move_no_slice_to_its_own_pod(by_pods: "Model") -> None:
+def move_no_slice_to_its_own_pod(by_pods: Variables) -> None:
     for slot, movers in _movers(by_pods).items():
         moved = LinearExpr.sum([by_pods.relocated[placed.name] for placed in movers])
         for pod, leaving in by_pod(movers).items():
@@ -53,7 +50,7 @@ def move_no_slice_to_its_own_pod(by_pods: "Model") -> None:
                 )
 
 
-def repairs_in(by_pods: "Model", solver: CpSolver) -> dict[str, Repair]:
+def repairs_in(by_pods: Variables, solver: CpSolver) -> dict[str, Repair]:
     names: defaultdict[str, defaultdict[RepairSlot, list[str]]] = defaultdict(
         lambda: defaultdict(list)
     )
@@ -75,7 +72,7 @@ def repairs_in(by_pods: "Model", solver: CpSolver) -> dict[str, Repair]:
     }
 
 
-def _movers(by_pods: "Model") -> dict[RepairSlot, list[Slice]]:
+def _movers(by_pods: Variables) -> dict[RepairSlot, list[Slice]]:
     """Slices that are alike once they have left their pods, and so are only counted."""
     movers = defaultdict(list)
     for name in by_pods.relocated:

@@ -2,34 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 from ortools.sat.python.cp_model import LinearExpr
 
 from tpuplan.model.plan import Slice, by_pod
 from tpuplan.model.tolerance import RESILIENT
-from tpuplan.placement.inventory.free_counts import FreeCounts
 from tpuplan.placement.inventory.free_cubes import FreeCubes
-from tpuplan.placement.solver.demand import Amount
+from tpuplan.placement.solver.admission import Amount
+from tpuplan.placement.solver.variables import PodTerms, Supply, Variables
 from tpuplan.topology.cube import CUBE_CHIPS, LEVELS, WHOLE_CUBE, block_mask
 
-if TYPE_CHECKING:
-    from tpuplan.placement.solver.model import Model
 
-
-class Supply(NamedTuple):
-    """`FreeCounts` that depend on who leaves, with what they are if nobody does, and at most."""
-
-    healthy: Amount
-    degraded: Amount
-    blocks: Sequence[Amount]
-    least: FreeCounts
-    widest: FreeCounts
-
-
-def count_what_each_pod_has(by_pods: "Model") -> None:
-    from tpuplan.placement.solver.model import PodTerms
-
+def count_what_each_pod_has(by_pods: Variables) -> None:
     instance, slices = by_pods.instance, by_pods.instance.tenants
     gone = by_pod(
         slices[name] for name in (() if by_pods.may_displace else by_pods.start.displaced)
@@ -49,7 +33,7 @@ def count_what_each_pod_has(by_pods: "Model") -> None:
         by_pods.pods[pod] = PodTerms(supply)
 
 
-def give_each_slice_a_pod(by_pods: "Model") -> None:
+def give_each_slice_a_pod(by_pods: Variables) -> None:
     hints = by_pods.start.given + Counter((r.slot, r.pod) for r in by_pods.start.repairs.values())
     for slot, wanted in by_pods.wanted.items():
         counts = []
@@ -61,7 +45,7 @@ def give_each_slice_a_pod(by_pods: "Model") -> None:
         by_pods.model.add(LinearExpr.sum(counts) == LinearExpr.sum(wanted))
 
 
-def share_out_whole_cubes(by_pods: "Model") -> None:
+def share_out_whole_cubes(by_pods: Variables) -> None:
     for terms in by_pods.pods.values():
         supply, widest = terms.supply, terms.supply.widest
         tori = {slot: slot.need.cubes * n for slot, n in terms.given.items() if slot.need.cubes}
@@ -83,7 +67,7 @@ def share_out_whole_cubes(by_pods: "Model") -> None:
         by_pods.model.add(terms.degraded_left >= 0)
 
 
-def nest_the_sub_cube_slices(by_pods: "Model") -> None:
+def nest_the_sub_cube_slices(by_pods: Variables) -> None:
     """At each level, the slices of that size or more fit in the blocks of that size or more.
 
     One that is given a whole cube takes its first block, and the rest of that is free.
@@ -101,7 +85,7 @@ def nest_the_sub_cube_slices(by_pods: "Model") -> None:
                 by_pods.model.add(LinearExpr.sum(used) <= LinearExpr.sum(room))
 
 
-def free_each_shortfall_in_its_own_pod(by_pods: "Model") -> None:
+def free_each_shortfall_in_its_own_pod(by_pods: Variables) -> None:
     """Implied for whole counts. It stops the bound from spreading a slice over all pods."""
     for terms in by_pods.pods.values() if by_pods.displaced else ():
         free = terms.supply.least.healthy + terms.supply.least.degraded
@@ -114,7 +98,7 @@ def free_each_shortfall_in_its_own_pod(by_pods: "Model") -> None:
 
 
 def _room_as_they_leave(
-    by_pods: "Model", space: FreeCubes, tenants: Sequence[Slice]
+    by_pods: Variables, space: FreeCubes, tenants: Sequence[Slice]
 ) -> tuple[Amount, Amount, list[Amount]]:
     room = space.room(spares=True)
     # Terms are gathered in lists: `+=` on an OR-Tools sum changes it for all who hold it.
@@ -146,7 +130,7 @@ def _room_as_they_leave(
     return usable, LinearExpr.sum(whole[1]), list(map(LinearExpr.sum, blocks))
 
 
-def _freed(by_pods: "Model", slices: Sequence[Slice], stuck: int, chips: int) -> Amount:
+def _freed(by_pods: Variables, slices: Sequence[Slice], stuck: int, chips: int) -> Amount:
     """The chips of a cube's blocks of one size that only these slices stand on."""
     blocked: Counter[tuple[int, ...]] = Counter()
     masks = [placed.mask for placed in slices]
@@ -159,7 +143,7 @@ def _freed(by_pods: "Model", slices: Sequence[Slice], stuck: int, chips: int) ->
     )
 
 
-def _all_leave(by_pods: "Model", slices: Sequence[Slice]) -> Amount:
+def _all_leave(by_pods: Variables, slices: Sequence[Slice]) -> Amount:
     if len(slices) == 1:
         return by_pods.vacated[slices[0].name]
     every = by_pods.model.new_bool_var("")
@@ -167,7 +151,7 @@ def _all_leave(by_pods: "Model", slices: Sequence[Slice]) -> Amount:
     return every
 
 
-def _beyond_reserve(by_pods: "Model", space: FreeCubes, healthy: Amount) -> Amount:
+def _beyond_reserve(by_pods: Variables, space: FreeCubes, healthy: Amount) -> Amount:
     reserve = 0 if by_pods.instance.spares else space.reserve
     if len(space.healthy) >= reserve:
         return healthy - reserve

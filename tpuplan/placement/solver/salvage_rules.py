@@ -6,67 +6,19 @@ taker says the same, but CP-SAT then finds far fewer repairs.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from itertools import cycle, islice
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
 
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
-from tpuplan.model.plan import Slice
 from tpuplan.placement.policy import chips_to_salvage
-from tpuplan.placement.solver.demand import Amount
 from tpuplan.placement.solver.instance import RepairSlot, Slot
-
-if TYPE_CHECKING:
-    from tpuplan.placement.solver.model import Model
+from tpuplan.placement.solver.variables import Giver, Salvage, Takers, Variables
 
 Gifts = dict[str, list[tuple[str, str]]]  # by the slice that takes them: each a giver, and a cube
 
 
-class Takers(NamedTuple):
-    """The repairs in one pod that are alike to a giver."""
-
-    priority: int
-    resilient: bool
-    block: int  # the chips of a sub-cube slice, or 0 for tori
-
-    @classmethod
-    def of(cls, slot: RepairSlot) -> "Takers":
-        return cls(slot.priority, slot.need.resilient, 0 if slot.need.cubes else slot.need.chips)
-
-
-@dataclass
-class Giver:
-    placed: Slice
-    cubes: dict[bool, list[str]]  # its good ones, by whether they are degraded
-    stays: Amount  # broken
-    shares: Amount = 0  # with its equals
-    heirs: dict[RepairSlot, IntVar] = field(default_factory=dict)  # equals that get a cube each
-
-    def offers_to(self, priority: int) -> Amount:
-        price = chips_to_salvage(self.placed, priority)
-        return 0 if price == inf else self.shares if price else self.stays
-
-
-@dataclass
-class Salvage:
-    """In one pod. Gifts are by their takers, and by whether the cubes are degraded."""
-
-    givers: list[Giver] = field(default_factory=list)
-    gifts: dict[tuple[Takers, bool], IntVar] = field(default_factory=dict)
-
-    def to(self, slot: Slot) -> Amount:
-        """With those to the slots that are like it."""
-        alike = Takers.of(slot) if isinstance(slot, RepairSlot) else None
-        return sum(cubes for (takers, _), cubes in self.gifts.items() if takers == alike)
-
-    def to_tori(self, *, resilient: bool = False) -> Amount:
-        gifts = self.gifts.items()
-        return sum(n for (t, _), n in gifts if not t.block and (t.resilient or not resilient))
-
-
-def salvage_only_from_slices_that_stay_broken(by_pods: "Model") -> None:
+def salvage_only_from_slices_that_stay_broken(by_pods: Variables) -> None:
     instance = by_pods.instance
     for placed in instance.givers:
         space = instance.space_without(placed.pod, [placed])
@@ -87,7 +39,7 @@ def salvage_only_from_slices_that_stay_broken(by_pods: "Model") -> None:
             terms.salvage.gifts |= its
 
 
-def salvage_for_equals_only_to_bring_back_as_many_chips(by_pods: "Model") -> None:
+def salvage_for_equals_only_to_bring_back_as_many_chips(by_pods: Variables) -> None:
     model = by_pods.model
     for terms in by_pods.pods.values():
         groups, tokens = _by_takers(terms.given), defaultdict(list)
@@ -117,7 +69,7 @@ def salvage_for_equals_only_to_bring_back_as_many_chips(by_pods: "Model") -> Non
             model.add(sum(n for slot in groups[takers] for n in tokens[slot, kind]) <= gifts)
 
 
-def salvage_nothing_for_a_lower_priority(by_pods: "Model") -> None:
+def salvage_nothing_for_a_lower_priority(by_pods: Variables) -> None:
     for salvage in (terms.salvage for terms in by_pods.pods.values()):
         for priority, kind in sorted({(takers.priority, kind) for takers, kind in salvage.gifts}):
             taken = [
@@ -127,7 +79,7 @@ def salvage_nothing_for_a_lower_priority(by_pods: "Model") -> None:
             by_pods.model.add(LinearExpr.sum(taken) <= LinearExpr.sum(offered))
 
 
-def fit_each_priority_in_what_it_is_offered(by_pods: "Model") -> None:
+def fit_each_priority_in_what_it_is_offered(by_pods: Variables) -> None:
     """Implied by the other rules, but as a plain knapsack it gives CP-SAT better cuts."""
     for terms in by_pods.pods.values():
         groups, givers = _by_takers(terms.given), terms.salvage.givers

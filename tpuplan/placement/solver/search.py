@@ -35,7 +35,7 @@ _FEWEST_PODS_FOR_A_FLOW = 5  # the model by pods proves smaller fleets, and is q
 def best_packing(instance: Instance, effort: float) -> tuple[Packing, SolverReport]:
     """Priority by priority. Below that of an evicted slice, nothing is displaced or admitted."""
     start = with_free_repairs(best_heuristic(instance))
-    search, simple, bounds = _Search(start), ChipBounds(instance), dict[int, int]()
+    search, simple, bounds = _PackingSearch(start), ChipBounds(instance), dict[int, int]()
     effort_left, may_displace = effort, bool(instance.displaceable)
     for priority in instance.priorities:
         if may_displace and priority <= max(search.best.top_victim, instance.displaces_from - 1):
@@ -65,7 +65,7 @@ def admits_all(instance: Instance, requests: int, effort: float = 0.2) -> bool:
         return False
     if not (wanted := sum(alike.asked_chips for alike in instance.classes)):
         return True
-    search = _Search(fill(Packing(instance)))
+    search = _PackingSearch(fill(Packing(instance)))
     if ChipBounds(instance).ceiling(0) >= wanted:
         search.place_most(0, wanted, effort, False)
     return search.best.chips[0] == wanted
@@ -79,7 +79,7 @@ def _report(packing: Packing, bounds: dict[int, int]) -> SolverReport:
     return SolverReport()
 
 
-class _Search:
+class _PackingSearch:
     def __init__(self, start: Packing) -> None:
         self.best = start
         self.is_packed_by_flow = False

@@ -1,15 +1,11 @@
 """The model's rules for evicting and moving slices."""
 
-from typing import TYPE_CHECKING
-
 from tpuplan.model.plan import by_request
 from tpuplan.placement.policy import outranks
-
-if TYPE_CHECKING:
-    from tpuplan.placement.solver.model import Model
+from tpuplan.placement.solver.variables import Variables
 
 
-def evict_only_lower_priorities_and_leave_no_gang_too_small(by_pods: "Model") -> None:
+def evict_only_lower_priorities_and_leave_no_gang_too_small(by_pods: Variables) -> None:
     evictable, model = by_pods.instance.budget.evictable, by_pods.model
     lower = [placed for placed in evictable if outranks(by_pods.priority, placed.request.priority)]
     for members in by_request(lower if by_pods.may_displace else ()).values():
@@ -22,7 +18,7 @@ def evict_only_lower_priorities_and_leave_no_gang_too_small(by_pods: "Model") ->
         by_pods.evicted |= its
 
 
-def move_no_more_than_allowed(by_pods: "Model") -> None:
+def move_no_more_than_allowed(by_pods: Variables) -> None:
     slots, before = by_pods.instance.move_slots, by_pods.start.moved
     if by_pods.may_displace:
         by_pods.moved = {name: by_pods.choice(name in before) for name in slots}
@@ -31,7 +27,7 @@ def move_no_more_than_allowed(by_pods: "Model") -> None:
         by_pods.want(slots[name], moved, 1)
 
 
-def give_each_slice_one_fate(by_pods: "Model") -> None:
+def give_each_slice_one_fate(by_pods: Variables) -> None:
     for name in by_pods.evicted | by_pods.moved:
         by_pods.displaced[name] = by_pods.evicted.get(name, 0) + by_pods.moved.get(name, 0)
     for name in {**by_pods.displaced, **by_pods.relocated}:

@@ -4,16 +4,18 @@ What needs a person is plain HTML, so that a viewer that runs no script still sh
 draw the rest from embedded data.
 """
 
+from collections import Counter
 from importlib.resources import files
 
 from jinja2 import Environment
 
 from tpuplan.results.report import Report
+from tpuplan.results.usage import Use
 from tpuplan.text.units import given_share_text
-from tpuplan.text.words import printable
+from tpuplan.text.words import counted, printable
+from tpuplan.topology.cube import CUBE_CHIPS
 from tpuplan.views.report.concerns import concerns
 from tpuplan.views.report.page_data import page_data
-from tpuplan.views.report.totals import totals
 
 _STYLES = ("base", "concerns", "maps", "wiring")
 # They share one scope. The last starts the page.
@@ -46,3 +48,18 @@ def _shown(value: object) -> object:
     """A user's text may hold marks that reverse the text around it, or that UTF-8 lacks."""
     is_text = isinstance(value, str) and not hasattr(value, "__html__")
     return printable(str(value)) if is_text else value
+
+
+def totals(report: Report) -> list[str]:
+    slices = report.status.slices
+    running = [placed for placed in slices if report.condition_of(placed.name).runs]
+    in_use = sum(placed.shape.chips for placed in running)
+    uses = Counter(cube.use for pod in report.status.pods for cube in pod.cubes)
+    lacking = sum(placed.shape.chips for placed in slices) - in_use
+    stalled = counted(len(slices) - len(running), "slice")
+    return [
+        counted(len(report.fleet.pods), "pod"),
+        f"{counted(len(running), 'slice')} on {in_use:,} of {CUBE_CHIPS * uses.total():,} chips",
+        *([f"{stalled} ({counted(lacking, 'chip')}) cannot run"] if lacking else []),
+        f"{counted(uses[Use.FREE], 'cube')} free and {uses[Use.SPARE]:,} spare",
+    ]

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from tpuplan.results.history import LoggedEvent
-from tpuplan.results.report import Condition, Report, Since, Trouble, Wait
+from tpuplan.results.report import Condition, Report, Since, Trouble, WaitingRequest
 from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed
 from tpuplan.views.log import entry_heading
 from tpuplan.views.report.failed_parts import cause_lines, failure_rows
-from tpuplan.views.report.rows import Concern, Line, Row, link_to, slice_row, terms
+from tpuplan.views.report.rows import Concern, ConcernRow, Line, link_to, slice_row, terms
 
 
 def concerns(report: Report) -> list[Concern]:
@@ -47,7 +47,7 @@ def _ways_out(report: Report) -> str:
     return f"Best repair: {listed(best.parts)} frees {counted(best.chips, 'chip')}, {best.effect}."
 
 
-def _trouble(trouble: Trouble, known: Mapping[str, Line]) -> Row:
+def _trouble(trouble: Trouble, known: Mapping[str, Line]) -> ConcernRow:
     lines = [known.get(cause) or Line(cause) for cause in trouble.causes]
     lines = lines or [Line("what had failed is back")]
     if trouble.since:
@@ -74,7 +74,7 @@ def _outlook(trouble: Trouble) -> str:
 
 def _unproved(report: Report) -> Concern:
     told = {name for name, trouble in report.troubles.items() if trouble.since}
-    rows = [Row("", lines=[Line(p.message)]) for p in report.problems if p.slice not in told]
+    rows = [ConcernRow("", lines=[Line(p.message)]) for p in report.problems if p.slice not in told]
     advice = "The plan does not hold on this fleet. For each fault's place, run"
     return Concern("problems", "Faults in the plan", "bad", rows, advice, "tpuplan verify")
 
@@ -82,14 +82,14 @@ def _unproved(report: Report) -> Concern:
 def _last_change(report: Report) -> Iterator[Concern]:
     change, slices = report.last_change, {placed.name: placed for placed in report.status.slices}
 
-    def row(event: LoggedEvent) -> Row:
+    def row(event: LoggedEvent) -> ConcernRow:
         lines = [Line(event.cause, label=event.event)]
         if placed := slices.get(event.slice):
             if not report.condition_of(placed.name).runs:
                 lines.append(Line("It has gone down again since: repair it first.", is_aside=True))
             return slice_row(placed, lines)
         tags = f"owner {event.owner}" if event.owner else ""
-        return Row(event.slice, link_to(slice=event.slice), tags, lines)
+        return ConcernRow(event.slice, link_to(slice=event.slice), tags, lines)
 
     source = f"By change {entry_heading(change.entry)}" if change.entry else ""
     yield Concern("restarts", "Must restart", "bad", list(map(row, change.restarts)), source)
@@ -97,7 +97,7 @@ def _last_change(report: Report) -> Iterator[Concern]:
 
 
 def _live_systems(report: Report) -> Iterator[Concern]:
-    pods = [Row(pod, link_to(pod=pod)) for pod in report.status.not_applied]
+    pods = [ConcernRow(pod, link_to(pod=pod)) for pod in report.status.not_applied]
     advice = "These pods are not known to match the plan. Run"
     yield Concern("not-applied", "Not yet applied", "warn", pods, advice, "tpuplan apply")
     if sync := report.status.sync:
@@ -109,8 +109,8 @@ def _live_systems(report: Report) -> Iterator[Concern]:
     yield Concern("unread", "Could not be read", "warn", unread, "This page does without it.")
 
 
-def _sentences(texts: Sequence[str]) -> list[Row]:
-    return [Row("", lines=[Line(text)]) for text in texts]
+def _sentences(texts: Sequence[str]) -> list[ConcernRow]:
+    return [ConcernRow("", lines=[Line(text)]) for text in texts]
 
 
 def _drains(report: Report) -> Iterator[Concern]:
@@ -120,9 +120,11 @@ def _drains(report: Report) -> Iterator[Concern]:
     blocked = []
     for (name, reason), its in cubes.items():
         lines = [Line(f"is on the draining {listed(its, 4)}", _cube_link(its[0])), Line(reason)]
-        blocked.append(slice_row(slices[name], lines) if name in slices else Row(name, lines=lines))
+        blocked.append(
+            slice_row(slices[name], lines) if name in slices else ConcernRow(name, lines=lines)
+        )
     yield Concern("drains", "Blocked drains", "warn", blocked)
-    pending = [Row(cube, _cube_link(cube)) for cube in report.status.pending_drains]
+    pending = [ConcernRow(cube, _cube_link(cube)) for cube in report.status.pending_drains]
     advice = "What runs on these cubes has somewhere to go. To move it, run"
     yield Concern("to-drain", "Still to drain", "warn", pending, advice, "tpuplan allocate")
 
@@ -139,21 +141,21 @@ def _queue(report: Report) -> Iterator[Concern]:
     yield Concern("waiting", "Waiting", "warn", rows, advice, "tpuplan allocate --queue")
     waiting = {wait.entry.name for wait in waits}
     refused = [
-        Row(entry.name, link_to(slice=entry.name), lines=[Line(entry.reason)])
+        ConcernRow(entry.name, link_to(slice=entry.name), lines=[Line(entry.reason)])
         for entry in report.plan.unplaced
         if entry.name not in waiting
     ]
     yield Concern("not-replaced", "Not replaced", "warn", refused, "As of their last try.")
 
 
-def _wait(wait: Wait) -> Row:
+def _wait(wait: WaitingRequest) -> ConcernRow:
     name, request, reason = wait.entry.name, wait.entry.request, wait.entry.reason
     if not request:
         unknown = "The plan has only its name, so this cannot be checked without its requests file."
         lines = [Line(reason, label="may be out of date"), Line(unknown, is_aside=True)]
-        return Row(name, link_to(slice=name), "", lines)
+        return ConcernRow(name, link_to(slice=name), "", lines)
     lines = [Line(reason)]
     if wait.reason_now:
         lines = [Line(wait.reason_now, label="now"), Line(reason, "", "out of date", is_aside=True)]
     size = f"{request.count} of {request.shape}" if request.count > 1 else request.shape
-    return Row(name, link_to(slice=name), f"{size} · {terms(request)}", lines)
+    return ConcernRow(name, link_to(slice=name), f"{size} · {terms(request)}", lines)

@@ -7,7 +7,7 @@ from tpuplan.results.report import Report
 from tpuplan.text.names import natural
 from tpuplan.text.words import listed
 from tpuplan.topology.cube import CUBE_HOSTS, host_mask
-from tpuplan.views.report.rows import Line, Row, link_to
+from tpuplan.views.report.rows import ConcernRow, Line, link_to
 
 
 def host_names(cube: Cube) -> tuple[str, ...]:
@@ -40,7 +40,7 @@ def cause_lines(fleet: Fleet) -> dict[str, Line]:
     return lines
 
 
-def failure_rows(report: Report) -> list[Row]:
+def failure_rows(report: Report) -> list[ConcernRow]:
     """Those that keep a slice from running come first."""
     victims, rows = defaultdict(list), []
     for name, trouble in report.troubles.items():
@@ -52,7 +52,7 @@ def failure_rows(report: Report) -> list[Row]:
             lines = [Line(failure.note)] if failure.note else []
             lines += [Line(f"affects {listed(w for _, w in hit)}", is_aside=True)] if hit else []
             title = f"{failure.part} {failure.address}"
-            row = Row(title, _link(failure), host_of(pod, failure), lines)
+            row = ConcernRow(title, _link(failure), host_of(pod, failure), lines)
             rows.append((all(runs for runs, _ in hit), row))
     return [row for _, row in sorted(rows, key=lambda pair: pair[0])]
 

@@ -17,7 +17,7 @@ class Line(NamedTuple):
     is_aside: bool = False
 
 
-class Row(NamedTuple):
+class ConcernRow(NamedTuple):
     title: str
     link: str = ""
     tags: str = ""
@@ -28,7 +28,7 @@ class Concern(NamedTuple):
     key: str
     title: str
     tone: Tone
-    rows: Sequence[Row]
+    rows: Sequence[ConcernRow]
     advice: str = ""
     command: str = ""  # that the advice ends with
 
@@ -38,9 +38,9 @@ def link_to(**selection: object) -> str:
     return "#" + urlencode({k: v for k, v in selection.items() if v}, errors="replace")
 
 
-def slice_row(placed: Slice, lines: Sequence[Line]) -> Row:
+def slice_row(placed: Slice, lines: Sequence[Line]) -> ConcernRow:
     tags = f"{placed.shape} in {placed.pod} · {terms(placed.request)}"
-    return Row(placed.name, link_to(slice=placed.name), tags, lines)
+    return ConcernRow(placed.name, link_to(slice=placed.name), tags, lines)
 
 
 def terms(request: Request) -> str:

@@ -9,7 +9,7 @@ from tpuplan.network.compiled import in_lanes
 from tpuplan.results.sizing import Basis, Layout
 
 # From a seed and a range of samples, how many of them fit, and the steps that it took.
-Trial = Callable[[int, int, int], tuple[int, int]]
+SampleBatch = Callable[[int, int, int], tuple[int, int]]
 
 _FIRST, _FEWEST, _ENOUGH, _MOST = 128, 1 << 13, 1 << 17, 1 << 21  # samples
 _AT_ANY_COST = 1024
@@ -19,7 +19,7 @@ _CLEAR = 3.5  # standard errors; wide, because the samples are looked at again a
 
 
 def judged(
-    trial: Trial, cubes_per_pod: Sequence[int], confidence: float, seed: int, *, final: bool
+    trial: SampleBatch, cubes_per_pod: Sequence[int], confidence: float, seed: int, *, final: bool
 ) -> Layout | None:
     """The layout, if the lower end of its 95% interval reaches the confidence.
 
@@ -35,14 +35,14 @@ def judged(
     return Layout(tuple(cubes_per_pod), successes / samples, Basis.SAMPLED, interval, samples)
 
 
-def tally(trial: Trial, seed: int, samples: int | None) -> tuple[int, int]:
+def tally(trial: SampleBatch, seed: int, samples: int | None) -> tuple[int, int]:
     """The successes and the samples: so many, or else as many as are quickly drawn."""
     limits = (samples, inf) if samples else (_ENOUGH, _MOST_STEPS)
     return list(_running_totals(trial, seed, *limits))[-1]
 
 
 def _running_totals(
-    trial: Trial, seed: int, most: int, most_steps: float
+    trial: SampleBatch, seed: int, most: int, most_steps: float
 ) -> Iterator[tuple[int, int]]:
     samples = successes = steps = 0
     while samples < most and (steps < most_steps or samples < _AT_ANY_COST):
@@ -53,6 +53,6 @@ def _running_totals(
         yield successes, samples
 
 
-def _lane(trial: Trial, seed: int, first: int, count: int, lane: int) -> tuple[int, int]:
+def _lane(trial: SampleBatch, seed: int, first: int, count: int, lane: int) -> tuple[int, int]:
     start, end = (first + count * edge // _LANES for edge in (lane, lane + 1))
     return trial(seed % 2**64, start, end)

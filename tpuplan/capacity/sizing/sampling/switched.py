@@ -15,13 +15,15 @@ from tpuplan.capacity.sizing.sampling.faults import (
     stream,
     uniform,
 )
-from tpuplan.capacity.sizing.sampling.judging import Trial
+from tpuplan.capacity.sizing.sampling.judging import SampleBatch
 from tpuplan.capacity.sizing.sampling.pod_packing import packs
 from tpuplan.model.reliability import Availability
 from tpuplan.network.compiled import Array, compiled
 
 
-def switched_trial(demand: Demand, cubes_per_pod: Sequence[int], parts: Availability) -> Trial:
+def switched_trial(
+    demand: Demand, cubes_per_pod: Sequence[int], parts: Availability
+) -> SampleBatch:
     counts: Counter[tuple[int, bool]] = Counter()
     for alike in demand.tori:
         counts[alike.cubes, alike.is_strict] += alike.slices

@@ -11,7 +11,7 @@ from tpuplan.placement.solver.packing import Packing
 Amount = LinearExpr | int
 
 
-class Demand:
+class AdmissionModel:
     """The classes of some priority and above. The higher priorities keep the start's chips."""
 
     def __init__(self, start: Packing, priority: int) -> None:

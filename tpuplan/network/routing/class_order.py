@@ -6,7 +6,7 @@ A class of channel is numbered `12 position + 2 port + vc`.
 import numpy as np
 
 from tpuplan.network.compiled import Array, compiled
-from tpuplan.network.synthesis.steps import cube_steps, offsets
+from tpuplan.network.routing.cube_steps import cube_steps, offsets
 
 CLASSES = 768
 MISSING = 50  # the length of a channel that may not be used

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tpuplan.network.compiled import Array, compiled, count_bits
-from tpuplan.network.synthesis.steps import cube_steps
+from tpuplan.network.routing.cube_steps import cube_steps
 
 _LEVELS = 128
 

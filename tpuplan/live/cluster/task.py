@@ -17,7 +17,7 @@ class Action(StrEnum):
 
 
 @dataclass(frozen=True)
-class Need:
+class SliceTask:
     name: str
     slice: str
     pod: Pod
@@ -40,5 +40,5 @@ class Need:
     def stops(self) -> bool:
         return self.deletes and self.may_be_running
 
-    def blocked(self, code: str, reason: str) -> "Need":
+    def blocked(self, code: str, reason: str) -> "SliceTask":
         return replace(self, action=Action.BLOCKED, code=code, reason=reason)

@@ -1,18 +1,20 @@
 """The seeded search that makes the catalogue."""
 
+import json
+from base64 import b64encode
 from functools import cache
 from math import ceil, floor
 
 import numpy as np
 
+from tools.wirings.shifts import search_shifts
 from tpuplan.model.progress import silent
 from tpuplan.network.analysis import any_graph
 from tpuplan.network.compiled import Array
+from tpuplan.network.routing.class_order import CLASSES, search_order
+from tpuplan.network.routing.cube_steps import lengths
 from tpuplan.network.routing.router import route_by_class
-from tpuplan.network.synthesis.class_order import CLASSES, search_order
-from tpuplan.network.synthesis.shifts import search_shifts
-from tpuplan.network.synthesis.steps import lengths
-from tpuplan.topology.catalogue import Entry, packed
+from tpuplan.topology.catalogue import ORDER, CatalogueEntry
 from tpuplan.topology.chip_graph import ChipGraph
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.synthesized import Shifts, Synthesized
@@ -45,7 +47,20 @@ def _first_order(seed: int) -> Array:
     return search_order(shifts, cubes, length, start, 150_000, seed)
 
 
-def entry_from(routed: int, topology: Synthesized, order: tuple[int, ...]) -> Entry:
+def entry_from(routed: int, topology: Synthesized, order: tuple[int, ...]) -> CatalogueEntry:
     diameter, hops, ideal, bound = any_graph(ChipGraph(topology), 0, silent, _GAP)
     ideal, bound = min(routed, ceil(ideal * 100) / 100), floor(bound * 100) / 100
-    return Entry(topology.shifts, diameter, hops, bound, ideal, routed, packed(order))
+    return CatalogueEntry(
+        topology.shifts,
+        diameter,
+        hops,
+        bound,
+        ideal,
+        routed,
+        b64encode(ORDER.pack(*order)).decode(),
+    )
+
+
+def catalogue_text(entries: dict[int, CatalogueEntry]) -> str:
+    lines = (f'"{cubes}": {json.dumps(entries[cubes]._asdict())}' for cubes in sorted(entries))
+    return "{\n" + ",\n".join(lines) + "\n}\n"

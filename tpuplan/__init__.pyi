@@ -1,0 +1,37 @@
+from .api.adopt import adopt as adopt
+from .api.allocate import allocate as allocate
+from .api.analyze import analyze as analyze
+from .api.apply import apply as apply
+from .api.drift import drift as drift
+from .api.emulate import emulate as emulate
+from .api.load import load_fleet as load_fleet
+from .api.load import load_requests as load_requests
+from .api.log import log as log
+from .api.mark import mark as mark
+from .api.plans import PlanStore as PlanStore
+from .api.plans import load_plan as load_plan
+from .api.plans import save_plan as save_plan
+from .api.requests import make_request as make_request
+from .api.rollback import rollback as rollback
+from .api.routes import routes as routes
+from .api.shapes import shapes as shapes
+from .api.simulate import simulate as simulate
+from .api.size import size as size
+from .api.status import part_status as part_status
+from .api.status import slice_status as slice_status
+from .api.status import status as status
+from .api.sync import sync as sync
+from .api.validate import validate as validate
+from .api.verify import verify as verify
+from .capacity.goodput.table import goodput as goodput
+from .model.fleet import Fleet as Fleet
+from .model.options import Options as Options
+from .model.plan import Plan as Plan
+from .model.plan import Slice as Slice
+from .model.problem import Problem as Problem
+from .model.problem import TpuplanError as TpuplanError
+from .model.request import Request as Request
+from .results.allocation import Allocation as Allocation
+from .results.verdict import Verdict as Verdict
+
+__version__: str

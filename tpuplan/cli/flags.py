@@ -1,0 +1,39 @@
+"""Flags, declared as their help shows them."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+# Whether a path exists or can be read is input, not usage: the readers report that.
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def option(usage: str, text: str, kind: Any = None, key: str = "", **more: Any) -> Decorator:
+    """`--yes` is a switch, `--out DIR` takes a value, and `--pod NAME...` may be repeated."""
+    names = [word for word in usage.split() if word.startswith("-")]
+    value = usage.split()[-1] if usage.split() != names else ""
+    if value or kind:
+        more |= {"metavar": value.removesuffix("...") or None, "multiple": value.endswith("...")}
+    else:
+        more["is_flag"] = True
+    shows = more.get("default", "") != ""
+    return click.option(
+        *names, *[key] * bool(key), type=kind, help=text, show_default=shows, **more
+    )
+
+
+def whole(least: int, most: int | None = None) -> click.IntRange:
+    return click.IntRange(least, most)
+
+
+def choice(words: Iterable[str]) -> click.Choice[str]:
+    return click.Choice(list(map(str, words)), case_sensitive=False)
+
+
+def together(*options: Decorator) -> Decorator:
+    """The help lists them in this order."""
+    return lambda command: reduce(lambda inner, outer: outer(inner), reversed(options), command)

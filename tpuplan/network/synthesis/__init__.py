@@ -1,1 +1,0 @@
-"""The search for synthesized wirings, and the catalogue of what it found."""
