@@ -50,6 +50,10 @@ def rows(bench: Bench) -> Iterator[Row]:
     for name, text in CASES.items():
         path.write_text(text())
         runs[name] = median_run((TPUPLAN, "validate", path), 1, lambda: None, codes=(1,))
+    hosts = f"      - {{name: c@, port: @, hosts: [{_HOSTS}]}}\n"
+    path.write_text(_pods(limits.CUBES // 64, hosts))
+    at_the_limit = bench.run("validate", path, repeats=1)
+    yield bench.row(f"`validate`, a fleet at the limit of {limits.CUBES:,} cubes", at_the_limit)
     slowest = max(runs, key=lambda name: runs[name].units)
     case = f"refusing a file that is over a limit, slowest of {len(runs)} kinds ({slowest})"
-    yield bench.row(case, runs[slowest], 3)
+    yield bench.row(case, runs[slowest], round(at_the_limit.units, 1))

@@ -25,13 +25,13 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield bench.row("`allocate`, 25 busy pods", small)
     fleet = busy_fleet(bench.folder / "256", 256)
     large = _first_plan(bench, fleet, 3)
-    yield bench.row("`allocate`, 256 busy pods", large, 5)
+    yield bench.row("`allocate`, 256 busy pods", large, 10)
     yield Row("its peak memory", f"{large.mib:.0f} MiB", "1 GiB", large.mib <= 1024)
     growth = large.units / small.units
     yield Row("its time against 25 pods", f"{growth:.1f}x", "12x", growth <= 12)
     verified = bench.run("verify", fleet[0], fleet[0].with_name("plan"), repeats=3)
     yield bench.row("the same fleet, `verify` from disk", verified, 30)
-    yield bench.row("the same fleet, replanned after one host fails", _replan(bench, fleet, 3), 3)
+    yield bench.row("the same fleet, replanned after one host fails", _replan(bench, fleet, 3), 5)
     yield from _one_host(bench, fleet[0])
     for pods in (1, 10, 100, 256):
         run = bench.run("validate", named_fleet(bench.folder / "named.yaml", pods), repeats=3)

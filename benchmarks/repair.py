@@ -7,7 +7,7 @@ from random import Random
 from benchmarks.harness import Bench, Row
 from benchmarks.inputs import busy_fleet
 
-_FLAGS = (), ("--salvage",), ("--max-moves", 20), ("--preempt",)
+_FLAGS = (), ("--no-salvage",), ("--max-moves", 20), ("--preempt",)
 
 
 def rows(bench: Bench) -> Iterator[Row]:

@@ -38,7 +38,8 @@ AREAS = {
     ),
     "store": (("files/plan/",), ("files/", "fabric/test_proof.py")),
     "atomic": (("files/writing/",), ("files/test_atomic", "files/test_store")),
-    "repair": (("placement/repair/",), ("placement/",)),
+    "cycle": (("placement/",), ("placement/",)),
+    "gate": (("live/",), ("live/",)),
     "exports": (("integrations/",), ("integrations/",)),
 }
 WORK = Path(__file__).resolve().parent.parent / "build" / "mutants"

@@ -184,7 +184,7 @@ def test_the_best_interval_is_best_and_meets_the_square_root_rule():
 def test_deployment_from_a_sheet_as_people_save_it():
     write(
         "a.csv",
-        "Lieferungen für 2027;\n\nDate;Cubes\n01.02.2027;2\n;\n11.02.2027;1,0\n".encode("cp1252"),
+        "Lieferungen für 2027;\n\nDate;Cubes\n01.02.2027;2\n;\n11.02.2027;1,0\n".encode(),
     )
     assert run_json("goodput --arrivals a.csv")["deployment"][0]["chip_days_gained"] == 2 * 64 * 10
     write("a.csv", "date\n01/02/2027\n")

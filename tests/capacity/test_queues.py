@@ -28,7 +28,9 @@ def job_waits(case, policy):
 
 
 def scenario(jobs, *pods):
-    return Scenario(fleet(*pods), read_job_trace(write_jobs(jobs), {"count": "slices"}), 10**6)
+    return Scenario(
+        fleet(*pods), read_job_trace(write_jobs(jobs), {"count": "slices"}, None), 10**6
+    )
 
 
 def per_job(flags, wiring="ocs"):
@@ -207,5 +209,4 @@ def test_preemption_evicts_whom_allocate_would(wiring):
     rows = "0h,4x4x8,9h,0", "0h,4x4x8,9h,0", "0h,4x4x12,9h,0", "1h,4x4x12,1h,5"
     write("jobs.csv", "\n".join(["arrival,shape,duration,priority", *rows]))
     found = run_json("simulate fleet.yaml --jobs jobs.csv --no-faults --preempt --days 1")
-    (result,) = (result for result in found["policies"] if result["name"] == wiring)
-    assert result["counts"]["preemptions"]["mean"] == 1
+    assert found[wiring.lower()]["counts"]["preemptions"]["mean"] == 1

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import tpuplan
 from tests.support import codes, pod, run, run_json, write, write_fleet
 from tpuplan.capacity.stragglers.policies import decoded_at
 
@@ -149,7 +150,7 @@ def test_every_policy_sees_the_same_events_and_books_every_hour():
         (
             "Jobs of März\n\nArrival (h);Duration "
             "[min];Shape;Priority\n0;90,0;4x4x4;1\n;;;\n1,5;30;v4-8;\n"
-        ).encode("cp1252"),
+        ).encode(),
         (
             "shape\tSubmit Time\truntime\tpriority\r\n4×4×4\t2027-01-01 "
             "23:00\t1:30:00\t1.0\r\n2x2x1\t2027-01-02T00:30:00Z\t0:30\t0\r\n"
@@ -266,3 +267,12 @@ def test_a_total_row_is_not_taken_for_a_slow_task():
     assert [
         p["line"] for p in run_json("stragglers --workers 9 --times", times, code=1)["problems"]
     ] == [5]
+
+
+def test_python_gives_what_the_command_gives():
+    write_fleet(pod(cubes=2))
+    settings = {"slice_chips": 64, "host_mtbf": 9 * 86400, "host_mttr": "1d", "days": 20}
+    found = tpuplan.simulate(tpuplan.load_fleet("fleet.yaml"), workers=1, **settings)
+    line = "simulate fleet.yaml --slice-chips 64 --host-mtbf 9d --host-mttr 1d --days 20"
+    shown = run_json(line, "--workers 1")
+    assert 0 < found.results[0].fates["useful"].mean == shown["ocs"]["mean_goodput"] < 1

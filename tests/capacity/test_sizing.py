@@ -1,3 +1,4 @@
+import json
 import random
 from itertools import product
 from math import prod
@@ -5,7 +6,9 @@ from math import prod
 import pytest
 from scipy import stats
 
+import tpuplan
 from tests.support import ask, pod, run, run_json, write, write_fleet, write_requests
+from tpuplan.views.sizing import sizing_data
 
 UP = 0.995**16
 
@@ -68,10 +71,14 @@ def test_cost_by_hand_and_nothing_invented():
     assert rows("--generation v5p")[0]["ocs"]["power_kw"] is None
     found = rows(
         "--chip-price 1000 --pod-price 500 --kwh-price 0.1 --lifetime 4y --upkeep 5% --pue 1"
-    )[0]["ocs"]
+    )[0]
+    found, static = found["ocs"], found["static"]
     assert (found["cubes"], found["power_kw"]) == (2, pytest.approx(64 * 0.26))
     yearly = 128_500 * 0.3 + 64 * 0.26 * 8760 * 0.1
     assert found["cost"]["per_pflop_hour"] == pytest.approx(yearly / (64 * 8760 * 0.275))
+    # A static fleet has no switches to pay for.
+    bare = static["cubes"] * 64_000 * 0.3 + static["power_kw"] * 8760 * 0.1
+    assert static["cost"]["per_year"] == pytest.approx(bare)
 
 
 def test_the_fleet_gives_the_generation_and_the_size_of_a_pod():
@@ -148,6 +155,7 @@ def test_a_sweep_has_the_rows_of_single_runs():
 )
 def test_options_that_do_not_go_together(flags, said):
     write_trace("0s,1h,4x4x4")
+    write_requests(ask("a", "4x4x4"))
     assert said in run("size", flags).stderr
 
 
@@ -161,3 +169,12 @@ def test_a_small_pod_in_front_keeps_a_large_one_whole():
     write_trace("0s,5d,8x16x16", "1h,1d,12x16x16", "2h,6d,1x1x1")
     found = run_json("size --jobs jobs.csv --max-wait 1h --no-faults")["rows"][0]
     assert found["ocs"]["cubes_per_pod"] == [33, 48] and found["static"]["cubes"] <= 112
+
+
+def test_python_gives_what_the_command_gives():
+    write_requests(ask("a", "4x4x8", count=3))
+    found = tpuplan.size(tpuplan.load_requests("requests.yaml"), host_mttr="2d", growth=2, years=2)
+    shown = run_json("size requests.yaml --host-mttr 2d --growth 2 --years 2")
+    assert json.loads(json.dumps(sizing_data(found))) == shown
+    with pytest.raises(tpuplan.TpuplanError, match="did you mean `growth`"):
+        tpuplan.size([], grwoth=2)

@@ -3,12 +3,12 @@
 import csv
 import socket
 import sys
+from functools import partial
 from pathlib import Path
 from time import sleep
 
 import click
 import pytest
-from joblib import Parallel, delayed
 
 from tests.support import codes, pod, run, run_json, write_fleet
 from tpuplan.api.workers import worker_pool
@@ -104,7 +104,7 @@ def test_a_dask_cluster_gives_the_same_bytes(monkeypatch):
             pytest.raises(TpuplanError, match="run again"),
             worker_pool(None, local.scheduler_address) as workers,
         ):
-            naps = Parallel(workers, return_as="generator")(delayed(sleep)(0.2) for _ in range(99))
+            naps = workers([partial(sleep, 0.2)] * 99)
             next(naps)
             for link in list(local.scheduler.client_comms.values()):
                 local.scheduler.loop.add_callback(link.abort)

@@ -1,4 +1,4 @@
-"""What release 1.1 read, wrote and offered keeps working. Add to the samples; never edit them."""
+"""What 1.1 wrote still opens, and what its manual shows keeps working. Never edit a sample."""
 
 import shutil
 from pathlib import Path

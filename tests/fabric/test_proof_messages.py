@@ -192,20 +192,3 @@ def test_an_unsealed_step_may_not_add_a_circuit_that_the_program_lacks(folder):
 def test_a_step_may_not_add_circuits_in_a_pod_that_the_plan_lacks(folder):
     write("plan/changes.yaml", Path("plan/changes.yaml").read_text().replace("east", "west"))
     assert set(codes(run_json("verify fleet.yaml plan", code=1))) == {"stale-changes"}
-
-
-def test_an_unsealed_first_step_that_is_cut_between_two_pods_is_noticed():
-    write_fleet(pod("east", 1), pod("west", 2))
-    allocate(ask("a", "4x4x4"), ask("b", "4x4x8"))
-    unseal("plan.yaml", "changes.yaml")
-    text = Path("plan/changes.yaml").read_text()
-    write("plan/changes.yaml", text[: text.index("  - pod: west")])
-    assert codes(run_json("verify fleet.yaml plan", code=1)) == ["stale-changes"]
-
-
-def test_an_unsealed_first_step_with_nothing_to_add_is_whole(folder):
-    Path("plan/plan.yaml").unlink()
-    allocate(*REQUESTS, flags="--fresh")
-    unseal("plan.yaml", "changes.yaml")
-    assert read("plan/changes.yaml")["switches"] == []
-    run_json("verify fleet.yaml plan")

@@ -1,21 +1,17 @@
 """Writing where something is already in the way, and what is flushed before a change counts."""
 
-import ctypes
 import dataclasses
 import errno
 import os
 import shutil
 import stat
 import sys
-from contextlib import nullcontext
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 import tpuplan
 from tests.support import allocate, ask, fleet, pod, run, run_json, snapshot, write, write_fleet
-from tpuplan.files.writing import flushing
 
 HEADER = "pod,cube,"
 
@@ -119,7 +115,6 @@ def test_every_file_is_flushed_before_the_first_rename_and_the_plan_moves_last(p
     allocation = empty_plan(pods)
     write("plan/.tpuplan/.gitignore", "*\n")
     Path("plan/switches/p0").mkdir(parents=True)  # the other pods' folders move whole
-    monkeypatch.setattr(flushing, "_FLUSHED_WHOLE", ())
     flushed, renames, replace = [], [], os.replace
 
     def rename(source, target):
@@ -137,26 +132,17 @@ def test_every_file_is_flushed_before_the_first_rename_and_the_plan_moves_last(p
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has syncfs")
-@pytest.mark.parametrize("answer", [0, -1], ids=["it works", "it reports an error"])
-def test_one_flush_of_the_file_system_counts_only_if_it_works(answer, monkeypatch):
+def test_a_flush_that_fails_on_a_thread_changes_nothing(monkeypatch):
     allocation = empty_plan(5)
     write("plan/.tpuplan/.gitignore", "*\n")
-    staged, fsync = [], os.fsync
-
-    def syncfs(descriptor):
-        staged.append(len(list(Path("plan/.tpuplan/staged").rglob("*.yaml"))))
-        return answer
+    fsync = os.fsync
 
     def failing_disk(descriptor):
         if stat.S_ISREG(os.fstat(descriptor).st_mode):
             raise OSError(errno.EIO, "Input/output error")
         fsync(descriptor)
 
-    monkeypatch.setattr(flushing, "_file_system", lambda descriptor: "ext4")
-    monkeypatch.setattr(flushing, "_REPORTS_ERRORS_SINCE", (0, 0))
-    monkeypatch.setattr(ctypes, "CDLL", lambda name: SimpleNamespace(syncfs=syncfs))
     monkeypatch.setattr(os, "fsync", failing_disk)
-    with pytest.raises(tpuplan.TpuplanError, match="Input/output") if answer else nullcontext():
+    with pytest.raises(tpuplan.TpuplanError, match="Input/output"):
         tpuplan.save_plan(allocation, "plan")
-    assert staged == [5 * 48 + 2]
-    assert len(snapshot()) == (0 if answer else 5 * 48 + 2)
+    assert not snapshot()

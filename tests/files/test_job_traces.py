@@ -88,7 +88,7 @@ def test_each_kind_is_recognised_however_it_was_saved(kind):
         text,
         text.upper(),
         text.lower().rstrip(),
-        text.replace("\n", "\r").encode("cp1252"),
+        text.replace("\n", "\r").encode(),
         text.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         gzip.compress(text.replace("\n", "\r\n").encode("utf-16")),
         bz2.compress(text.encode()),

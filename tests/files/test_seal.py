@@ -52,15 +52,9 @@ def release():
     allocate(flags="--release a")
 
 
-@pytest.mark.parametrize(
-    ("step", "sealed"),
-    [(step, True) for step in (first_plan, new_slice, repair, release)]
-    + [(step, False) for step in (first_plan, new_slice, repair)],
-)
-def test_changes_that_were_cut_short_are_never_exported(step, sealed):
+@pytest.mark.parametrize("step", [first_plan, new_slice, repair, release])
+def test_changes_that_were_cut_short_are_never_exported(step):
     step()
-    if not sealed:
-        unseal()
     run_json("export sonic fleet.yaml plan --out whole")
     text = Path("plan/changes.yaml").read_text()
     entries = [found.start() for found in re.finditer("(?m)^  - pod", text)]
@@ -69,20 +63,7 @@ def test_changes_that_were_cut_short_are_never_exported(step, sealed):
         write("plan/changes.yaml", text[:end])
         assert codes(run_json("verify fleet.yaml plan", code=1)) == ["stale-changes"]
     assert codes(run_json("export sonic fleet.yaml plan --out cut", code=1)) == ["stale-changes"]
-    run_json("validate plan/changes.yaml", code=int(sealed))
-
-
-@pytest.mark.parametrize(
-    "before", ["switch east/x00", "link east/c1/x00+"], ids=["a switch", "a link"]
-)
-def test_an_unsealed_step_that_only_brings_a_part_back_is_not_taken_for_a_cut(before):
-    first_plan()
-    fleet_with(before, before.replace("x00", "x01"))
-    allocate()
-    fleet_with()
-    assert allocate()["circuit_changes"]["switches"] == 2
-    unseal()
-    run_json("verify fleet.yaml plan")
+    run_json("validate plan/changes.yaml", code=1)
 
 
 EDITS = {
@@ -137,16 +118,6 @@ def test_one_seal_cannot_be_dropped(name, code):
     assert name == "changes" or "edited" in codes(allocate(code=1))
 
 
-def test_an_unsealed_repair_in_the_run_that_brings_a_link_back_is_not_taken_for_a_cut():
-    first_plan()
-    fleet_with("link east/c2/x12+")
-    allocate()
-    fleet_with("host east/c1/h5")
-    allocate()
-    unseal()
-    run_json("verify fleet.yaml plan")
-
-
 def test_the_next_real_change_seals_a_folder_and_keeps_its_step():
     first_plan()
     sealed = snapshot()["changes.yaml"]
@@ -157,10 +128,7 @@ def test_the_next_real_change_seals_a_folder_and_keeps_its_step():
     assert "seal" in read("plan/plan.yaml") and snapshot()["changes.yaml"] == sealed
 
 
-def test_a_cut_is_not_sealed_in():
+def test_an_export_from_unsealed_changes_says_that_they_may_not_be_whole():
     first_plan()
     unseal()
-    text = Path("plan/changes.yaml").read_text()
-    write("plan/changes.yaml", text[: text.rindex("  - pod")])
-    allocate(WANTED[0] | {"priority": 4})
-    assert codes(run_json("verify fleet.yaml plan", code=1)) == ["stale-changes"]
+    assert "no seal" in run_json("export sonic fleet.yaml plan --out commands")["notes"][-1]

@@ -106,3 +106,10 @@ def test_any_text_is_a_date_or_is_refused():
         except BadValue as error:
             assert "2027-01-31" in str(error)
     assert 0 < read < 600
+
+
+def test_a_sheet_that_is_not_unicode_is_refused_and_never_misread():
+    write("s.csv", "pod,cube,generation\nзапад,c1,v4\n".encode("cp1251"))
+    (problem,) = run_json("import csv s.csv", code=1)["problems"]
+    assert (problem["code"], problem["line"]) == ("encoding", 2)
+    assert "save the file as UTF-8" in problem["message"]

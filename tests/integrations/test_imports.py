@@ -126,7 +126,7 @@ def test_one_cubes_state_reaches_no_other_pod(fleet):
         (
             "Inventaire été;;\r\n\r\nPOD;Generation;Rack;OCS "
             "Port;Status\r\né;V4;=1+1;1,0;OK\r\n;;;;\r\né;v4;a b;2;Not Ready\r\n"
-        ).encode("cp1252"),
+        ).encode(),
         "state\tport\tcube\tpod\tgeneration\n\t1\t'=1+1\té\tv4\nfailed\t2\ta b\té\t\n".encode(
             "utf-16"
         ),

@@ -62,7 +62,7 @@ def by_the_flow_alone(instance):
     packing, bounds = Packing(instance), Counter()
     for priority in instance.priorities:
         packing, bounds[priority], _ = flow_search.most_chips_by_flow(packing, priority, 10**6, 5)
-    carry_out(packing)
+    carry_out(packing, instance.occupancy)
     return list(instance.occupancy.slices.values()), +bounds
 
 

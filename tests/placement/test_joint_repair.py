@@ -139,7 +139,9 @@ def test_two_broken_slices_make_one_that_runs():
     found = allocate(flags="--max-stops 0", code=4)
     slices = by_name(found["slices"])
     assert (slices["a"]["cubes"], slices["b"]["cubes"]) == (["c4", "c2"], [None, None])
-    assert {"slice": "b", "event": "broken", "cause": "its good c4 went to repair a"} in found["events"]
+    assert {"slice": "b", "event": "broken", "cause": "its good c4 went to repair a"} in found[
+        "events"
+    ]
     assert found["solver"]["status"] == "optimal"
     write_fleet(pod())
     assert sorted(by_name(allocate()["slices"])["b"]["cubes"]) == ["c1", "c3"]

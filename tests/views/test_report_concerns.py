@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -75,14 +74,11 @@ def test_every_dead_host_of_a_lost_cube_is_a_cause():
     assert lists()["failed"] == dict.fromkeys(dead, "affects a (broken)")
 
 
-def test_salvage_is_offered_and_its_donor_says_where_its_cube_went():
+def test_a_slice_that_was_salvaged_says_where_its_cube_went():
     write_fleet(pod())
     allocate(ask("a", "4x4x8", priority=1), ask("b", "4x4x8"))
     write_fleet(pod(), failed=["cube east/c1", "cube east/c3"])
     allocate(code=4)
-    run_json("report fleet.yaml plan --out r.html")
-    assert "--salvage would bring back 1 slice" in Path("r.html").read_text(encoding="utf-8")
-    allocate(flags="--salvage", code=4)
     assert lists()["broken"]["b"].startswith("cube east/c3 failed | it lost east/c4 to a")
     assert lists()["restarts"].keys() == {"a"}
 
@@ -100,10 +96,9 @@ def test_a_switch_that_goes_and_returns():
     assert lists().keys() == {"mended"}
 
 
-@pytest.mark.parametrize("history", [True, False])
-def test_restarts_and_stops_are_those_that_allocate_gave(history):
+def test_restarts_and_stops_are_those_that_allocate_gave():
     def step(*requests, failed=(), flags="", code=0, **changes):
-        fleet_with(history, pod(cubes=cubes(8, **changes)), failed=failed)
+        fleet_with(True, pod(cubes=cubes(8, **changes)), failed=failed)
         answer, shown = allocate(*requests, flags=flags, code=code), lists()
         running = {placed.name for placed in tpuplan.load_plan("plan").slices}
         told = {entry["name"] for entry in (*answer["restarts"], *answer["stops"])}
@@ -138,7 +133,7 @@ def test_new_terms_do_not_hide_a_restart_and_a_history_that_stopped_is_not_belie
     assert lists()["restarts"] == {"a": "repaired cube east/c1 failed; now on c3"}
     fleet_with(False, pod(), failed=["cube east/c1", "cube east/c2"])
     allocate()
-    assert lists()["restarts"] == {"b": "moved cube east/c2 failed; now on c4"}
+    assert "restarts" not in lists() and "No history" in str(lists()["unread"])
 
 
 def test_a_waiting_reason_says_when_it_is_out_of_date():
@@ -163,12 +158,11 @@ def test_drains_that_are_blocked_and_that_are_not():
     assert list(lists()["to-drain"]) == ["east/c2"]
 
 
-def test_a_released_plan_gives_its_causes_from_its_circuits():
+def test_a_plan_with_no_history_says_what_it_cannot_tell():
     sample("v1-incident")
     shown = lists()
-    assert shown["broken"]["loses a cube"].startswith("host east/c1/h7 failed (tpu-a-07)")
-    assert shown["restarts"] == {"best": "moved cube east/c2 failed; now on c11"}
-    assert shown["stops"].keys() == {"old"}
+    assert shown["broken"]["loses a cube"].startswith("the plan does not record what it lost")
+    assert "restarts" not in shown and "No history" in str(shown["unread"])
     assert shown["waiting"]["waits"].startswith("may be out of date")
 
 

@@ -44,7 +44,7 @@ class Turn:
         # A request that differs from its slice is like one that waits: nothing was refused.
         unmet = self.allocation.unmet or self.allocation.not_replaced
         is_only_unmet = unmet and codes == {"changed-request"}
-        has_changed = applied.changed or (self.allocation.events and not applied.dry_run)
+        has_changed = applied.changed or (self.allocation.changed and not applied.dry_run)
         return Ending.HELD_UP if has_changed or is_only_unmet else Ending.REFUSED
 
     @property

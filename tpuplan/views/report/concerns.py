@@ -106,6 +106,8 @@ def _live_systems(report: Report) -> Iterator[Concern]:
         times = f"Last success {sync['last_success'] or 'never'}, last turn {sync['last_turn']}."
         yield Concern("sync", "Holding up sync", "bad", _sentences(held), times)
     unread = _sentences([problem.message for problem in report.unread])
+    if not report.last_change.entry and any(change.remove for change in report.changes):
+        unread += _sentences(["No history says which slices the last change restarts or stops."])
     yield Concern("unread", "Could not be read", "warn", unread, "This page does without it.")
 
 
