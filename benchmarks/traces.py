@@ -35,4 +35,8 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield bench.row("the same, and simulating both wirings", bench.run(*common, trace, repeats=1))
     trace.write_text("arrival,duration,shape\n" + "1s,1h,4x4x4\n" * (limits.TRACE_ROWS + 1))
     refused = median_run((TPUPLAN, *common, trace), 1, lambda: None, codes=(1,))
-    yield bench.row(f"refusing a trace of over {limits.TRACE_ROWS:,} rows", refused, 3)
+    case, at_the_limit = (
+        f"refusing a trace of over {limits.TRACE_ROWS:,} rows",
+        limits.TRACE_ROWS / JOBS,
+    )
+    yield bench.row(case, refused, round(read.units * at_the_limit))

@@ -10,7 +10,7 @@ from typing import Any
 from tpuplan.capacity.goodput.checkpoints import interval_for
 from tpuplan.capacity.simulation.demand import orders
 from tpuplan.capacity.simulation.faults import Fault, faults, host_fault_rate
-from tpuplan.capacity.simulation.job import Job, JobKind, Places
+from tpuplan.capacity.simulation.job import Job, JobKind, JobPlaces
 from tpuplan.capacity.simulation.ledger import Ledger
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.scheduler import Scheduler
@@ -146,7 +146,7 @@ class _SimulationRun:
             self.kinds[key] = kind if self.when_empty.fits(kind, self.when_empty.spaces) else None
         return self.kinds[key]
 
-    def _start(self, job: Job, places: Places) -> None:
+    def _start(self, job: Job, places: JobPlaces) -> None:
         self.machine.start(job, places)
         self.scheduler.running[job] = None
         if self.log and not job.starts:

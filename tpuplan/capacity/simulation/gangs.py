@@ -2,7 +2,7 @@
 
 from copy import copy
 
-from tpuplan.capacity.simulation.job import JobKind, Place, Places
+from tpuplan.capacity.simulation.job import JobKind, JobPlaces, Place
 from tpuplan.capacity.simulation.trial import Spaces
 from tpuplan.model.plan import Slice
 from tpuplan.placement.inventory.occupancy import Occupancy
@@ -25,7 +25,7 @@ def gang_fits(kind: JobKind, spaces: Spaces) -> bool:
     )
 
 
-def gang_places(kind: JobKind, spaces: Spaces, empty: Occupancy) -> Places:
+def gang_places(kind: JobKind, spaces: Spaces, empty: Occupancy) -> JobPlaces:
     """`empty` is the fleet's occupancy, with no slice on record."""
     if not gang_fits(kind, spaces):
         return ()

@@ -24,7 +24,7 @@ class Place(NamedTuple):
     mask: int
 
 
-Places = tuple[Place, ...]  # one for each member of a gang; empty if there is no room
+JobPlaces = tuple[Place, ...]  # one for each member of a gang; empty if there is no room
 
 
 class JobKind:
@@ -65,7 +65,7 @@ class Job:
         self.number, self.kind, self.priority = number, kind, priority
         self.rank = place_in_line(priority, number)
         self.work_left, self.queued_at = work, now
-        self.places: Places = ()
+        self.places: JobPlaces = ()
         self.starts = 0
         self.started_at = self.waited = 0.0
         self.ends_at = inf

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from tpuplan.capacity.simulation.faults import Component
 from tpuplan.capacity.simulation.gangs import gang_fits, gang_places, place_of
-from tpuplan.capacity.simulation.job import Job, JobKind, Place, Places
+from tpuplan.capacity.simulation.job import Job, JobKind, JobPlaces, Place
 from tpuplan.capacity.simulation.trial import Spaces
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.tolerance import RESILIENT
@@ -43,7 +43,7 @@ class Machine:
             self._count_stranded(pod, in_service)
         self.free = self.chips  # those in no job, whether they work or not
 
-    def find(self, kind: JobKind) -> Places:
+    def find(self, kind: JobKind) -> JobPlaces:
         if kind in self.no_room:
             return ()
         places = self.find_in(kind, self.spaces) if kind.chips <= self.free else ()
@@ -54,7 +54,7 @@ class Machine:
     def fits(self, kind: JobKind, spaces: Spaces) -> bool:
         return gang_fits(kind, spaces) if kind.count > 1 else bool(self.find_in(kind, spaces))
 
-    def find_in(self, kind: JobKind, spaces: Spaces) -> Places:
+    def find_in(self, kind: JobKind, spaces: Spaces) -> JobPlaces:
         """For one slice, the best place in the first pod with room."""
         if kind.count > 1:
             return gang_places(kind, spaces, self._occupancy)
@@ -80,7 +80,7 @@ class Machine:
         chosen = {tenant.gang for tenant in min(ways, key=harm, default=[])}
         return [job for job in lower if job in chosen]
 
-    def start(self, job: Job, places: Places) -> None:
+    def start(self, job: Job, places: JobPlaces) -> None:
         self._occupy(job, places)
         self.circuits_changed += self.circuits(job.kind)
 
@@ -132,7 +132,7 @@ class Machine:
         self._occupy(job, tuple(places))
         return is_repaired
 
-    def _occupy(self, job: Job, places: Places) -> None:
+    def _occupy(self, job: Job, places: JobPlaces) -> None:
         job.places = places
         self.free -= job.kind.chips
         for pod, cubes, _, mask in places:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 from operator import attrgetter
 
-from tpuplan.capacity.simulation.job import Job, JobKind, Places
+from tpuplan.capacity.simulation.job import Job, JobKind, JobPlaces
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.trial import Trial
 
@@ -29,7 +29,7 @@ class Reservation:
         self._spare_chips = free - head.kind.chips
         self._in_the_way: dict[JobKind, int] = {}  # as of which of the machine's releases
 
-    def harmless_places(self, kind: JobKind) -> Places:
+    def harmless_places(self, kind: JobKind) -> JobPlaces:
         """Where a job could start now and stay for ever, without delaying the first in line."""
         machine = self._machine
         if kind.chips > self._spare_chips or self._in_the_way.get(kind) == machine.releases:
@@ -50,7 +50,7 @@ class Reservation:
             self._then.take(job.places)
             self._spare_chips -= job.kind.chips
 
-    def _is_harmless(self, places: Places) -> bool:
+    def _is_harmless(self, places: JobPlaces) -> bool:
         self._then.take(places)
         fits = self._machine.fits(self.head.kind, self._then)
         self._then.give_back(places)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import inf
 
-from tpuplan.capacity.simulation.job import Job, JobKind, Places
+from tpuplan.capacity.simulation.job import Job, JobKind, JobPlaces
 from tpuplan.capacity.simulation.line import WaitingLine
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.reservation import Reservation
@@ -18,7 +18,7 @@ class Scheduler:
         self,
         machine: Machine,
         policy: Setup,
-        start: Callable[[Job, Places], None],
+        start: Callable[[Job, JobPlaces], None],
         evict: Callable[[Job], None],
     ) -> None:
         self.machine, self.policy = machine, policy
@@ -67,7 +67,7 @@ class Scheduler:
             else:
                 self._backfill_short(head, now)
 
-    def _admit(self, job: Job, places: Places) -> None:
+    def _admit(self, job: Job, places: JobPlaces) -> None:
         self.queue.remove(job)
         if self._is_easy:
             self._by_kind[job.kind].remove(job)
@@ -98,8 +98,8 @@ class Scheduler:
             self._admit(*passing)
             self._reserved(head).note_start(passing[0])
 
-    def _next_to_pass(self, head: Job, now: float) -> tuple[Job, Places] | None:
-        best: tuple[Job, Places] | None = None
+    def _next_to_pass(self, head: Job, now: float) -> tuple[Job, JobPlaces] | None:
+        best: tuple[Job, JobPlaces] | None = None
         free, no_room = self.machine.free, self.machine.no_room
         for kind, line in self._by_kind.items():
             if kind.chips > free or kind in no_room:
@@ -119,7 +119,7 @@ class Scheduler:
                 best = job, places
         return best
 
-    def _by_eviction(self, head: Job) -> Places:
+    def _by_eviction(self, head: Job) -> JobPlaces:
         if self._evicted_in_vain == (head, self.machine.releases):
             return ()
         # Of equal victims the first is taken, and the newest has the least to lose.

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tpuplan.capacity.racks import boxes_in, rack_of
 from tpuplan.capacity.simulation.faults import Component
-from tpuplan.capacity.simulation.job import Job, JobKind, Place, Places
+from tpuplan.capacity.simulation.job import Job, JobKind, JobPlaces, Place
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.trial import Spaces, Trial
 from tpuplan.model.fleet import Fleet
@@ -30,7 +30,7 @@ class StaticMachine(Machine):
     def fits(self, kind: JobKind, spaces: Spaces) -> bool:
         return bool(self.find_in(kind, spaces)) if kind.cubes else super().fits(kind, spaces)
 
-    def find_in(self, kind: JobKind, spaces: Spaces) -> Places:
+    def find_in(self, kind: JobKind, spaces: Spaces) -> JobPlaces:
         if not kind.cubes:
             return super().find_in(kind, spaces)
         if kind.count == 1:
@@ -75,7 +75,7 @@ class StaticMachine(Machine):
             victims |= dict.fromkeys(jobs)
         return list(victims)
 
-    def _first_box(self, kind: JobKind, spaces: Spaces) -> Places:
+    def _first_box(self, kind: JobKind, spaces: Spaces) -> JobPlaces:
         for pod in kind.pods:
             for box in self._free_boxes(kind, pod, spaces[pod]) if pod in spaces else ():
                 return (self._place(pod, box),)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from tpuplan.capacity.simulation.job import Places
+from tpuplan.capacity.simulation.job import JobPlaces
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 
 Spaces = Mapping[str, FreeCubes]
@@ -14,12 +14,12 @@ class Trial(dict[str, FreeCubes]):
     def __init__(self, spaces: Spaces, pods: Iterable[str]) -> None:
         super().__init__({pod: spaces[pod].copy() for pod in pods if pod in spaces})
 
-    def take(self, places: Places) -> None:
+    def take(self, places: JobPlaces) -> None:
         for pod, cubes, _, mask in places:
             if pod in self:
                 self[pod].take(cubes, mask)
 
-    def give_back(self, places: Places) -> None:
+    def give_back(self, places: JobPlaces) -> None:
         for pod, cubes, _, mask in places:
             if pod in self:
                 self[pod].give_back(cubes, mask)

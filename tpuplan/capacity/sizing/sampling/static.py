@@ -27,7 +27,7 @@ _TRIES, _TRIES_OF_ONE_POD = 12, 60  # packings of one state; all but the first a
 _NEAR_MISS = 3  # slices left over; with more, another try is not worth its time
 
 
-class _StaticBoxes(NamedTuple):
+class _Places(NamedTuple):
     """A set of a pod's cubes is a row of 64-bit words."""
 
     tori: Array  # (cubes, is strict, slices) for each kind
@@ -43,7 +43,7 @@ def static_trial(
 ) -> SampleBatch:
     distinct = tuple(sorted(set(racks)))
     spans, boxes, around = _boxes(distinct, demand.tori)
-    places = _StaticBoxes(
+    places = _Places(
         np.array([(t.cubes, t.is_strict, t.slices) for t in demand.tori], np.int64),
         np.array([distinct.index(rack) for rack in racks]),
         spans,
@@ -77,7 +77,7 @@ def _words(masks: Sequence[int], words: int) -> Array:
 
 @compiled
 def _fits(
-    faults: Faults, places: _StaticBoxes, meshes: Array, seed: np.uint64, first: int, last: int
+    faults: Faults, places: _Places, meshes: Array, seed: np.uint64, first: int, last: int
 ) -> tuple[int, int]:
     pods, words = places.installed.shape
     # First the cubes that a resilient torus can use, then those that a strict one can.
@@ -135,7 +135,7 @@ def _strike(
 
 @compiled
 def _pack(
-    places: _StaticBoxes, free: Array, spare: int, seed: np.uint64, attempt: int
+    places: _Places, free: Array, spare: int, seed: np.uint64, attempt: int
 ) -> tuple[int, int]:
     """The largest first, each in the box with the fewest free neighbours, to leave large holes.
 
