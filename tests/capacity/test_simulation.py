@@ -139,7 +139,7 @@ def test_every_policy_sees_the_same_events_and_books_every_hour():
         == 1
     )
     assert [sum(shares(result).values()) for result in results] == pytest.approx([1] * 6)
-    assert [r["name"] for r in results[2:]] == ["FIFO", "preemption", "2 spares", "EASY"]
+    assert [r["name"] for r in results[2:]] == ["FIFO", "preemption", "2 spares", "greedy"]
     assert run_json("simulate fleet.yaml --workers 2 --plot p.svg", flags) == found
     assert b"<svg" in Path("p.svg").read_bytes()
 

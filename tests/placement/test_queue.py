@@ -32,12 +32,11 @@ def waiting():
     return sorted(by_name(plan["unplaced"] + plan.get("still_unplaced", [])))
 
 
-def test_an_evicted_command_line_job_comes_back_only_with_the_queue():
+def test_an_evicted_job_is_first_in_line_and_comes_back_with_any_run():
     write_fleet(pod(cubes=2))
     (before,) = allocate(flags="--slice job=4x4x8_twisted --priority 3")["slices"]
     allocate(flags="--slice urgent=4x4x4 --priority 9 --preempt", code=3)
-    assert running(allocate(flags="--release urgent")) == running(allocate()) == []
-    assert allocate(flags="--queue")["slices"] == [before]
+    assert allocate(flags="--release urgent")["slices"] == [before]
     assert waiting() == []
 
 

@@ -59,7 +59,7 @@ def test_the_plan_records_each_file_from_its_own_folder():
     assert sources() == {"../teams/a.yaml": ["a", "a-waits"], "../teams/b.yaml": ["b", "b-waits"]}
     answer = run_json("allocate fleet.yaml teams --out deep/plan", code=3)
     assert list(sources("deep/plan")) == ["../../teams/a.yaml", "../../teams/b.yaml"]
-    assert read("deep/plan/plan.yaml").items() <= answer.items()
+    assert read("deep/plan/plan.yaml")["sources"] == answer["sources"]
     assert answer["digest"] == read("plan/plan.yaml")["digest"]
 
 

@@ -104,7 +104,8 @@ def each_state_follows_from_the_failures(step):
 @unless_it_starts_anew
 def slices_come_only_when_asked_and_go_only_when_released_evicted_or_replaced(step):
     evicted = set(map(gang_of, step.evicted))
-    assert set(map(gang_of, step.new)) <= step.tried | evicted
+    # Any run starts the first in line.
+    assert set(map(gang_of, step.new)) <= step.tried | evicted | step.before.waiting.keys()
     assert step.unplaced - {step.command.replace} == (
         (step.tried | evicted) - step.after.running.keys() - {step.command.replace}
     )
@@ -350,9 +351,10 @@ def each_drain_that_is_not_done_is_named(step):
 @invariant
 def each_written_change_adds_one_line_to_the_history(step):
     old, new = step.before.history, step.after.history
-    assert step.result["changed"] == (step.before.files != step.after.files)
+    is_written = step.before.files != step.after.files
+    assert step.result["changed"] == (is_written and "to" in new[-1])
     assert new[: len(old)] == old
-    assert [line["serial"] for line in new] == [*range(1, len(old) + step.result["changed"] + 1)]
+    assert [line["serial"] for line in new] == [*range(1, len(old) + is_written + 1)]
     assert new[-1]["message"] == "why"
 
 

@@ -14,7 +14,7 @@ from tpuplan.files.requests.provenance import learnt, not_read
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import errors_in
+from tpuplan.model.problem import errors_in, refusing
 from tpuplan.model.request import Request, check_names
 from tpuplan.model.sources import Sources
 from tpuplan.network.topology_search import topology_of
@@ -22,7 +22,9 @@ from tpuplan.placement.explain.notes import spelling_notes, wiring_notes
 from tpuplan.placement.guards import check_limits
 from tpuplan.placement.outcome import Placement, lingering, rewirings
 from tpuplan.placement.planner import place
-from tpuplan.results.allocation import Allocation, Note
+from tpuplan.results.allocation import Allocation
+from tpuplan.results.note import Note
+from tpuplan.text.times import seconds_of
 from tpuplan.text.words import listed
 
 __all__ = ["allocate", "anchored", "plan_data", "plan_figures"]
@@ -38,11 +40,16 @@ def allocate(
     """Repair the previous plan, place the new requests, and prove the result. Writes nothing."""
     check_names(requests or ())
     options = options or Options()
+    with refusing("--now"):
+        options = replace(options, now=seconds_of(options.now))
     placement = place(fleet, requests, previous, options, topology_of, not_read(previous, requests))
     asked = requests or ()
-    return proved(
+    found = proved(
         fleet, previous, placement, options, learnt(previous, asked), spelling_notes(asked)
     )
+    seen = (pod for pod in fleet.pods if pod.name not in options.frozen)
+    down = {pod.name: frozenset(f"{f.part} {f.address}" for f in pod.failures) for pod in seen}
+    return replace(found, down=down)
 
 
 def proved(
@@ -56,6 +63,10 @@ def proved(
     """Wire a placement that is within the caller's limits, and prove it."""
     check_limits(placement, options)
     slices, found = placement.slices, placement.consequences
+    fleet, time = fleet.with_switches_out(placement.switches_out), seconds_of(options.now)
+    waiting = (*placement.unplaced, *placement.still_unplaced)
+    requests = [*(placed.request for placed in slices), *(entry.request for entry in waiting)]
+    is_timed = fleet.windows or fleet.campaigns or any(r and r.duration for r in requests)
     programs = wire(fleet, slices)
     pods = pod_records(fleet, slices, programs)
     digest = plan_digest(slices, pods)
@@ -68,6 +79,11 @@ def proved(
         digest,
         placement.still_unplaced,
         rehearsal=fleet.rehearsal,
+        finished=placement.finished,
+        servicing=placement.servicing,
+        switches_out=placement.switches_out,
+        time=time if is_timed else None,
+        failures=previous.failures if previous else {},
     )
     files = {key: sources.files[key] for key in sorted(plan.listed) if key in sources.files}
     plan = replace(plan, sources=replace(sources, files=files))
@@ -92,4 +108,7 @@ def proved(
         placement.repairs,
         placement.placing,
         is_fresh=options.fresh,
+        time=time,
+        queue=placement.queue,
+        maintenance=placement.maintenance,
     )

@@ -1,5 +1,6 @@
 """Bringing the live systems to a proved plan."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
@@ -7,8 +8,10 @@ from dataclasses import replace
 from tpuplan.api.verify import proved_folder
 from tpuplan.files.paths import PathText
 from tpuplan.files.plan.ancestry import read_ancestry
+from tpuplan.files.plan.past import started_data
 from tpuplan.files.plan.store import PlanStore
 from tpuplan.files.state.store import StateStore
+from tpuplan.live.announcing import Announcer
 from tpuplan.live.choice import chosen_pods, skipped_switches
 from tpuplan.live.cluster.survey import DEFAULT_PATIENCE
 from tpuplan.live.gate import Gate
@@ -38,6 +41,7 @@ def apply(
     force: bool = False,
     skip: Sequence[str] = (),
     before_stop: Hook | Hooks = None,
+    on_ready: Hook | Hooks = None,
     hook_timeout: float = DEFAULT_HOOK_TIMEOUT,
     timeout: float = DEFAULT_TIMEOUT,
     patience: float = DEFAULT_PATIENCE,
@@ -46,17 +50,20 @@ def apply(
     progress: Callable[[str], AbstractContextManager[Progress]] = Orders.progress,
     halt: Callable[[], Problem | None] = lambda: None,
     unattended: bool = False,
+    clock: Callable[[], float] | None = time.time,
 ) -> Applied:
     """Raises only before anything is read. After that, trouble is in the result's `problems`.
 
     `halt` is asked before each change, and may give a reason to go no further. With `unattended`,
-    retries of dark circuits back off, and the brake holds them.
+    retries of dark circuits back off, and the brake holds them. With no `clock`, as when the
+    time is in doubt, no time limit begins to count.
     """
-    chosen = chosen_pods(fleet, pods, take_over=take_over)
-    skipped = skipped_switches(fleet, chosen, skip)
+    skipped = skipped_switches(fleet, chosen_pods(fleet, pods, take_over=take_over), skip)
     warnings: list[Problem] = []
     store, states = PlanStore(folder, warn=warnings.append), StateStore(folder, state)
     plan, changes = proved_folder(store.path, fleet, needs_changes=False)
+    fleet = fleet.with_switches_out(plan.switches_out)
+    chosen = chosen_pods(fleet, pods, take_over=take_over)
     if plan.rehearsal and not fleet.rehearsal:
         text = "this is a rehearsal's plan, and the fleet is real; name the real plan folder"
         raise refusal("rehearsal", text, store.path)
@@ -67,10 +74,15 @@ def apply(
 
     with ExitStack() as stack:
         stack.enter_context(nullcontext() if dry_run else states.locked())
-        if not isinstance(before_stop, Hooks):
-            before_stop = stack.enter_context(closing(Hooks(before_stop, hook_timeout)))
+        stop_hooks, ready_hooks = (
+            hook
+            if isinstance(hook, Hooks)
+            else stack.enter_context(closing(Hooks(hook, hook_timeout)))
+            for hook in (before_stop, on_ready)
+        )
         ancestry = read_ancestry(store.path, plan, changes, is_rehearsal=fleet.rehearsal)
-        gate = Gate(ancestry, before_stop, take_over=take_over, force=force)
+        gate = Gate(ancestry, stop_hooks, take_over=take_over, force=force)
+        announcer = Announcer(states.path, fleet, ancestry, ready_hooks)
         session = stack.enter_context(Session(timeout, is_unattended=unattended))
         switched = [
             SwitchPod(session, states, gate, fleet, pod, skipped.get(pod.name, ()))
@@ -84,14 +96,25 @@ def apply(
             its = [pod for pod in chosen if pod.cluster == control]
             target = ClusterTarget(session, states, gate, fleet, its, objection, patience)
             targets.append(stack.enter_context(closing(target)))
-        orders = Orders(dry_run, confirm, progress, objection)
+        orders = Orders(dry_run, confirm, progress, objection, announcer.note_starts)
         applied = Reconciler(session, gate, targets, orders).run(lambda: compare(fleet, switched))
+        ready = {report.name for report in applied.slices if report.ready}
+        has_run = announcer.has_begun and clock
+        started = started_data(fleet, plan, store.path, ready) if has_run else {}
         try:
             # A rehearsal of the real plan leaves no mark on it.
-            if (applied.changed or applied.outcomes) and plan.rehearsal == fleet.rehearsal:
-                store.record(message or "apply", outcome_data(applied, plan.digest))
+            if (
+                applied.changed or applied.outcomes or started
+            ) and plan.rehearsal == fleet.rehearsal:
+                body = (
+                    outcome_data(applied, plan.digest)
+                    if applied.changed or applied.outcomes
+                    else {}
+                )
+                store.record(message or "apply", body | started, (clock or time.time)())
         except TpuplanError as error:
             warnings += [replace(problem, severity="warning") for problem in error.problems]
+        warnings += announcer.announce(applied)
     others = [pod.name for pod in fleet.pods if not pod.is_controlled and not pods]
     notes = [f"No `control`, and so left as they are: {listed(others)}."] * bool(others)
     return replace(applied, problems=(*applied.problems, *warnings), notes=(*applied.notes, *notes))

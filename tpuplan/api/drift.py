@@ -28,6 +28,7 @@ def drift(
     if live and save:
         raise refusal("usage", "--save keeps what is read from the switches; drop it, or LIVE_DIR")
     plan = load_plan(folder)
+    fleet = fleet.with_switches_out(plan.switches_out)
     contexts = [] if live else [pod.cluster.context for pod in fleet.pods if pod.cluster]
     result = Drift((), (), 0, (), ())
     if not contexts or save or any(pod.control for pod in fleet.pods):

@@ -37,6 +37,7 @@ def export(
     if start and start.resolve() == out.resolve():
         raise refusal("usage", "--out would overwrite the tables in --from; name another folder")
     plan, changes = proved_folder(folder, fleet)
+    fleet = fleet.with_switches_out(plan.switches_out)
     if target in SWITCH_TARGETS:
         result = switch_files(
             target, fleet, plan, _assumed(target, fleet, plan, changes, start, warn), dialect

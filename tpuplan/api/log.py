@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tpuplan.files.paths import PathText
-from tpuplan.files.plan.history_file import HISTORY, read_entries, time_text
+from tpuplan.files.plan.history_file import HISTORY, read_entries
 from tpuplan.files.writing import atomic
 from tpuplan.model.problem import Problem, refusal, refusing
 from tpuplan.results.history import Entry, Log
 from tpuplan.text.dates import parse_past_moment
 from tpuplan.text.names import fold
+from tpuplan.text.times import moment_text
 
 _NAMED = {"events": "slice", "waits": "name", "notes": "slice"}
 
@@ -27,7 +28,7 @@ def log(folder: PathText, *, slice: str | None = None, since: str | datetime | N
     if since is not None:
         with refusing("--since"):
             start = parse_past_moment(since, datetime.now(UTC)) if isinstance(since, str) else since
-        first = time_text(start if start.tzinfo else start.replace(tzinfo=UTC))
+        first = moment_text(max(0, start.replace(tzinfo=start.tzinfo or UTC).timestamp()))
         entries = (entry for entry in entries if entry.time >= first)
     if slice is not None:
         entries = filter(None, (_about(entry, fold(slice)) for entry in entries))
@@ -46,4 +47,13 @@ def _about(entry: Entry, name: str) -> Entry | None:
         return [item for item in items if isinstance(item, dict) and is_meant(item.get(name_key))]
 
     found = {key: those(key, name_key) for key, name_key in _NAMED.items()}
-    return replace(entry, data=entry.data | found) if any(found.values()) else None
+    return (
+        replace(
+            entry,
+            data=entry.data | found | {"parts": {}}
+            if "parts" in entry.data
+            else entry.data | found,
+        )
+        if any(found.values())
+        else None
+    )

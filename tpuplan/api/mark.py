@@ -3,19 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tpuplan.files.fleet.editor import FleetEditor
 from tpuplan.files.fleet.lock import fleet_locked
+from tpuplan.files.fleet.maintenance_marks import MaintenanceMarker
 from tpuplan.files.fleet.marks import Mark, Marker
 from tpuplan.files.paths import PathText
 from tpuplan.files.writing.atomic import write_file
+from tpuplan.model import limits
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import TpuplanError, refusing
+from tpuplan.model.problem import TpuplanError, refusal, refusing
 from tpuplan.reading.encoding import read_bytes
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.marked import Marked
 from tpuplan.text.names import parse_keyword
+from tpuplan.text.times import Moment, as_duration, length_text, parse_length, seconds_of, when
+
+__all__ = ["Mark", "mark", "previewed"]
 
 
 def mark(
@@ -25,20 +31,65 @@ def mark(
     *,
     note: str | None = None,
     plan: PathText | None = None,
+    start: Moment | None = None,
+    by: Moment | None = None,
+    length: str | float | None = None,
+    at_once: int | None = None,
 ) -> Marked:
-    """Mark parts failed, ok, draining or cordoned: all of them, or if one is refused, none."""
+    """Mark all the parts or, if one is refused, none. `start` and `length` are --from and --for."""
     path = Path(fleet)
     read_bytes(path)  # a mistyped path gets its error before a lock is made beside it
     with fleet_locked(path), refusing():
         editor = FleetEditor(path, must_exist=True)
-        marker = Marker(editor, parse_keyword(Mark, "state", state), note)
-        marker.mark_all([parts] if isinstance(parts, str) else list(parts))
+        word, addresses = (
+            parse_keyword(Mark, "state", state),
+            [parts] if isinstance(parts, str) else list(parts),
+        )
+        terms = _terms(word, start, by, length, at_once)
+        marker: Marker | MaintenanceMarker
+        if word is Mark.MAINTENANCE:
+            (marker := MaintenanceMarker(editor)).plan(
+                addresses,
+                terms | ({"note": " ".join(note.split())} if note else {}),
+                seconds_of(None),
+            )
+        elif word is Mark.SERVICED:
+            (marker := MaintenanceMarker(editor)).serviced(addresses)
+        else:
+            (marker := Marker(editor, word, note)).mark_all(addresses)
         text, now = editor.result(path)
         preview = None if plan is None else _repairs(now, _loaded(plan))
         if editor.is_changed:
             write_file(path, text)
     notes = tuple(dict.fromkeys(marker.notes))
     return Marked(now, editor.is_changed, tuple(marker.done), notes, preview)
+
+
+def _terms(
+    word: Mark,
+    start: Moment | None,
+    by: Moment | None,
+    length: str | float | None,
+    at_once: int | None,
+) -> dict[str, Any]:
+    """The keys of an entry of `maintenance`, but for its parts."""
+    given = {"from": start, "by": by, "for": length, "at_once": at_once}
+    terms: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    if word is not Mark.MAINTENANCE and terms:
+        raise refusal("usage", f"--{min(terms).replace('_', '-')} goes with `maintenance`; drop it")
+    if word is Mark.MAINTENANCE and (length is None or (start is None) == (by is None)):
+        raise refusal(
+            "usage", "maintenance takes --for, and --from for a window or --by for a campaign"
+        )
+    if at_once is not None and (by is None or not 1 <= at_once <= limits.CUBES):
+        raise refusal("usage", f"--at-once goes with --by, and takes 1 to {limits.CUBES:,} cubes")
+    for key in terms.keys() & {"from", "by"}:
+        with refusing(f"--{key}"):
+            terms[key] = when(seconds_of(terms[key]))
+    if length is not None:
+        with refusing("--for"):
+            terms["for"] = length_text(parse_length(as_duration(length)))
+    return terms
 
 
 def previewed(marked: Marked, folder: PathText) -> Marked:

@@ -1,11 +1,13 @@
 """One `allocate` on a plan folder, from the files that it names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tpuplan.api.allocate import allocate
 from tpuplan.api.load import load_fleet, load_requests
 from tpuplan.files.paths import PathText
+from tpuplan.files.plan.past import last_change_time
 from tpuplan.files.plan.store import PlanStore
 from tpuplan.model.address import resolve_any
 from tpuplan.model.fleet import Fleet
@@ -31,8 +33,10 @@ def allocate_in(
     require_plan: bool,
     accept_edits: bool,
     message: str | None,
+    is_check: bool = False,
 ) -> Allocation:
-    """With no message, not even an empty one, it writes nothing."""
+    """With no message, not even an empty one, it writes nothing. A check takes the time of the
+    plan's last change, so that it never begins to fail by itself."""
 
     def decide(previous: Plan | None) -> Allocation:
         if previous is None and require_plan:
@@ -47,7 +51,9 @@ def allocate_in(
             if inputs.requests or inputs.extra
             else None,
             previous=previous,
-            options=options,
+            options=replace(options, now=last_change_time(previous))
+            if is_check and previous and options.now is None
+            else options,
         )
 
     if message is None:

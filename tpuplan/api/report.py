@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tpuplan.api.log import log
 from tpuplan.api.plans import load_plan
-from tpuplan.api.status import status
+from tpuplan.api.status import status, time_of
 from tpuplan.capacity.slice_figures import plan_figures
 from tpuplan.fabric.proof import prove
 from tpuplan.fabric.proof.changes import check_changes
@@ -22,16 +22,20 @@ from tpuplan.results.report import Report
 
 
 def report(
-    fleet: Fleet, folder: Path, host_availability: float, state: Path | None = None
+    fleet: Fleet,
+    folder: Path,
+    host_availability: float,
+    state: Path | None = None,
+    now: str | None = None,
 ) -> Report:
-    plan = load_plan(folder)
+    plan, time = load_plan(folder), time_of(now)
     changes = load_changes(folder / CHANGES) if (folder / CHANGES).exists() else None
     # The page is wanted most when things are wrong, so it does without what it cannot read.
     unread: list[Problem] = []
     try:
-        found = status(fleet, plan, state=state)
+        found = status(fleet, plan, state=state, now=time)
     except TpuplanError as error:
-        found = status_of(fleet, plan)
+        found = status_of(fleet, plan, time)
         unread += error.problems
     history = Log((), ())
     try:
@@ -39,14 +43,14 @@ def report(
     except TpuplanError as error:
         unread += error.problems
     return Report(
-        fleet,
+        fleet.with_switches_out(plan.switches_out),
         plan,
         found,
         plan_figures(found.slices, fleet, found.pods, host_availability),
         changes.switches if changes else (),
         tuple(errors_in([*prove(fleet, plan), *(check_changes(plan, changes) if changes else ())])),
-        troubles(fleet, plan, history.entries),
-        waits(fleet, plan),
+        troubles(fleet, plan, history.entries, time),
+        waits(fleet, plan, found.queue, time),
         last_change(fleet, plan, history.entries),
         history,
         tuple(unread),

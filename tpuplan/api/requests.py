@@ -9,6 +9,7 @@ from tpuplan.model.request import Request, check_min_count, generation_of, spell
 from tpuplan.model.shape_names import parse_shape
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_keyword, parse_name
+from tpuplan.text.times import as_duration, parse_length
 from tpuplan.topology.wiring import Wiring
 
 
@@ -32,6 +33,8 @@ def make_request(
     reservation: str | None = None,
     owner: str | None = None,
     protected: bool | None = None,
+    duration: str | float | None = None,
+    hold: bool = True,
 ) -> Request:
     """A checked request, from the same words as an entry of a requests file."""
     with refusing():
@@ -55,4 +58,6 @@ def make_request(
             owner=(owner or "").strip() or None,
             protected=bool(protected),
             lifts_protection=protected is False,
+            duration=None if duration is None else parse_length(as_duration(duration)),
+            hold=hold,
         )

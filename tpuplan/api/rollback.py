@@ -12,9 +12,11 @@ from tpuplan.files.state.turns import PAUSED, has_run, is_paused, pause, resume
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
-from tpuplan.model.problem import TpuplanError, Warn
+from tpuplan.model.problem import TpuplanError, Warn, refusing
 from tpuplan.placement.rollback import roll_back
-from tpuplan.results.allocation import Allocation, Note
+from tpuplan.results.allocation import Allocation
+from tpuplan.results.note import Note
+from tpuplan.text.times import Moment, seconds_of
 
 
 def rollback(
@@ -28,12 +30,18 @@ def rollback(
     state: PathText | None = None,
     message: str = "",
     warn: Warn | None = None,
+    now: Moment | None = None,
 ) -> Allocation:
     """Undo the last change, or all since change `to`, and write the result.
 
     `sync` is paused before the write, as its next turn would follow the requests again.
     """
-    store, options = PlanStore(folder, warn=warn), Options(max_stops=max_stops, force=force)
+    with refusing("--now"):
+        time = seconds_of(now)
+    store, options = (
+        PlanStore(folder, warn=warn),
+        Options(max_stops=max_stops, force=force, now=time),
+    )
     states, has_paused = StateStore(folder, state), False
     may_be_synced = has_run(states.path) or any(pod.is_controlled for pod in fleet.pods)
 
@@ -43,7 +51,9 @@ def rollback(
         # If a turn that was under way writes first, the second try must go back just as far.
         to, changes = store.changes_since(to)
         sources = running.sources.with_earlier(change.sources for change in changes)
-        found = proved(fleet, running, roll_back(fleet, running, changes, to), options, sources)
+        found = proved(
+            fleet, running, roll_back(fleet, running, changes, to, time), options, sources
+        )
         will_be_refused = running.rehearsal != fleet.rehearsal
         if dry_run or will_be_refused or not (found.changed and may_be_synced):
             return found

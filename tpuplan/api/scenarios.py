@@ -7,9 +7,10 @@ from tpuplan.api.settings import Given, usage
 from tpuplan.api.traces import TRACE_DEFAULTS, TraceReader, load_faults
 from tpuplan.capacity.simulation.study import full_queue
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import Warn, refusal
+from tpuplan.model.problem import Warn, refusal, refusing
 from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
 from tpuplan.model.scenario import FaultPattern, FullQueue, JobTrace, Mix, Queue, Scenario, Setup
+from tpuplan.text.names import parse_keyword
 from tpuplan.text.units import DAY, HOUR
 
 _PATTERN = "weibull_lives", "weibull_repairs", "repeat_offenders", "offender_factor"
@@ -19,7 +20,7 @@ SCENARIO_DEFAULTS: Given = {
     **dict.fromkeys(("slice_chips", "load", "job_duration", "trace_servers", "spares")),
     **dict.fromkeys(("not_resilient", "no_faults", "preempt"), False),
     **TRACE_DEFAULTS,
-    "queue": "backfill",
+    "queue": Queue.EASY.value,
     "days": "365",
 }
 _MOST_LOAD = 10
@@ -46,9 +47,7 @@ class Scenarios:
 
     def policy(self, given: Given) -> Setup:
         spares = (p.spares if given["spares"] is None else given["spares"] for p in self.fleet.pods)
-        if given["queue"] not in [queue.value for queue in Queue]:
-            raise usage(f"queue is one of {', '.join(queue.value for queue in Queue)}")
-        return Setup(True, Queue(given["queue"]), given["preempt"], tuple(spares))
+        return Setup(True, queue_in(given), given["preempt"], tuple(spares))
 
     def _demand(self, given: Given) -> FullQueue | Mix | JobTrace:
         is_mix = given["load"] or given["job_duration"]
@@ -67,6 +66,11 @@ class Scenarios:
         return Mix(
             _load(given["load"] or "70%"), settings.duration(given, "job_duration") or 4 * HOUR
         )
+
+
+def queue_in(given: Given) -> Queue:
+    with refusing("--queue"):
+        return parse_keyword(Queue, "queue", given["queue"])
 
 
 def _load(text: str) -> float:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from tpuplan.model.problem import TpuplanError, refusal, refusing
 from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
 from tpuplan.text.bad_value import BadValue
+from tpuplan.text.times import as_duration
 from tpuplan.text.units import DAY, parse_duration, parse_share
 from tpuplan.text.words import quoted, setting_text, suggestion
 
@@ -43,14 +44,17 @@ def as_flags(defaults: Given, keywords: Given) -> dict[str, Any]:
 def _as_flag(name: str, value: Any, default: Any) -> Any:
     if name in _LEAST and not (isinstance(value, int) and value >= _LEAST[name]):
         raise usage(f"{name} takes a whole number, from {_LEAST[name]} up")
-    if isinstance(default, tuple):  # the flag may be repeated
-        pairs = value.items() if isinstance(value, Mapping) else None
-        return tuple(f"{key}={text}" for key, text in pairs) if pairs is not None else (str(value),)
+    if isinstance(default, bool) and not isinstance(value, bool):
+        raise usage(f"{name} takes True or False")
+    if isinstance(default, tuple) and isinstance(value, Mapping):  # the flag may be repeated
+        return tuple(f"{key}={text}" for key, text in value.items())
+    if isinstance(default, tuple):
+        return tuple(map(str, value if isinstance(value, list | tuple) else [value]))
     if name in _LEAST or isinstance(default, bool):
         return value
     if name in _FILES:
         return Path(value)
-    return f"{value:f}s" if name in _TIMES and not isinstance(value, str) else str(value)
+    return as_duration(value) if name in _TIMES else str(value)
 
 
 def usage(message: str) -> TpuplanError:

@@ -22,7 +22,9 @@ DEFAULTS: Given = {
 
 
 def simulate(fleet: Fleet, *, warn: Warn | None = None, **settings: Any) -> Simulation:
-    """The settings are the command's flags."""
+    """The settings are the command's flags, but for those that write files or sweep."""
+    if "per_job" in settings:
+        raise usage("per_job is for the command; run `tpuplan simulate --per-job FILE`")
     return simulate_rows(fleet, [SweepRow({}, as_flags(DEFAULTS, settings))], warn, silent)[0]
 
 

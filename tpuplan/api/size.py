@@ -8,6 +8,7 @@ from typing import Any
 
 from tpuplan.api import settings
 from tpuplan.api.prices import PRICE_DEFAULTS, economics
+from tpuplan.api.scenarios import queue_in
 from tpuplan.api.settings import Given, SweepRow, as_flags, each, flag, usage
 from tpuplan.api.traces import TRACE_DEFAULTS, TraceReader
 from tpuplan.api.workers import worker_pool
@@ -26,9 +27,16 @@ from tpuplan.model.reliability import (
     Lifetime,
 )
 from tpuplan.model.request import Request
+from tpuplan.model.scenario import Queue
 from tpuplan.results.sizing import Sizing
 
-_FOR_A_TRACE: Given = {**TRACE_DEFAULTS, "max_wait": None, "percentile": "95", "runs": None}
+_FOR_A_TRACE: Given = {
+    **TRACE_DEFAULTS,
+    "max_wait": None,
+    "percentile": "95",
+    "runs": None,
+    "queue": Queue.EASY.value,
+}
 _FOR_REQUESTS: Given = {"confidence": str(DEFAULT_CONFIDENCE), "growth": "1", "years": None}
 _FAULTS = *settings.LIFETIMES, *(f"{part}_availability" for part in settings.PARTS)
 DEFAULTS: Given = {
@@ -127,7 +135,9 @@ def _sizing_for_trace(
     generation = default_generation(given["generation"], fleet)
     wait, share = settings.duration(given, "max_wait") or 0, _percentile(given["percentile"])
     lives, prices = _lifetimes(given), economics(given, generation)
-    service = Service(reader.read(given), wait, share, lives, given["runs"], given["seed"])
+    service = Service(
+        reader.read(given), wait, share, lives, given["runs"], given["seed"], queue_in(given)
+    )
     return partial(size_for_trace, service, generation, prices, fleet)
 
 

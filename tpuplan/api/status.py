@@ -1,5 +1,6 @@
 """The state of a fleet, of one part of it, or of one slice. None of this connects to anything."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from tpuplan.api.plans import load_plan
@@ -7,34 +8,67 @@ from tpuplan.files.paths import PathText
 from tpuplan.files.state.store import StateStore
 from tpuplan.files.state.turns import last_turn
 from tpuplan.live.in_use import pods_not_applied, still_in_use
-from tpuplan.model.address import find_pod, resolve_any
-from tpuplan.model.fleet import Fleet
+from tpuplan.model.address import find_pod, resolve, resolve_any
+from tpuplan.model.fleet import Fleet, Part
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import refusing
 from tpuplan.placement.explain import one_part, one_slice
 from tpuplan.placement.explain.status import status_of
 from tpuplan.results.status import PartStatus, SliceStatus, Status
+from tpuplan.results.timing import MaintenanceOutlook
+from tpuplan.text.times import Moment, seconds_of
 
 
 def status(
-    fleet: Fleet, plan: Plan | PathText | None = None, *, state: PathText | None = None
+    fleet: Fleet,
+    plan: Plan | PathText | None = None,
+    *,
+    state: PathText | None = None,
+    now: Moment | None = None,
 ) -> Status:
     """What is used, free and failed, what waits, what still fits, and what is not yet applied."""
     if plan is None:
-        return status_of(fleet, None)
+        return status_of(fleet, None, time_of(now))
     running, states = _with_state(plan, state)
     not_applied = tuple(pods_not_applied(fleet, running, states))
-    return replace(status_of(fleet, running), not_applied=not_applied, sync=last_turn(states.path))
+    found = status_of(fleet, running, time_of(now))
+    return replace(
+        found,
+        maintenance=_as_applied(found.maintenance, fleet, running, states, not_applied),
+        not_applied=not_applied,
+        sync=last_turn(states.path),
+    )
+
+
+def _as_applied(
+    outlook: MaintenanceOutlook, fleet: Fleet, plan: Plan, states: StateStore, pods: Collection[str]
+) -> MaintenanceOutlook:
+    """A cube is not ready while a live system may still run something on it."""
+
+    def is_ready(address: str) -> bool:
+        if address.partition("/")[0] not in pods:
+            return True
+        part = resolve(fleet, Part.CUBE, address)
+        return not any(still_in_use(fleet, plan, find_pod(fleet, part.pod), part, states))
+
+    return replace(outlook, ready=tuple(filter(is_ready, outlook.ready)))
 
 
 def part_status(
-    fleet: Fleet, plan: Plan | PathText, address: str, *, state: PathText | None = None
+    fleet: Fleet,
+    plan: Plan | PathText,
+    address: str,
+    *,
+    state: PathText | None = None,
+    now: Moment | None = None,
 ) -> PartStatus:
     """What runs on a host, chip, cube, link, port or switch, and whether it is safe to pull."""
     with refusing("--part"):
         part = resolve_any(fleet, address)
-    pod, (running, states) = find_pod(fleet, part.pod), _with_state(plan, state)
-    found = one_part.part_status(fleet, running, pod, part)
+    running, states = _with_state(plan, state)
+    fleet = fleet.with_switches_out(running.switches_out)
+    pod = find_pod(fleet, part.pod)
+    found = one_part.part_status(fleet, running, pod, part, time_of(now))
     planned = {effect.name for effect in found.slices}
     applied, unknown = still_in_use(fleet, running, pod, part, states)
     others = [effect for effect in applied if effect.name not in planned]
@@ -42,14 +76,24 @@ def part_status(
 
 
 def slice_status(
-    fleet: Fleet, plan: Plan | PathText, name: str, *, state: PathText | None = None
+    fleet: Fleet,
+    plan: Plan | PathText,
+    name: str,
+    *,
+    state: PathText | None = None,
+    now: Moment | None = None,
 ) -> SliceStatus:
     """One slice or gang with its hosts, or why it waits."""
     running, states = _with_state(plan, state)
-    found = one_slice.slice_status(fleet, running, name)
+    found = one_slice.slice_status(fleet, running, name, time_of(now))
     pods = {detail.slice.pod for detail in found.slices}
     not_applied = tuple(pod for pod in pods_not_applied(fleet, running, states) if pod in pods)
     return replace(found, not_applied=not_applied)
+
+
+def time_of(now: Moment | None) -> int:
+    with refusing("--now"):
+        return seconds_of(now)
 
 
 def _with_state(plan: Plan | PathText, state: PathText | None) -> tuple[Plan, StateStore]:

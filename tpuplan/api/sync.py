@@ -20,6 +20,7 @@ from tpuplan.files.state.store import StateStore
 from tpuplan.files.state.turns import PAUSED, is_paused, record_turn
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.live.choice import chosen_pods
+from tpuplan.live.clock import read_clocks
 from tpuplan.live.descent import objections
 from tpuplan.live.unattended import check_restarts, live_blockers, plan_blockers
 from tpuplan.model.fleet import Fleet
@@ -33,6 +34,7 @@ from tpuplan.model.request import Request, check_names, from_same_files
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.applied import Applied
 from tpuplan.results.turn import Turn
+from tpuplan.text.times import seconds_of
 
 
 def sync(
@@ -62,7 +64,10 @@ def sync(
     Trouble is not raised: it is in the result's blockers. A fault in tpuplan itself is recorded
     as one, and then raised, unless `outlive_faults` is set.
     """
-    clock = clock or time.time
+    with refusing("--now"):
+        given = options and options.now is not None and seconds_of(options.now)
+    read = (lambda: given) if given else clock
+    clock = read or time.time
     asked = _TurnOptions(
         paths=requests,
         extra=extra,
@@ -77,10 +82,20 @@ def sync(
         turn.check_not_paused()
         with fleet_locked(None if dry_run else turn.path), refusing():
             turn.refresh(orders.get("pods", ()), take_over=asked.take_over)
-            limits = Limits(turn.store.path, turn.states, clock(), is_hourly=hourly)
+            limits = Limits(
+                turn.store.path, turn.states, read_clocks(read and read()), is_hourly=hourly
+            )
             allocation = turn.plan(asked, limits)
         planned(allocation)
-        turn.apply(allocation, orders | {"force": asked.options.force, "unattended": True})
+        turn.apply(
+            allocation,
+            orders
+            | {
+                "force": asked.options.force,
+                "unattended": True,
+                "clock": None if limits.doubt else clock,
+            },
+        )
     except TpuplanError as error:
         turn.blockers += error.problems
     except OSError as error:

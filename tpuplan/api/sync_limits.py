@@ -8,6 +8,7 @@ from tpuplan.files.plan import brake_flag
 from tpuplan.files.state.store import StateStore
 from tpuplan.files.state.sync_memory import read_memory, save_memory
 from tpuplan.live.brake import Brake
+from tpuplan.live.clock import believed
 from tpuplan.live.held_pods import is_left_alone, with_pods_held
 from tpuplan.live.unattended import stop_put_off
 from tpuplan.model.fleet import Fleet
@@ -15,9 +16,9 @@ from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, refusal
 from tpuplan.model.request import Request
-from tpuplan.model.sync_memory import SyncMemory
-from tpuplan.placement.planner import NO_PLAN
+from tpuplan.model.sync_memory import ClockReading, SyncMemory
 from tpuplan.placement.rationing import Rationing
+from tpuplan.placement.snapshot import NO_PLAN
 from tpuplan.results.allocation import Allocation
 
 _HOUR = 3600
@@ -26,10 +27,13 @@ _HOUR = 3600
 class Limits:
     """`judge` and `allocate` write nothing, and may be called again after a race for the plan."""
 
-    def __init__(self, folder: Path, states: StateStore, now: float, *, is_hourly: bool) -> None:
-        self.folder, self.states, self.now, self.is_hourly = folder, states, now, is_hourly
+    def __init__(
+        self, folder: Path, states: StateStore, clocks: ClockReading, *, is_hourly: bool
+    ) -> None:
+        self.folder, self.states, self.clocks, self.is_hourly = folder, states, clocks, is_hourly
         self._is_released = brake_flag.is_released(folder)
         self._before = self._saved = read_memory(states.path)
+        self.now, self.doubt = now, _ = believed(clocks, self._before.clock)
         self._stops = tuple(min(then, now) for then in self._before.stops if then > now - _HOUR)
         self._previous: Plan | None = None
         self.brake = Brake(Fleet(()), NO_PLAN, SyncMemory(), now, None)  # until `judge`
@@ -41,6 +45,10 @@ class Limits:
         is_answered = self._is_released or plan.digest not in self._before.plans
         self.brake = Brake(fleet, plan, self._before, self.now, on_file if is_answered else None)
         self.blockers = [*self.brake.problems]
+        is_timed = plan.time is not None or fleet.windows or fleet.campaigns
+        if self.doubt and (is_answered or not is_timed):
+            self.now, self.doubt = self.clocks.wall, None
+        self.blockers += filter(None, [self.doubt])
 
     def allocate(self, requests: list[Request] | None, options: Options) -> Allocation:
         plan, held, most = self._previous or NO_PLAN, self.brake.held, options.max_stops or 0
@@ -49,7 +57,13 @@ class Limits:
             lambda asked, how: allocate(fleet, asked, previous=self._previous, options=how),
             requests,
             plan,
-            replace(options, queue=True, frozen=frozenset(held)),
+            replace(
+                options,
+                queue=True,
+                frozen=frozenset(held),
+                now=self.now,
+                trusts_clock=not self.doubt,
+            ),
         )
         found = rationing.within(max(0, most - len(self._stops) * self.is_hourly))
         self.blockers += rationing.refusals
@@ -81,13 +95,20 @@ class Limits:
             return
         if self._is_released:
             brake_flag.forget_release(self.folder)
-        if self.brake.holds:
+        if self.brake.holds or self.doubt:
             brake_flag.raise_flag(self.folder)
 
     def _after(self, allocation: Allocation, *plans: Plan | None) -> SyncMemory:
         made = [self.now] * len(allocation.stops) * self.is_hourly
         memory = self.brake.remembered(self._before, is_followed=True)
-        return replace(memory, plans=_digests(*plans), stops=(*self._stops, *made))
+        clock = self._before.clock if self.doubt else self.clocks
+        is_timed = allocation.plan.time is not None
+        return replace(
+            memory,
+            plans=_digests(*plans),
+            stops=(*self._stops, *made),
+            clock=clock if is_timed else None,
+        )
 
     def _save(self, memory: SyncMemory) -> None:
         if memory != self._saved:

@@ -73,7 +73,7 @@ def _state_warnings(plan: Plan) -> list[Problem]:
             f"{s.state}-slice", f"slice {s.name} is {s.state}", severity="warning", slice=s.name
         )
         for s in plan.slices
-        if s.state is not SliceState.OK
+        if s.state in (SliceState.DEGRADED, SliceState.BROKEN)
     ]
 
 

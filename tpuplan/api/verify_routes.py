@@ -7,7 +7,7 @@ from tpuplan.fabric.proof.routes import RouteFault, check_tables, wired_ports, w
 from tpuplan.files.routes import description_of, links_left_out, read_routes, routes_in
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Plan, Slice, SliceState
+from tpuplan.model.plan import Plan, Slice
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.reading.document import open_document
 from tpuplan.results.verdict import Verdict
@@ -40,7 +40,7 @@ def why_unrouted(fleet: Fleet, placed: Slice) -> str | None:
         return "in a managed pod"
     if not placed.shape.is_whole_cubes:
         return "inside one cube"
-    return "broken" if placed.state is SliceState.BROKEN else None
+    return None if placed.can_run else placed.state.value
 
 
 class _Checker:

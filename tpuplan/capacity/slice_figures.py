@@ -21,7 +21,7 @@ def plan_figures(
     for placed in slices:
         intact = network_of(placed.wiring, placed.topology, rates[placed.pod])
         now = intact.bisection.gb_per_s, intact.all_to_all.gb_per_s_per_chip
-        if placed.state is SliceState.BROKEN:
+        if not placed.can_run:
             now = 0, 0
         elif placed.left_out:
             now = rate_ceilings(intact, lost_circuits(placed))

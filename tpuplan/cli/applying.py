@@ -28,7 +28,10 @@ applying_options = together(
         "--before-stop CMD",
         "Run this before a running slice is stopped. Its name is in $TPUPLAN_SLICE.",
     ),
-    option("--hook-timeout T", "How long --before-stop may take for one slice.", default="10m"),
+    option(
+        "--on-ready CMD", "Run this when a slice is ready for its job to start, or start again."
+    ),
+    option("--hook-timeout T", "How long either hook may take for one slice.", default="10m"),
     option("--timeout T", "How long to wait for a change to show.", default="60s"),
     option(
         "--patience T",
@@ -46,7 +49,7 @@ def given_orders(given: dict[str, Any]) -> dict[str, Any]:
             "--take-over needs --pod, so that it reaches only the pods you name."
         )
     times = {key: settings.duration(given, key) for key in ("timeout", "patience", "hook_timeout")}
-    keys = "pods", "take_over", "skip", "state", "before_stop", *times
+    keys = "pods", "take_over", "skip", "state", "before_stop", "on_ready", *times
     return {key: given.pop(key) for key in keys} | times
 
 
@@ -90,7 +93,7 @@ def ending_on_sigterm() -> AbstractContextManager[None]:
 def exit_code(applied: Applied) -> Exit:
     if applied.ok:
         return Exit.BROKEN if applied.has_broken else Exit.DONE
-    if applied.changed or applied.is_pending:
+    if applied.changed or applied.is_pending or any(p.code == "on-ready" for p in applied.problems):
         return Exit.UNFINISHED
     is_interrupted = any(problem.code == "interrupted" for problem in applied.problems)
     return Exit.INTERRUPTED if is_interrupted else Exit.INVALID

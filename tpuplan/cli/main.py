@@ -28,7 +28,7 @@ GROUPS = {
     },
     "For operators": {
         "status": "Show each pod: used, free, failed, and what still fits.",
-        "mark": "Record a failure, a mend, a drain or a cordon.",
+        "mark": "Record a failure, a mend, a drain or maintenance.",
         "allocate": "Place and repair slices, and write every switch's program.",
         "apply": "Bring the live switches or cluster to the plan.",
         "sync": "Refresh, allocate and apply, once or unattended.",

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from tpuplan.api.settings import COSTS, PARTS, flag
-from tpuplan.cli.flags import PATH, Decorator, option, together, whole
+from tpuplan.cli.flags import PATH, Decorator, choice, option, together, whole
 from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY
+from tpuplan.model.scenario import Queue
 
 estimate_option = option(
     "--host-availability A",
@@ -34,6 +35,14 @@ optics_options = together(
     )
 )
 cost_options = together(*(option(f"{flag(name)} T", text) for name, text in COSTS.items()))
+queue_option = option(
+    "--queue",
+    "Who may pass a blocked job. With easy, any that does not delay it; priority, its equals; "
+    "greedy, all; backfill, any of the next few that ends in time; fifo, none.",
+    choice(Queue),
+    default=Queue.EASY.value,
+)
+now_option = option("--now TIME", "Take this for the time, such as 2027-01-05T06:00Z.")
 message_option = option("-m --message TEXT", "Why, for the history.", default="")
 
 

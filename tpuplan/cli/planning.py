@@ -17,11 +17,9 @@ from tpuplan.model.plan import SliceState
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
 from tpuplan.views.allocation import allocation_data, allocation_view
+from tpuplan.views.timing import queued_data
 
 max_stops_option = option("--max-stops N", "Stop no more running slices than this.", whole(0))
-force_option = option(
-    "--force", "Allow a protected slice to be stopped, or one whose file is gone."
-)
 dry_run_option = option("--dry-run", "Show everything and write nothing.")
 
 
@@ -39,6 +37,9 @@ plan_options = together(
 placing_options = together(
     option("--queue", "Try every waiting request again."),
     option("--release NAME...", "Free a slice or gang, or drop a waiting request."),
+    option(
+        "--finish NAME...", "Free a slice or gang whose job has ended, and do not place it again."
+    ),
     option("--prune", "Free the slices that their file in REQUESTS no longer names."),
     option("--replace NAME...", "Give a running slice the form that its request now has."),
     option("--heal NAME...", "Move a degraded slice onto healthy parts."),
@@ -46,14 +47,15 @@ placing_options = together(
     option("--max-moves N", "Move up to N running slices to make room.", whole(0), default=0),
     option(
         "--salvage/--no-salvage",
-        "Repair with the good cubes of less important broken slices.",
+        "Repair with the good cubes of broken slices of no higher priority.",
         default=True,
     ),
     option("--fresh", "Start over, as if nothing were running."),
     max_stops_option,
     option("--no-restarts", "Refuse a plan that restarts any slice."),
     option("--strict", "Refuse the run if a running slice is not as its request now says."),
-    force_option,
+    option("--force", "Allow a protected slice to be stopped, or one whose file is gone."),
+    options.now_option,
     option(
         "--effort WORK",
         "The solver's work limit, the same on every machine.",
@@ -93,6 +95,13 @@ def allocation_json(
 ) -> dict[str, Any]:
     figures = plan_figures(allocation.plan.slices, allocation.fleet, allocation.usage, hosts_up)
     data = plan_data(anchored(allocation.plan, out)) | allocation_data(allocation, figures)
+    turns = {queued.entry.name: queued for queued in allocation.queue}
+    for entry in (*data["unplaced"], *data.get("still_unplaced", ())):
+        entry |= (
+            queued_data(turns[entry["name"]])
+            if entry["name"] in turns
+            else {"expected_start": None}
+        )
     return data | {"written": writes and allocation.changed}
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from tpuplan.cli import output
+from tpuplan.model.maintenance import NOTICE
 from tpuplan.model.signals import handling
 from tpuplan.results.turn import Turn
 from tpuplan.views.turn import log_lines
@@ -36,4 +37,14 @@ def repeat(
             before = turn
             gc.collect()
             if not signals:
-                time.sleep(every)
+                time.sleep(_pause(turn, every))
+
+
+def _pause(turn: Turn, every: float) -> float:
+    """It ends early for a time limit or for maintenance."""
+    if not (allocation := turn.allocation):
+        return every
+    times = [placed.ends for placed in allocation.plan.slices if placed.ends]
+    for step in allocation.maintenance.timeline:
+        times += step.start - NOTICE * (step.kind == "window"), step.end
+    return min([every, *(max(1, t - time.time()) for t in times if t > allocation.time)])

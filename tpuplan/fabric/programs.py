@@ -27,6 +27,7 @@ def as_recorded(plan: Plan) -> Programs:
 
 
 def _wire_pod(pod: Pod, slices: Sequence[Slice]) -> PodTables:
+    slices = [placed for placed in slices if not placed.paused_for]
     missing = {fibre for placed in slices for fibre in placed.left_out}
     unusual = {fibre.switch for fibre in (*missing, *pod.patched)}
     # With no patch and no failure, switches on which every slice is joined alike share a table.

@@ -7,7 +7,7 @@ from tpuplan.integrations.graphml import export as graphml
 from tpuplan.integrations.launchers import hosts
 from tpuplan.model.address import find_pod
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Plan, SliceState, slices_named
+from tpuplan.model.plan import Plan, slices_named
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.results.export import Export
 from tpuplan.text.words import listed
@@ -22,7 +22,7 @@ def slice_files(
     chosen = [s for name in only for s in slices_named(name, plan.slices, "--slice")] or list(
         plan.slices
     )
-    skipped = {"broken": [s for s in chosen if s.state is SliceState.BROKEN]}
+    skipped = {state: [s for s in chosen if s.state == state] for state in ("broken", "paused")}
     if writer is gke:
         skipped |= gke.passed_over(fleet, plan, chosen, is_chosen=bool(only))
     left_out = {placed.name for slices in skipped.values() for placed in slices}

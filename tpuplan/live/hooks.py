@@ -1,18 +1,19 @@
-"""Running --before-stop: side by side, and each within a time limit."""
+"""Running --before-stop or --on-ready: side by side, and each within a time limit."""
 
 import os
 import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
 
 from tpuplan.text.units import duration_text
 
 # A shell command, or a function of a slice and its pod that says what went wrong, if anything.
-Hook = str | Callable[[str, str], str | None] | None
+# The function for --on-ready also gets the cause, and the path of the list of hosts.
+Hook = str | Callable[..., str | None] | None
 
 DEFAULT_HOOK_TIMEOUT = 600.0
 _SECONDS_FOR_THE_DEAD = 20  # such a job has nothing to save, and its repair is waiting
@@ -33,13 +34,21 @@ class Hooks:
         self._places = threading.Semaphore(_MOST_AT_ONCE)
         self._closed = threading.Event()
 
-    def run(self, key: Hashable, name: str, pod: str, *, is_down: bool) -> Future[str | None]:
-        """Started once for each key. Its result is what went wrong."""
+    def run(
+        self,
+        key: Hashable,
+        name: str,
+        pod: str,
+        *,
+        is_down: bool = False,
+        more: Mapping[str, str] | None = None,
+    ) -> Future[str | None]:
+        """Started once for each key, with `more` in its environment. It gives what went wrong."""
         if key not in self._runs:
             self._runs[key] = Future()
             limit = min(self.timeout, _SECONDS_FOR_THE_DEAD) if is_down else self.timeout
             if self.hook:
-                arguments = key, name, pod, limit
+                arguments = key, {"TPUPLAN_SLICE": name, "TPUPLAN_POD": pod, **(more or {})}, limit
                 threading.Thread(target=self._watch, args=arguments, daemon=True).start()
             else:
                 self._finish(key, None)
@@ -57,10 +66,10 @@ class Hooks:
         self._closed.set()
         wait(self._runs.values(), _SECONDS_TO_END + 1)
 
-    def _watch(self, key: Hashable, name: str, pod: str, limit: float) -> None:
+    def _watch(self, key: Hashable, facts: dict[str, str], limit: float) -> None:
         with self._places:
             try:
-                self._finish(key, self._call(name, pod, limit))
+                self._finish(key, self._call(facts, limit))
             except Exception as error:
                 self._finish(key, str(error) or type(error).__name__)
 
@@ -68,19 +77,21 @@ class Hooks:
         self._ends[key] = time.monotonic()
         self._runs[key].set_result(fault)
 
-    def _call(self, name: str, pod: str, limit: float) -> str | None:
+    def _call(self, facts: dict[str, str], limit: float) -> str | None:
         if self._closed.is_set():
             return "it was interrupted"
         if not isinstance(self.hook, str):
             called = Future[str | None]()
-            threading.Thread(target=self._function, args=(called, name, pod), daemon=True).start()
+            threading.Thread(
+                target=self._function, args=(called, *facts.values()), daemon=True
+            ).start()
             return self._within(limit, called.done) or called.result()
         # A name is users' text, so it goes in the environment and never into the command. The
         # output goes to stderr, so that stdout stays one JSON document.
         with subprocess.Popen(
             self.hook,
             shell=True,
-            env=os.environ | {"TPUPLAN_SLICE": name, "TPUPLAN_POD": pod},
+            env=os.environ | facts,
             stdin=subprocess.DEVNULL,
             stdout=2,
             start_new_session=True,
@@ -89,10 +100,10 @@ class Hooks:
                 _end(process)
         return fault or (f"exit code {process.returncode}" if process.returncode else None)
 
-    def _function(self, called: Future[str | None], name: str, pod: str) -> None:
+    def _function(self, called: Future[str | None], *facts: str) -> None:
         assert callable(self.hook)
         try:
-            called.set_result(self.hook(name, pod))
+            called.set_result(self.hook(*facts))
         except Exception as error:
             called.set_exception(error)
 

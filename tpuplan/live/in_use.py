@@ -11,7 +11,7 @@ from tpuplan.live.switches.difference import Tenants
 from tpuplan.model.applied import PodState, SliceRecord
 from tpuplan.model.circuit import Pair
 from tpuplan.model.fleet import Failure, Fleet, Pod
-from tpuplan.model.plan import Plan, Slice, SliceState
+from tpuplan.model.plan import Plan, Slice
 from tpuplan.results.status import Effect
 from tpuplan.text.names import fold, natural
 
@@ -96,7 +96,7 @@ def _has_the_small_slices(state: PodState, pod: Pod, plan: Plan) -> bool:
 
 def _planned(pod: Pod, plan: Plan) -> Iterator[Slice]:
     name = fold(pod.name)
-    return (s for s in plan.slices if fold(s.pod) == name and s.state is not SliceState.BROKEN)
+    return (s for s in plan.slices if fold(s.pod) == name and s.can_run)
 
 
 def _has(pod: Pod, record: SliceRecord, part: Failure) -> bool:

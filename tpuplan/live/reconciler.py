@@ -27,6 +27,7 @@ class Orders:
     confirm: Callable[[Applied], bool] = lambda _: True
     progress: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(silent)
     objection: Callable[[], Problem | None] = lambda: None  # to going on with this plan
+    before_changes: Callable[[Applied], None] = lambda _: None
 
 
 class Reconciler:
@@ -66,6 +67,7 @@ class Reconciler:
             message = "nothing was changed, as it was not confirmed"
             self.problems.append(Problem("not-confirmed", message))
             return
+        self.orders.before_changes(self._report())
         linger = self.gate.hooks.linger
         deadline = None if linger is None else time.monotonic() + linger
         with self.orders.progress("Applying") as progress:

@@ -40,7 +40,7 @@ class PodTroubles:
         self.running: dict[str, int] = {}  # chips, by slice
         self.cubes: dict[str, dict[str, int]] = {}  # each with the slices that it takes down
         self.confirmed: defaultdict[str, int] = defaultdict(int)  # chips of failed Slices, by cube
-        slices = [on_its_block(pod, s) for s in slices if s.state is not SliceState.BROKEN]
+        slices = [on_its_block(pod, s) for s in slices if s.can_run]
         for placed in slices:
             if failed_as(pod, placed):
                 for cube in placed.held:

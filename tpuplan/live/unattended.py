@@ -9,7 +9,12 @@ from tpuplan.results.allocation import Allocation, Stop
 from tpuplan.results.applied import Applied
 from tpuplan.text.words import listed, owned
 
-_WARNINGS = {"broken": "broken-slice", "at-risk": "at-risk", "file-gone": "file-gone"}
+_WARNINGS = {
+    "broken": "broken-slice",
+    "at-risk": "at-risk",
+    "file-gone": "file-gone",
+    "maintenance-at-risk": "maintenance-at-risk",
+}
 
 
 def stop_put_off(stop: Stop, most: int, *, is_hourly: bool) -> Problem:
@@ -34,7 +39,11 @@ def check_restarts(allocation: Allocation, most: int, still_down: Collection[str
         and not (event.before and event.before.state is SliceState.BROKEN)
     )
     every = dict.fromkeys((*(restart.name for restart in allocation.restarts), *broken))
-    names = [name for name in every if name not in still_down]
+    planned = (
+        e.slice for e in allocation.events if e.event in (EventKind.PAUSED, EventKind.RESUMED)
+    )
+    excused = {*still_down, *planned}
+    names = [name for name in every if name not in excused]
     if len(names) > most:
         raise refusal(
             "too-many-restarts",
@@ -50,7 +59,9 @@ def plan_blockers(allocation: Allocation) -> Iterator[Problem]:
     for entry in allocation.not_replaced:
         yield Problem("changed-request", f"{entry.name}: {entry.reason}", slice=entry.name)
     for note in allocation.notes:
-        if code := _WARNINGS.get(note.code):
+        if note.code == "maintenance-late":
+            yield Problem(note.code, note.message, slice=note.slice)
+        elif code := _WARNINGS.get(note.code):
             yield Problem(code, note.message, severity="warning", slice=note.slice)
 
 
@@ -59,10 +70,10 @@ def live_blockers(applied: Applied, allocation: Allocation) -> list[Problem]:
     # What an interrupt left unfinished is no fault of a switch or a Slice, and must not alarm.
     blockers = [p for p in applied.problems if p.code == "interrupted"] or [*applied.problems]
     told = {(p.pod if not p.slice else None, p.slice) for p in errors_in(blockers)}
-    broken = {s.name for s in allocation.plan.slices if s.state is SliceState.BROKEN}
+    stopped = {s.name for s in allocation.plan.slices if not s.can_run}
     for report in () if applied.dry_run else applied.slices:
         is_told = told & {(None, None), (report.pod, None), (None, report.name)}
-        if not (report.ready or report.name in broken or is_told):
+        if not (report.ready or report.name in stopped or is_told):
             message = f"{report.name} is not ready: {report.reason}"
             blockers.append(Problem("not-ready", message, pod=report.pod, slice=report.name))
     if not (applied.dry_run or (applied.was_read and applied.matches) or errors_in(blockers)):

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from tpuplan.model.control import ClusterControl, SwitchControl
 from tpuplan.model.generation import Generation
+from tpuplan.model.maintenance import Address, Campaign, Window
 from tpuplan.model.manager import DEFAULT_OWNER, Manager, Reported
 from tpuplan.model.partitions import Partitions
 from tpuplan.text.names import fold
@@ -248,6 +249,9 @@ class Fleet:
     managers: tuple[Manager, ...] = ()  # all that may have written a `held_by`
     history: bool = True
     rehearsal: bool = False  # it stands in for a real fleet, whose plan it must not change
+    windows: tuple[Window, ...] = ()  # by their starts
+    campaigns: tuple[Campaign, ...] = ()  # by their deadlines, and only those with work left
+    path: str | None = field(default=None, compare=False)  # of its file, for commands to suggest
 
     def pod(self, name: str) -> Pod | None:
         return self._pods_by_name.get(fold(name))
@@ -278,6 +282,17 @@ class Fleet:
             for pod in self.pods
         )
         return replace(self, pods=tuple(pods))
+
+    def with_switches_out(self, switches: Iterable[Address]) -> "Fleet":
+        """A switch that a plan has taken out for a window is down, until a plan brings it back."""
+        out = [
+            Failure(
+                Part.SWITCH, f"{pod.name}/{switch}", pod.name, switch=switch, note="maintenance"
+            )
+            for name, switch in switches
+            if (pod := self.pod(name))
+        ]
+        return self.with_failures(out) if out else self
 
     def holder_names(self, slice_names: Iterable[str]) -> set[str]:
         """Every name by which a cube's `held_by` may mean one of these slices."""

@@ -19,6 +19,9 @@ class EventKind(StrEnum):
     BROKEN = "broken"
     RESTORED = "restored"
     REWIRED = "rewired"
+    FINISHED = "finished"
+    PAUSED = "paused"
+    RESUMED = "resumed"
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,4 @@ class PlanChange:
     waiting: dict[str, Unplaced | None]  # the same for requests that joined or left the queue
     terms: dict[str, Request]  # by name, for each slice of which only the terms changed
     sources: dict[str, str] = field(default_factory=dict)  # of the requests that left the plan
+    finished: frozenset[str] = frozenset()  # the slices and waiting requests that it ended

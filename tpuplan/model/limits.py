@@ -12,6 +12,7 @@ CUBES = 65_536
 PORTS = 4096
 SLICES = 50_000  # requests, with each member of a gang counted
 FAILURES = 100_000
+MAINTENANCE = 2000  # entries
 GANG = 4096
 PRIORITY = 10**9
 JSON_VALUES = 4_000_000

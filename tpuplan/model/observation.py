@@ -32,6 +32,8 @@ class SeenCube:
     kept_keys: set[str] = field(default_factory=set)
     kept_faults: set[int | None] = field(default_factory=set)
     note: str | None = None  # for a cube that is new
+    says_maintenance: bool = False  # whether the source would have told of any
+    maintenance_at: int | None = None
 
     def close(self, state: State) -> None:
         """Take the stricter of this state and its own."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from tpuplan.model.problem import refusal
+from tpuplan.text.times import Moment
 
 DEFAULT_EFFORT = 5.0
 MOST_EFFORT = 1e6
@@ -27,7 +28,10 @@ class Options:
     max_stops: int | None = None
     force: bool = False
     strict: bool = False
-    spared: frozenset[str] = frozenset()  # slices that stop neither for a drain nor to make room
+    finish: tuple[str, ...] = ()
+    now: Moment | None = None  # the wall clock's, if it is not given
+    trusts_clock: bool = True  # if not, nothing is ended or paused by the time
+    spared: frozenset[str] = frozenset()  # slices that stop for no drain, maintenance or room
     frozen: frozenset[str] = frozenset()  # pods whose slices are not even repaired
 
     def __post_init__(self) -> None:

@@ -1,13 +1,14 @@
 """The state of a fleet: which slice is where."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from tpuplan.model.circuit import Programs
 from tpuplan.model.fleet import Fibre
+from tpuplan.model.maintenance import Address, WorkKind
 from tpuplan.model.problem import refusal
 from tpuplan.model.request import Request
 from tpuplan.model.sources import Sources
@@ -26,6 +27,7 @@ class SliceState(StrEnum):
     OK = "ok"
     DEGRADED = "degraded"
     BROKEN = "broken"
+    PAUSED = "paused"
 
 
 class LostCube(NamedTuple):
@@ -52,6 +54,19 @@ class Slice:
     # In a managed pod. Only during placement does a partition have a made-up `origin` too.
     partition: str | None = None
     resource_name: str | None = None  # of an adopted slice, which keeps it
+    # With a time limit it has one of these: when that is used up, or else the seconds still left.
+    ends: int | None = None
+    left: int | None = None
+    paused_for: WorkKind | None = None  # it is stopped, has no circuits, and keeps its cubes
+
+    @property
+    def resumed(self) -> "Slice":
+        """Its true state is still to be assessed."""
+        return replace(self, paused_for=None, state=SliceState.OK) if self.paused_for else self
+
+    @property
+    def can_run(self) -> bool:
+        return self.state in (SliceState.OK, SliceState.DEGRADED)
 
     @property
     def number(self) -> int:
@@ -99,6 +114,12 @@ class Unplaced:
     name: str
     reason: str
     request: Request | None = None  # plans of version 1.0 have only the name
+    turn: int = 0  # among equal priorities, the lowest has waited longest
+    left: int | None = None  # of its time limit, if it has already run
+
+    @property
+    def priority(self) -> int:
+        return self.request.priority if self.request else 0
 
     @property
     def owner(self) -> str | None:
@@ -140,6 +161,12 @@ class Plan:
     still_unplaced: tuple[Unplaced, ...] = ()  # from earlier runs, and not asked for in this one
     lingering: tuple[str, ...] = ()  # freed slices that the fleet still shows as holding cubes
     rehearsal: bool = False  # a rehearsal's fleet made it
+    finished: tuple[Unplaced, ...] = ()  # requests that are not to be placed again
+    servicing: tuple[tuple[Address, int], ...] = ()  # a campaign's ready cubes, and since when
+    switches_out: tuple[Address, ...] = ()  # for a window
+    time: int | None = field(default=None, compare=False)  # of its making, if anything is timed
+    # From the history: by folded address, the times at which a cube has failed.
+    failures: Mapping[str, Sequence[int]] = field(default_factory=dict, compare=False)
     sources: Sources = field(default_factory=Sources, compare=False)  # never worth a new file
     # Of the file that it was read from: saving over another run's newer plan is refused.
     fingerprint: str | None = field(default=None, compare=False)
@@ -149,7 +176,19 @@ class Plan:
 
     def differs_from(self, old: "Plan") -> bool:
         """The wording of a refusal and the solver's report are not worth a new file."""
-        before, after = ((p.digest, p.slices, p.pods, p.programs, p.lingering) for p in (old, self))
+        before, after = (
+            (
+                p.digest,
+                p.slices,
+                p.pods,
+                p.programs,
+                p.lingering,
+                p.finished,
+                p.servicing,
+                p.switches_out,
+            )
+            for p in (old, self)
+        )
         waited, waits = ({u.name: u.request for u in plan.waiting} for plan in (old, self))
         # Nor is learning the terms of a request that was recorded by name alone.
         is_same_queue = waited.keys() == waits.keys() and all(
@@ -166,9 +205,11 @@ class Plan:
 
     @property
     def listed(self) -> set[str]:
-        """The folded names of the requests that run or wait, but for those from `--slice`."""
+        """The folded names of all its requests, but for those from `--slice`."""
         running = {s.request.name for s in self.slices if not s.request.ad_hoc}
-        waiting = (u.name for u in self.waiting if not (u.request and u.request.ad_hoc))
+        waiting = (
+            u.name for u in (*self.waiting, *self.finished) if not (u.request and u.request.ad_hoc)
+        )
         return set(map(fold, (*running, *waiting)))
 
     def find_pod(self, name: str) -> PodRecord:
@@ -199,9 +240,9 @@ def by_request(slices: Iterable[Slice]) -> dict[str, list[Slice]]:
 
 
 def stopped_slices(old: Iterable[Slice], new: Iterable[Slice]) -> tuple[str, ...]:
-    """The old slices that are gone from the new ones, or are elsewhere among them."""
-    spots = {placed.spot for placed in new}
-    return tuple(placed.name for placed in old if placed.spot not in spots)
+    """The old slices that are gone from the new ones, or are elsewhere or paused among them."""
+    spots = {placed.spot for placed in new if not placed.paused_for}
+    return tuple(s.name for s in old if s.spot not in spots and not s.paused_for)
 
 
 def slices_named(name: str, running: Iterable[Slice], flag: str) -> list[Slice]:

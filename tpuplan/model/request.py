@@ -45,6 +45,8 @@ class Request:
     topology: Topology | None = None  # if it states its own offsets, as `adopt` writes them
     partition: str | None = None  # in a managed pod, in place of `origin`
     resource_name: str | None = None  # what the manager calls the slice that it adopts
+    duration: int | None = None  # in seconds of running
+    hold: bool = True  # whether it holds room when it is first in line
     source: str | None = field(default=None, compare=False)  # the file that it was just read from
 
     @property
@@ -55,7 +57,16 @@ class Request:
     @property
     def demand(self) -> "Request":
         """Without all that has no bearing on whether it fits."""
-        return replace(self, name="", priority=0, owner=None, protected=False, ad_hoc=False)
+        return replace(
+            self,
+            name="",
+            priority=0,
+            owner=None,
+            protected=False,
+            ad_hoc=False,
+            duration=None,
+            hold=True,
+        )
 
     @property
     def chips(self) -> int:

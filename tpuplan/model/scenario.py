@@ -77,19 +77,21 @@ class Scenario:
 class Queue(StrEnum):
     """Who may pass a blocked job."""
 
+    EASY = "easy"  # as `allocate` when every request has a duration
+    PRIORITY = "priority"  # as `allocate` when none has
+    GREEDY = "greedy"
     BACKFILL = "backfill"
-    EASY = "easy"
     FIFO = "fifo"
 
     @property
     def label(self) -> str:
-        return self.value if self is Queue.BACKFILL else self.name
+        return self.name if self in (Queue.EASY, Queue.FIFO) else self.value
 
 
 @dataclass(frozen=True)
 class Setup:
     switched: bool = True
-    queue: Queue = Queue.BACKFILL
+    queue: Queue = Queue.EASY
     preempt: bool = False
     spares: tuple[int, ...] = ()  # for each pod
 

@@ -21,9 +21,17 @@ class Hold:
 
 
 @dataclass(frozen=True)
+class ClockReading:
+    wall: float
+    monotonic: float | None  # none if the time was given, and not read
+    boot: str = ""  # within which the monotonic clock can be compared
+
+
+@dataclass(frozen=True)
 class SyncMemory:
     plans: tuple[str, ...] = ()  # the digests that `sync` may have left; another is a person's
     known: tuple[str, ...] = ()  # the marks that are no news
     troubles: tuple[NewFailure, ...] = ()
     holds: tuple[Hold, ...] = ()
     stops: tuple[float, ...] = ()  # when a repeating `sync` made each
+    clock: ClockReading | None = None  # the last that was believed, while anything is timed

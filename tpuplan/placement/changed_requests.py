@@ -1,5 +1,6 @@
 """How a new request differs from the one that a running slice was placed for."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
 from tpuplan.placement.inventory.eligibility import BY_REQUEST, standing_exclusion
 from tpuplan.text.names import fold
+from tpuplan.text.times import length_text
 from tpuplan.text.words import listed
 
 _TERMS = (
@@ -15,6 +17,8 @@ _TERMS = (
     "resilient",
     "protected",
     "owner",
+    "duration",
+    "hold",
     "min_count",
     "generation",
     "pods",
@@ -79,23 +83,33 @@ def with_new_terms(was: Request, now: Request, *, is_same_form: bool) -> Request
         return was  # --slice states few terms, and must not take a slice from its file
     if is_same_form:
         return now
-    return replace(was, priority=now.priority, protected=now.protected, owner=now.owner)
+    return replace(
+        was,
+        priority=now.priority,
+        protected=now.protected,
+        owner=now.owner,
+        duration=now.duration,
+        hold=now.hold,
+    )
 
 
 def terms_change(was: Request, now: Request) -> str:
-    def shown(value: object) -> str:
+    def shown(request: Request, key: str) -> str:
+        value = getattr(request, key)
+        if value is None or value == ():
+            return "none"
         if isinstance(value, tuple):
-            return f"[{listed(value, 4)}]" if value else "none"
+            return f"[{listed(value, 4)}]"
         return (
-            "none"
-            if value is None
-            else str(value).lower()
+            length_text(value)
+            if key == "duration"
+            else json.dumps(value)
             if isinstance(value, bool)
             else str(value)
         )
 
-    pairs = ((key, getattr(was, key), getattr(now, key)) for key in _TERMS)
-    return listed(f"{key} {shown(new)} (was {shown(old)})" for key, old, new in pairs if old != new)
+    changed = (key for key in _TERMS if getattr(was, key) != getattr(now, key))
+    return listed(f"{key} {shown(now, key)} (was {shown(was, key)})" for key in changed)
 
 
 def _pins(request: Request, placed: Slice) -> tuple[str, ...]:

@@ -12,15 +12,20 @@ from tpuplan.placement.greedy.mending import drop_cubes
 from tpuplan.placement.inventory.diagnose import diagnose
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.policy import Policy
+from tpuplan.placement.timing import maintaining
+from tpuplan.placement.timing.waves import CampaignPlan
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
 
 _REPAIRS = ClaimKind.REPAIR, ClaimKind.ROOM_TO_REPAIR
+_BEFORE_MAINTENANCE = ClaimKind.ADOPT, ClaimKind.REPAIR, ClaimKind.LEAVE, ClaimKind.VACATE
+_RESTARTS_ANYWHERE = Reason.REPAIR, Reason.DRAIN, Reason.HEAL, Reason.MAKING_ROOM
 _REPLACEMENTS = ClaimKind.REPLACE, ClaimKind.ROOM_TO_REPLACE
 
 
 def decide(snapshot: Occupancy, claims: Iterable[Claim], policy: Policy) -> Decisions:
-    """Serve these claims, and those that damage and evictions raise. The snapshot is not changed.
+    """Serve these claims, and those that damage, evictions and the snapshot's clock raise. The
+    snapshot is not changed.
 
     It ends when every claim is met, or has been refused on the fleet as it is left. So deciding
     again on the result changes nothing, unless there is a new budget of moves.
@@ -28,8 +33,9 @@ def decide(snapshot: Occupancy, claims: Iterable[Claim], policy: Policy) -> Deci
     cycle = _Cycle(snapshot, policy)
     for claim in claims:
         cycle.raise_claim(claim)
-    cycle.survey(snapshot.slices.values())
-    while any(cycle.open.values()) or cycle.reopen_those_refused_earlier():
+    maintaining.resume_those_that_can(cycle.found, policy)
+    cycle.survey(list(cycle.found.occupancy.slices.values()))
+    while cycle.has_open_claims():
         cycle.serve(policy.next_round(cycle.open, cycle.found.occupancy))
     found = cycle.found
     found.occupancy.hold_room(found.occupancy.broken())
@@ -42,8 +48,21 @@ class _Cycle:
         self.open: dict[ClaimKind, dict[str, Claim]] = {kind: {} for kind in ClaimKind}
         self.refused: dict[tuple[ClaimKind, str], tuple[Refusal, int]] = {}
         self._changes = 0  # each refusal is kept with this count, as its round began
-        self._asked: dict[str, Request] = {}  # an evicted request comes back in its newest form
+        self._asked = dict(snapshot.new_forms)  # an evicted request comes back in its newest form
         self._tried: set[Claim] = set()
+        self._calendar_read_at = -1  # the count of changes
+        self._restarts_seen = 0  # the count of decisions
+        self._campaigns: list[CampaignPlan] = []
+        self._front = 0  # the turn of an evicted request, which is before all that wait
+
+    def has_open_claims(self) -> bool:
+        while not any(self.open[kind] for kind in _BEFORE_MAINTENANCE):
+            if self._calendar_read_at == self._changes:
+                break
+            self._follow_calendar()
+        return (
+            any(self.open.values()) or self._reopen_those_refused_earlier() or self._age_the_queue()
+        )
 
     def raise_claim(self, claim: Claim) -> None:
         kinds = [claim.kind]
@@ -51,7 +70,8 @@ class _Cycle:
             kinds.append(ClaimKind.ROOM_TO_REPAIR)
         if claim.kind is ClaimKind.REPLACE and not claim.request.cubes:
             kinds.append(ClaimKind.ROOM_TO_REPLACE)
-        if claim.kind not in (ClaimKind.REPAIR, ClaimKind.LEAVE):
+        self._front = min(self._front, claim.turn - claim.has_waited)
+        if claim.kind not in (ClaimKind.REPAIR, ClaimKind.LEAVE, ClaimKind.VACATE):
             self._asked[claim.name] = claim.request
         for kind in kinds:
             if (kind, claim.name) not in self.refused:
@@ -76,11 +96,16 @@ class _Cycle:
         found, began = self.found, self._changes
         claims = [claim for claim in turn.claims if not self._is_ruled_out(claim)]
         decisions, slices = len(found.made), len(found.occupancy.slices)
-        served = rounds.serve(found, replace(turn, claims=claims), self.policy)
+        takes_new_cubes = turn.kind in (ClaimKind.PLACE, ClaimKind.ROOM_TO_REPLACE)
+        turn = replace(turn, claims=claims, waiting=self._waiting() if takes_new_cubes else ())
+        kept = maintaining.cubes_kept_idle(self._campaigns if takes_new_cubes else ())
+        with found.occupancy.keeping("/campaign", kept):
+            served = rounds.serve(found, turn, self.policy)
         if served.proof and not self._tried.issuperset(claims):  # a second search proves no less
             (found.repairing if turn.kind in _REPAIRS else found.placing).append(served.proof)
         made = found.made[decisions:]
-        self._changes += bool(made or served.met or len(found.occupancy.slices) != slices)
+        is_met = served.met and turn.kind is not ClaimKind.VACATE  # a pause may only go on
+        self._changes += bool(made or is_met or len(found.occupancy.slices) != slices)
         for claim in served.met:
             self._close(claim)
         for refusal in served.refused:
@@ -89,10 +114,50 @@ class _Cycle:
             self._reopen(set(ClaimKind).difference(_REPAIRS if turn.kind in _REPAIRS else ()))
         self._follow(made)
 
-    def reopen_those_refused_earlier(self) -> bool:
+    def _follow_calendar(self) -> None:
+        """Repairs come before it, and new slices after."""
+        found, policy, now = self.found, self.policy, self.found.occupancy
+        restarts = found.made[self._restarts_seen :]
+        self._calendar_read_at, self._restarts_seen = self._changes, len(found.made)
+        if not (now.due or now.fleet.windows):
+            return
+        names = {d.name for d in restarts if d.reason in _RESTARTS_ANYWHERE}
+        before = [now.slices.get(name) for name in names]
+        maintaining.leave_marked_cubes(found, names, are_new=False)
+        self.survey(resumed := maintaining.resume_those_that_can(found, policy))
+        if resumed or before != [now.slices.get(name) for name in names]:
+            self._changes += 1
+            self._reopen(set(ClaimKind))
+            return
+        maintaining.take_for_service(now, policy)
+        self._campaigns = [CampaignPlan(now, campaign, policy) for campaign in now.fleet.campaigns]
+        for name in [name for kind, name in self.refused if kind is ClaimKind.VACATE]:
+            del self.refused[ClaimKind.VACATE, name]
+        for claim in maintaining.claims_to_vacate(now, policy, self._campaigns):
+            self.raise_claim(claim)
+
+    def _waiting(self) -> list[Claim]:
+        refused = (r.claim for (kind, _), (r, _) in self.refused.items() if kind is ClaimKind.PLACE)
+        return [
+            claim for claim in (*self.open[ClaimKind.PLACE].values(), *refused) if claim.has_waited
+        ]
+
+    def _age_the_queue(self) -> bool:
+        """What this run could not place now waits too. It may be the new first in line, and then
+        the room that another held is free."""
+        claims = [r.claim for (kind, _), (r, _) in self.refused.items() if kind is ClaimKind.PLACE]
+        if len({claim.has_waited for claim in claims}) < 2:
+            return False
+        for claim in claims:
+            del self.refused[ClaimKind.PLACE, claim.name]
+            self.open[ClaimKind.PLACE][claim.name] = aged = replace(claim, has_waited=True)
+            self._tried.add(aged)
+        return True
+
+    def _reopen_those_refused_earlier(self) -> bool:
         """A claim is refused for good only on the fleet as it is left."""
         for (kind, name), (refusal, when) in list(self.refused.items()):
-            if when < self._changes:
+            if when < self._changes and kind is not ClaimKind.VACATE:
                 self.open[kind][name] = refusal.claim
                 del self.refused[kind, name]
         return any(self.open.values())
@@ -104,7 +169,9 @@ class _Cycle:
 
     def _reopen(self, kinds: Collection[ClaimKind]) -> None:
         """Cubes may have been freed, and the first in order has the first call on them."""
-        for kind, name in [key for key in self.refused if key[0] in kinds]:
+        for kind, name in [
+            key for key in self.refused if key[0] in kinds and key[0] is not ClaimKind.VACATE
+        ]:
             self.open[kind][name] = self.refused.pop((kind, name))[0].claim
 
     def _refuse(self, refusal: Refusal, when: int) -> None:
@@ -122,7 +189,7 @@ class _Cycle:
             self.open[kind].pop(claim.name, None)
             self.refused.pop((kind, claim.name), None)
         if claim.kind in _REPLACEMENTS and self.found.occupancy.missing(claim.request):
-            self.raise_claim(Claim(ClaimKind.PLACE, claim.request))
+            self.raise_claim(Claim(ClaimKind.PLACE, claim.request, turn=claim.turn))
 
     def _follow(self, made: Iterable[Decision]) -> None:
         """Evictions cascade: each victim is a claim at its own priority."""
@@ -137,11 +204,13 @@ class _Cycle:
     def _claim_again(self, was: Request) -> None:
         name = fold(was.name)
         request, runs = self._asked.get(name, was), self.found.occupancy.members(was)
+        if runs and name in self.found.occupancy.new_forms:  # members that stay keep the old form
+            request = was
         if any(name in self.open[k] or (k, name) in self.refused for k in _REPLACEMENTS):
             if runs:
                 return
             self._close(Claim(ClaimKind.REPLACE, request))
         self.refused.pop((ClaimKind.PLACE, name), None)
-        self.raise_claim(Claim(ClaimKind.PLACE, request))
+        self.raise_claim(Claim(ClaimKind.PLACE, request, turn=self._front))
         if request.cubes and not runs:
             self.raise_claim(Claim(ClaimKind.ADOPT, request))

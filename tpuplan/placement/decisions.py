@@ -1,7 +1,7 @@
 """What was decided about each slice and claim, and why. Events and notes are read from it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -24,6 +24,10 @@ class Reason(Enum):
     MAKING_ROOM = "making room", EventKind.MOVED
     PREEMPTION = "preemption", EventKind.EVICTED
     WITHDRAWAL = "withdrawal", EventKind.RELEASED  # of a request that only waited
+    MAINTENANCE = "maintenance", EventKind.MOVED
+    PAUSE = "pause", EventKind.PAUSED
+    RESUMPTION = "resumption", EventKind.RESUMED
+    COMPLETION = "completion", EventKind.FINISHED
     HEAL = "heal", EventKind.MOVED, "--heal"
     REPLACEMENT = "replacement", EventKind.REPLACED, "--replace"
     RELEASE = "release", EventKind.RELEASED, "--release"
@@ -51,13 +55,37 @@ class Hindrance(Enum):
     BROKEN = auto()  # it cannot leave until it is repaired
     PROTECTION = auto()
     STOP_LIMIT = auto()
+    CLOCK = auto()  # it is not believed
+    HELD = auto()  # for the first in line
     REPLACEMENT = auto()  # nobody is stopped for a slice that is about to be replaced
 
 
 class Refusal(NamedTuple):
     claim: Claim
     hindrance: Hindrance
-    detail: str = ""  # what is wrong with its pins
+    detail: str = ""  # what is wrong with its pins, or who holds the room
+
+
+@dataclass
+class Served:
+    """A claim that is in neither list is still open: its turn has not come."""
+
+    met: list[Claim] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    proof: SolverReport | None = None
+
+    def note(self, proof: SolverReport) -> None:
+        """The first doubt stands."""
+        if not self.proof or self.proof.gap is None:
+            self.proof = proof
+
+    def answer(self, claim: Claim, is_met: object, detail: str = "") -> None:
+        if is_met:
+            self.met.append(claim)
+        else:
+            self.refused.append(
+                Refusal(claim, Hindrance.PINS if detail else Hindrance.ROOM, detail)
+            )
 
 
 @dataclass
@@ -77,7 +105,8 @@ class Decisions:
         return replace(self, occupancy=self.occupancy.copy(), made=list(self.made))
 
     def accept(self, draft: "Decisions") -> None:
-        self.occupancy, self.moves_left, self.made = draft.occupancy, draft.moves_left, draft.made
+        vars(self.occupancy).update(vars(draft.occupancy))  # whoever holds it sees the change
+        self.moves_left, self.made = draft.moves_left, draft.made
 
     def by(self, reason: Reason) -> list[Decision]:
         return [decision for decision in self.made if decision.reason is reason]
@@ -99,9 +128,19 @@ def summaries(decisions: Iterable[Decision]) -> dict[str, Summary]:
     return {
         name: Summary(
             its[-1].reason.event,
-            "; ".join(dict.fromkeys(decision.cause for decision in its)),
+            "; ".join(dict.fromkeys(_causes(its))),
             next(filter(None, (decision.reason.flag for decision in its)), None),
             its[-1].heir,
         )
         for name, its in by_slice.items()
     }
+
+
+def _causes(decisions: list[Decision]) -> Iterator[str]:
+    """A repair that a later eviction took back was never made."""
+    evicted_at = max(
+        (n for n, d in enumerate(decisions) if d.reason is Reason.PREEMPTION), default=0
+    )
+    for number, decision in enumerate(decisions):
+        if not (decision.reason is Reason.REPAIR and number < evicted_at):
+            yield decision.cause

@@ -8,7 +8,7 @@ from tpuplan.model.holding import as_reported, on_its_block
 from tpuplan.model.plan import PodRecord, Slice, by_pod
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.model.tolerance import tolerance_of
-from tpuplan.results.allocation import Note
+from tpuplan.results.note import Note
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
 

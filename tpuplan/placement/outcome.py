@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
@@ -14,13 +14,16 @@ from tpuplan.model.holding import (
     own_holders,
     without_made_up_places,
 )
+from tpuplan.model.maintenance import Address
 from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced
 from tpuplan.placement.decisions import Decision, Reason, Summary, summaries
 from tpuplan.placement.fleet_edits import Carried
 from tpuplan.placement.inventory.assess import assessed, faults_of
 from tpuplan.placement.inventory.diagnose import is_down
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.results.allocation import Note, RepairReport, Restart, Stop
+from tpuplan.results.allocation import RepairReport, Restart, Stop
+from tpuplan.results.note import Note
+from tpuplan.results.timing import MaintenanceOutlook, Queued
 from tpuplan.results.usage import BlockedDrain, PodUsage
 from tpuplan.text.names import fold, natural
 from tpuplan.text.words import listed
@@ -52,11 +55,17 @@ class Placement:
     usage: tuple[PodUsage, ...]
     repairs: RepairReport | None = None
     placing: SolverReport | None = None
+    finished: tuple[Unplaced, ...] = ()
+    servicing: tuple[tuple[Address, int], ...] = ()
+    switches_out: tuple[Address, ...] = ()
+    queue: tuple[Queued, ...] = ()
+    maintenance: MaintenanceOutlook = field(default_factory=MaintenanceOutlook)
 
 
-def final_slices(occupancy: Occupancy) -> tuple[Slice, ...]:
+def final_slices(occupancy: Occupancy, switches_out: Sequence[Address] = ()) -> tuple[Slice, ...]:
     slices = [occupancy.slices[name] for name in sorted(occupancy.slices, key=natural)]
-    pods = [occupancy.spaces[placed.pod].pod for placed in slices]
+    by_name = {pod.name: pod for pod in occupancy.fleet.with_switches_out(switches_out).pods}
+    pods = [by_name[placed.pod] for placed in slices]
     return tuple(map(without_made_up_places, pods, map(assessed, slices, pods)))
 
 
@@ -83,8 +92,10 @@ def consequences(
             continue
         request = (placed or was).request
         is_taken = not placed or placed.spot != was.spot or _is(step, EventKind.RELEASED)
+        is_taken = is_taken or bool(placed and placed.paused_for and not was.paused_for)
+        is_resumed = bool(placed and was.paused_for and not placed.paused_for)
         # A slice that ends where it was runs on, unless its circuits were recabled.
-        if not is_taken and name not in carried.recabled:
+        if not (is_taken or is_resumed) and name not in carried.recabled:
             step = None
         pod = fleet.pod(was.pod)
         if pod and not is_taken and (failure := failed_as(pod, was)):
@@ -92,7 +103,7 @@ def consequences(
         if not (change := _change(fleet, recorded[name], placed, step)):
             continue
         events.append(Event(name, *change, request.owner, recorded[name]))
-        if is_taken and step:
+        if is_taken and step and step.event is not EventKind.FINISHED:
             # On the terms that it ran under: it is the new ones that stop a slice made strict.
             runs = not (pod and is_down(pod, ours, replace(was, request=recorded[name].request)))
             if runs:
@@ -101,11 +112,11 @@ def consequences(
                 flags.append((was, step.flag))
             elif runs and pod and is_down(pod, ours, was):
                 flags.append((was, "`resilient: false`"))
-        if pod and not is_taken and (is_alive(pod, was) or failed_as(pod, was)):
+        if pod and not (is_taken or is_resumed) and (is_alive(pod, was) or failed_as(pod, was)):
             continue
         if _restarts(was, placed, step):
             restarts.append(Restart(name, change[1]))
-        elif not placed:
+        elif not placed and change[0] is not EventKind.FINISHED:
             freed.append(name)
     # An adopted slice ran before the plan knew of it, unless it is known to have waited.
     for found in (d.slice for d in decisions if d.reason is Reason.ADOPTION and d.slice):
@@ -148,14 +159,16 @@ def _change(
     fleet: Fleet, was: Slice, now: Slice | None, step: Summary | None
 ) -> tuple[EventKind, str] | None:
     if step and now is None:
-        is_evicted = step.event is EventKind.EVICTED
-        return EventKind.EVICTED if is_evicted else EventKind.RELEASED, step.cause
+        is_told = step.event in (EventKind.EVICTED, EventKind.FINISHED)
+        return step.event if is_told else EventKind.RELEASED, step.cause
     if now is None:
         raise AssertionError(f"{was.name} is gone, and no reason was recorded")
     if _is(step, EventKind.RELEASED):
         return EventKind.REPLACED, "released and placed again"
     if step and step.event is EventKind.EVICTED:
         return EventKind.MOVED, f"{step.cause}; placed again in {now.pod}, on {listed(now.held, 4)}"
+    if step and now.paused_for and not was.paused_for:
+        return EventKind.PAUSED, step.cause
     if step:
         return step.event, step.cause
     if (was.state, _gaps(was)) == (now.state, _gaps(now)):
@@ -168,7 +181,7 @@ def _change(
         return EventKind.RESTORED, "it was broken and can run again"
     if now.state is SliceState.OK:
         return EventKind.RESTORED, "all its links are back"
-    return EventKind.DEGRADED, faults
+    return EventKind.DEGRADED, faults or "a switch is out for maintenance"
 
 
 def _gaps(placed: Slice) -> set[tuple[int | None, str]]:
@@ -181,13 +194,18 @@ def _restarts(was: Slice, now: Slice | None, step: Summary | None) -> bool:
     if now is None:
         is_listed = step is not None and step.flag in _RESTARTS_EVEN_IF_GONE
         return is_listed or _is(step, EventKind.EVICTED)
+    if now.paused_for:
+        return not was.paused_for
     # A broken slice cannot run, so it has nothing to restart.
     return now.state is not SliceState.BROKEN and (bool(step) or was.state is SliceState.BROKEN)
 
 
 def _no_longer_waiting(previous: Plan, told: Mapping[str, Summary]) -> Iterator[Event]:
     for entry in previous.waiting:
-        if (step := told.get(entry.name)) and step.event is EventKind.RELEASED:
+        if (step := told.get(entry.name)) and step.event in (
+            EventKind.RELEASED,
+            EventKind.FINISHED,
+        ):
             yield Event(entry.name, step.event, step.cause, entry.owner)
 
 

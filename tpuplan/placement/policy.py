@@ -35,6 +35,24 @@ def place_in_line(priority: int, arrival: int) -> int:
     return arrival - priority * _ARRIVALS_A_PRIORITY
 
 
+def rank_in_line(priority: int, turn: int, name: str) -> tuple[int, object]:
+    return place_in_line(priority, turn), natural(name)
+
+
+def in_line(claim: Claim) -> tuple[int, object]:
+    """A slice that needs room for a new form is first among equals."""
+    turn = claim.turn if claim.kind is ClaimKind.PLACE else -_ARRIVALS_A_PRIORITY // 2
+    return rank_in_line(claim.priority, turn, claim.request.name)
+
+
+def may_use_held_room(priority: int, ends: float, holder: int, start: float) -> bool:
+    """`holder` is the priority of the first in line, and `start` its time, which may be infinite.
+
+    Without a time, room is not held against equals: that leaves more idle than it gains.
+    """
+    return outranks(priority, holder) or (priority == holder if start == inf else ends <= start)
+
+
 def outranks(priority: float, other: float) -> bool:
     """Whether the first may evict the second."""
     return priority > other
@@ -57,9 +75,10 @@ def harm_weights(victims: Sequence[Victim]) -> list[int]:
 
 
 def chips_to_salvage(giver: Slice, priority: int) -> float:
-    """The chips that a broken slice's cubes must bring back at a priority, if it gives any."""
-    its_own = giver.request.priority
-    return 0 if priority > its_own else giver.shape.chips if priority == its_own else inf
+    """The chips that a broken slice's cubes must bring back at a priority, if it gives any. A
+    member of a gang stands for all that cannot run without it."""
+    its_own, chips = giver.request.priority, giver.shape.chips * giver.request.least
+    return 0 if priority > its_own else chips if priority == its_own else inf
 
 
 def is_protected(request: Request) -> bool:
@@ -100,9 +119,16 @@ class Policy:
         ]:
             if claims[kind]:
                 return self._repair_round(kind, claims, now)
-        if leaving := claims[ClaimKind.LEAVE]:
-            first = min(leaving.values(), key=lambda claim: _urgency(claim, now))
+        # A slice that is moved and then evicted would have been better left where it ran.
+        top = _top(claim for claim in claims[ClaimKind.PLACE].values() if not claim.is_passive)
+        if leaving := [
+            c for c in claims[ClaimKind.LEAVE].values() if not self.may_evict(top, c.request)
+        ]:
+            first = min(leaving, key=lambda claim: _urgency(claim, now))
             return Round(ClaimKind.LEAVE, [first], inf)
+        if vacating := claims[ClaimKind.VACATE]:
+            in_order = sorted(vacating.values(), key=lambda claim: _urgency(claim, now))
+            return Round(ClaimKind.VACATE, in_order, inf)
         if replacements := claims[ClaimKind.REPLACE]:
             return Round(ClaimKind.REPLACE, sorted(replacements.values(), key=_by_priority), inf)
         return self._round_by_priority(claims, now)
@@ -117,13 +143,15 @@ class Policy:
         top, asked = tops.pop(kind), claims[kind].values()
         # A gang is never evicted by the very search that makes it grow.
         growing = (c for c in asked if self.may_evict(top, c.request) and now.members(c.request))
-        next_turn = max(*tops.values(), _top(growing))
+        leaving = (c for c in claims[ClaimKind.LEAVE].values() if self.may_evict(top, c.request))
+        next_turn = max(*tops.values(), _top(growing), _top(leaving))
         return Round(kind, [claim for claim in asked if claim.priority > next_turn], -inf)
 
     def _repair_round(self, kind: ClaimKind, claims: OpenClaims, now: Occupancy) -> Round:
         """Nobody is stopped for a slice that this run may yet evict or replace."""
         repairs = sorted(claims[kind].values(), key=lambda claim: _urgency(claim, now))
-        rivals = *claims[ClaimKind.PLACE].values(), *claims[ClaimKind.ROOM_TO_REPLACE].values()
+        asked = (claim for claim in claims[ClaimKind.PLACE].values() if not claim.is_passive)
+        rivals = *asked, *claims[ClaimKind.ROOM_TO_REPLACE].values()
         is_in_doubt = any(_is_to_be_replaced(claim, claims) for claim in repairs)
         if not self.may_displace or (kind is ClaimKind.REPAIR and is_in_doubt):
             return Round(kind, repairs, inf)
@@ -138,7 +166,21 @@ class Policy:
                 return Hindrance.PROTECTION
             if claim.member in self.options.spared:
                 return Hindrance.STOP_LIMIT
+        if claim.kind is ClaimKind.VACATE:
+            return self._objection_to_maintenance(now.slices.get(claim.member))
         return None
+
+    def _objection_to_maintenance(self, placed: Slice | None) -> Hindrance | None:
+        if not self.options.trusts_clock:
+            return Hindrance.CLOCK
+        if not placed or placed.paused_for or None in placed.cubes:
+            return None
+        if not self.may_stop_for_maintenance(placed.request):
+            return Hindrance.PROTECTION
+        return Hindrance.STOP_LIMIT if placed.name in self.options.spared else None
+
+    def may_stop_for_maintenance(self, request: Request) -> bool:
+        return self.options.force or not is_protected(request)
 
     def is_left_alone(self, placed: Slice) -> bool:
         """It is not even repaired."""
@@ -206,4 +248,4 @@ def _is_to_be_replaced(claim: Claim, claims: OpenClaims) -> bool:
 def _can_move(now: Occupancy, placed: Slice) -> bool:
     pod = now.spaces[placed.pod].pod
     states = {pod.state_of(cube) for cube in filter(None, map(pod.cube, placed.held))}
-    return None not in placed.cubes and State.CORDONED not in states
+    return None not in placed.cubes and not placed.paused_for and State.CORDONED not in states

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tpuplan.model.history import EventKind
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Plan, SliceState, slices_named
+from tpuplan.model.plan import Plan, slices_named
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.model.request import Request, from_same_files
 from tpuplan.results.allocation import Allocation, Stop
@@ -34,7 +34,7 @@ class Rationing:
             return wanted
         self.options = replace(self.options, strict=False)  # what has to wait is no faulty request
         stops, groups = {stop.name for stop in wanted.stops}, _groups(wanted)
-        running = {s.name for s in self.slices if s.state is not SliceState.BROKEN}
+        running = {s.name for s in self.slices if s.can_run}
 
         def allowing(names: set[str]) -> Allocation:
             return self._attempt(most, self._barred | (stops - names), running - names, names)

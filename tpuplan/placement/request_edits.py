@@ -13,8 +13,10 @@ from tpuplan.model.sources import Elsewhere, Standing
 from tpuplan.placement.changed_requests import form_change, terms_change, with_new_terms
 from tpuplan.placement.decisions import Decision, Reason
 from tpuplan.placement.policy import is_protected
-from tpuplan.results.allocation import Note
-from tpuplan.text.names import fold
+from tpuplan.placement.timing.time_limits import time_used
+from tpuplan.results.note import Note
+from tpuplan.text.names import fold, natural
+from tpuplan.text.times import length_text, seconds_of
 from tpuplan.text.words import quoted, suggestion
 
 
@@ -26,6 +28,9 @@ class Wanted:
     replacing: list[Request] = field(default_factory=list)
     not_tried: list[Unplaced] = field(default_factory=list)  # they wait on
     nameless: list[Unplaced] = field(default_factory=list)  # asked for, but the terms are unknown
+    differing: dict[str, Request] = field(default_factory=dict)  # from the slices that run
+    finished: list[Unplaced] = field(default_factory=list)
+    used: dict[str, int] = field(default_factory=dict)  # seconds of each time limit
     released: list[str] = field(default_factory=list)
     protected: set[str] = field(default_factory=set)  # folded names of requests
     decisions: list[Decision] = field(default_factory=list)
@@ -57,19 +62,64 @@ class _RequestEdits:
         self.asked = {fold(request.name): request for request in requests or ()}
         self.has_file, self.elsewhere = is_whole_list(requests), elsewhere
         self.waiting = {fold(entry.name): entry for entry in previous.waiting}
+        self.finished = {fold(entry.name): entry for entry in previous.finished}
+        self.finish = {self._whole(name, "--finish") for name in options.finish}
         self.release = set(map(self._to_release, options.release))
         self.replace = set(map(self._to_replace, options.replace))
-        self.wanted = Wanted()
+        self.wanted = Wanted(used=time_used(previous, seconds_of(options.now)))
 
     def follow(self) -> Wanted:
         for key, members in by_request(self.previous.slices).items():
             self._inherit_protection(key, members[0].request)
-            self._running(key, members)
+            if not self._ends(key, members[0].request, members):
+                self._running(key, members)
         for key, entry in self.waiting.items():
             self._inherit_protection(key, entry.request)
-            self._waits(key, entry)
+            if not self._ends(key, entry.request, [], entry.name):
+                self._waits(key, entry)
+        for key, entry in self.finished.items():
+            self._stays_finished(key, entry)
         self.wanted.new += self.asked.values()
+        self.wanted.finished.sort(key=lambda entry: natural(entry.name))
         return self.wanted
+
+    def _ends(self, key: str, was: Request | None, members: list[Slice], name: str = "") -> bool:
+        """By --finish or its time limit. It is recorded as it is now asked for."""
+        now, used = self.asked.get(key), self.wanted.used.get(key)
+        terms = was if now is None or (now.ad_hoc and was and not was.ad_hoc) else now
+        limit = terms.duration if terms and self.options.trusts_clock else None
+        is_held = any(placed.pod in self.options.frozen for placed in members)
+        if key in self.release:
+            self.wanted.used.pop(key, None)
+            return False
+        if key in self.finish:
+            cause = "its owner has finished it, with --finish"
+        elif limit and used is not None and used >= limit and not is_held:
+            cause = f"its duration of {length_text(limit)} is used up"
+        else:
+            return False
+        for its in [placed.name for placed in members] or [name]:
+            self._decide(its, Reason.COMPLETION, cause)
+        self.asked.pop(key, None)
+        if not (terms and terms.ad_hoc):  # no file would bring that one back
+            name = was.name if was else name
+            self.wanted.finished.append(Unplaced(name, cause, terms and replace(terms, name=name)))
+        return True
+
+    def _stays_finished(self, key: str, entry: Unplaced) -> None:
+        now, was = self.asked.get(key), entry.request
+        is_edited = now and was and _as_filed(now, was) != was
+        is_unnamed = now is None and self.has_file and self._is_withdrawn(key)
+        if key in self.release and not now:
+            self._note(
+                "forgotten", entry.name, "had finished, and is placed again if it is asked for"
+            )
+        if key in self.release or is_edited or is_unnamed:
+            return
+        self.wanted.finished.append(entry)
+        if self.asked.pop(key, None) and key not in self.finish:
+            mend = f"edit its request, or pass --release {shlex.quote(entry.name)}"
+            self._note("finished", entry.name, f"has finished; to run it again, {mend}")
 
     def _inherit_protection(self, key: str, was: Request | None) -> None:
         now = self.asked.get(key)
@@ -161,6 +211,7 @@ class _RequestEdits:
             form = replace(unpinned, shape=now.shape, wiring=now.wiring)
             self.wanted.replacing.append(form if is_partial else now)
         elif change:
+            self.wanted.differing |= {} if now.ad_hoc and not was.ad_hoc else {fold(was.name): now}
             mend = f"--replace {shlex.quote(was.name)}" + " --force" * terms.protected
             self._note("changed", was.name, f"{change}; it stays as it is until you pass {mend}")
         elif is_replaced:
@@ -200,7 +251,9 @@ class _RequestEdits:
 
     def _to_release(self, name: str) -> str:
         key = self._whole(name, "--release")
-        if key in self.asked and not self.asked[key].ad_hoc:
+        if key in self.finish:
+            raise refusal("usage", f"{name} cannot be both released and finished; drop one flag")
+        if key in self.asked and not self.asked[key].ad_hoc and key not in self.finished:
             raise refusal(
                 "still-requested",
                 f"--release {name}: the requests file still names it, so it would be placed again; "
@@ -218,8 +271,8 @@ class _RequestEdits:
         return key
 
     def _whole(self, name: str, flag: str) -> str:
-        """The folded name of a request that runs or waits."""
-        if fold(name) in self.waiting:
+        """The folded name of a request that runs, waits or has finished."""
+        if fold(name) in self.waiting or fold(name) in self.finished:
             return fold(name)
         running = self.previous.slices
         if not any(fold(name) in (fold(s.name), fold(s.request.name)) for s in running):
@@ -233,3 +286,9 @@ class _RequestEdits:
             mend = f"use {flag} {shlex.quote(gang)}"
             raise refusal("usage", f"{name} is one of a gang, which goes whole; {mend}")
         return fold(gang)
+
+
+def _as_filed(now: Request, was: Request) -> Request:
+    """Neither the spelling of its name nor a protection that it inherited is an edit."""
+    is_inherited = was.protected and not now.lifts_protection
+    return replace(now, name=was.name, protected=now.protected or is_inherited)

@@ -5,38 +5,53 @@ from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import PlanChange
-from tpuplan.model.holding import on_its_block, own_holders
+from tpuplan.model.holding import on_its_block
 from tpuplan.model.plan import Plan, Slice, SolverReport, Unplaced
 from tpuplan.model.problem import Problem, TpuplanError, refusal
 from tpuplan.placement.decisions import Decision, Reason
 from tpuplan.placement.explain import notes
 from tpuplan.placement.explain.drains import blocked_drains
+from tpuplan.placement.explain.maintenance import outlook_of
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.diagnose import diagnose
 from tpuplan.placement.inventory.eligibility import Exclusion, standing_exclusion
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.outcome import Placement, consequences, final_slices
+from tpuplan.placement.policy import Policy
+from tpuplan.placement.queue.forecast import queue_of
+from tpuplan.placement.snapshot import snapshot_of
+from tpuplan.placement.timing.time_limits import time_used, with_time_limits
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed, owned
 
 
-def roll_back(fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: int) -> Placement:
+def roll_back(
+    fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: int, time: int
+) -> Placement:
     """`changes` are those since change `to`, oldest first."""
     _check_chain(running, changes)
     carried = follow_fleet_edits(fleet, running.slices, running.pods)
     today = {placed.name: placed for placed in carried.slices}
     protected = {fold(s.request.name) for s in running.slices if s.request.protected}
     then, waited = _undone(today, running.waiting, changes)
-    occupancy = Occupancy(fleet, own_holders(fleet, running))
-    if problems := [p for placed in then.values() for p in _obstacles(occupancy, placed)]:
+    # A job that has finished stays so, and a pause follows the maintenance, which is not undone.
+    ended = {fold(name.partition("/")[0]) for change in changes for name in change.finished}
+    ended.update(fold(entry.name) for entry in running.finished)
+    then = {
+        n: _paused_as(s, today.get(n)) for n, s in then.items() if fold(s.request.name) not in ended
+    }
+    waited = [entry for entry in waited if fold(entry.name) not in ended]
+    used = time_used(Plan(tuple(then.values()), {}), time) | time_used(running, time)
+    occupancy = snapshot_of(fleet, running, (), time, used)
+    if problems := [p for s in then.values() for p in _obstacles(occupancy, s, today.get(s.name))]:
         raise TpuplanError(problems)
     for placed in follow_fleet_edits(fleet, list(then.values()), ()).slices:
         if fold(placed.request.name) in protected:  # only its file can lift that
             placed = replace(placed, request=replace(placed.request, protected=True))
         occupancy.add(placed)
     occupancy.hold_room(occupancy.broken())
-    slices, decisions = final_slices(occupancy), []
+    slices, decisions = final_slices(occupancy, running.switches_out), []
     cause = f"rolled back to change {to}"
     for name in today.keys() | then.keys():
         is_same_form = name in today and name in then and _form(today[name]) == _form(then[name])
@@ -48,8 +63,9 @@ def roll_back(fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: in
         if fold(name) not in {fold(placed.request.name) for placed in slices}:
             decisions.append(Decision(name, Reason.WITHDRAWAL, f"{cause}, before it was asked for"))
     found = consequences(fleet, running, carried, slices, decisions)
+    restarted = {restart.name for restart in found.restarts}
     return Placement(
-        slices,
+        with_time_limits(slices, running, occupancy, restarted, may_start=True),
         (),
         tuple(waited),
         SolverReport("feasible"),  # it is proved sound, and nothing was searched for
@@ -59,7 +75,18 @@ def roll_back(fleet: Fleet, running: Plan, changes: Sequence[PlanChange], to: in
         blocked_drains(occupancy, may_have_room=True),
         (*notes.broken_as_it_was(slices), *carried.notes),
         tuple(usage_by_pod(occupancy).values()),
+        finished=running.finished,
+        servicing=tuple(sorted(occupancy.servicing.items())),
+        switches_out=running.switches_out,
+        queue=queue_of(occupancy, waited),
+        maintenance=outlook_of(occupancy, Policy(), running.switches_out),
     )
+
+
+def _paused_as(then: Slice, today: Slice | None) -> Slice:
+    if today and today.spot == then.spot:
+        return replace(then.resumed, paused_for=today.paused_for)
+    return then.resumed
 
 
 def _check_chain(running: Plan, changes: Sequence[PlanChange]) -> None:
@@ -89,7 +116,7 @@ def _undone(
     return {name: s for name, s in slices.items() if s}, list(filter(None, queue.values()))
 
 
-def _obstacles(occupancy: Occupancy, placed: Slice) -> Iterator[Problem]:
+def _obstacles(occupancy: Occupancy, placed: Slice, today: Slice | None) -> Iterator[Problem]:
     if not (pod := occupancy.fleet.pod(placed.pod)):
         causes = [f"pod {placed.pod} is no longer in the fleet"]
     elif gone := [cube for cube in placed.held if not pod.cube(cube)]:
@@ -101,6 +128,8 @@ def _obstacles(occupancy: Occupancy, placed: Slice) -> Iterator[Problem]:
         causes = [f"{pod.name} is now {why.said_of(pod)}"] if why else []
     else:
         causes = list(diagnose(pod, occupancy.ours, on_its_block(pod, placed)).lost.values())
+        shut = () if today and today.spot == placed.spot else occupancy.spaces[pod.name].shut
+        causes += [f"{pod.name}/{cube} is in maintenance" for cube in placed.held if cube in shut]
     if causes:
         message = (
             f"{owned(placed.name, placed.request.owner)} cannot go back to its old cubes: "

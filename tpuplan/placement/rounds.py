@@ -1,44 +1,31 @@
 """Serving one round of claims, by the greedy engine or the solver, and recording why."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from math import inf
 
 from tpuplan.model.plan import Slice, SolverReport
 from tpuplan.model.request import Request
 from tpuplan.placement.changed_requests import form_change
 from tpuplan.placement.claims import Claim, ClaimKind, Round
-from tpuplan.placement.decisions import Decision, Decisions, Hindrance, Reason, Refusal
+from tpuplan.placement.decisions import Decision, Decisions, Hindrance, Reason, Refusal, Served
 from tpuplan.placement.greedy import mending, replacement
 from tpuplan.placement.greedy.adoption import adopt_all
+from tpuplan.placement.greedy.fitting import Ask
 from tpuplan.placement.inventory.diagnose import diagnose, reasons_to_leave
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.policy import Policy
+from tpuplan.placement.queue.walk import QueueWalk
 from tpuplan.placement.solver.assignment import carry_out
 from tpuplan.placement.solver.instance import Instance
 from tpuplan.placement.solver.packing import Packing
 from tpuplan.placement.solver.search import best_packing
+from tpuplan.placement.timing import maintaining
 from tpuplan.text.words import listed
 
 # Of the effort. An operator waits for this, and what it has not proved by then it seldom does.
 _SHARE_FOR_REPAIRS = 0.4
-
-
-@dataclass
-class Served:
-    """A claim that is in neither list is still open: its turn has not come."""
-
-    met: list[Claim] = field(default_factory=list)
-    refused: list[Refusal] = field(default_factory=list)
-    proof: SolverReport | None = None
-
-    def answer(self, claim: Claim, is_met: object, detail: str = "") -> None:
-        if is_met:
-            self.met.append(claim)
-        else:
-            self.refused.append(
-                Refusal(claim, Hindrance.PINS if detail else Hindrance.ROOM, detail)
-            )
 
 
 def serve(found: Decisions, turn: Round, policy: Policy) -> Served:
@@ -53,12 +40,16 @@ def serve(found: Decisions, turn: Round, policy: Policy) -> Served:
             return _repair(found, turn, policy)
         case ClaimKind.LEAVE:
             return _leave(found, *turn.claims)
+        case ClaimKind.VACATE:
+            for claim in turn.claims:
+                maintaining.vacate(found, claim)
+            return Served(list(turn.claims))
         case ClaimKind.REPLACE:
             return _replace_in_place(found, turn.claims)
         case ClaimKind.ROOM_TO_REPLACE:
-            return _replace_anywhere(found, policy, *turn.claims)
+            return _replace_anywhere(found, policy, turn.waiting, *turn.claims)
         case ClaimKind.PLACE:
-            return _place(found, turn.claims, policy)
+            return _place(found, turn.claims, turn.waiting, policy)
 
 
 def _adopt(found: Decisions, claims: Iterable[Claim]) -> Served:
@@ -75,16 +66,27 @@ def _adopt(found: Decisions, claims: Iterable[Claim]) -> Served:
     return served
 
 
-def _place(found: Decisions, claims: Iterable[Claim], policy: Policy) -> Served:
-    now, served, lowest = found.occupancy, Served(), -inf
-    if requests := [claim.request for claim in claims if now.missing(claim.request)]:
+def _place(
+    found: Decisions, claims: Collection[Claim], waiting: Collection[Claim], policy: Policy
+) -> Served:
+    return QueueWalk(found, policy, partial(_place_together, policy)).serve(claims, waiting)
+
+
+def _place_together(
+    policy: Policy, found: Decisions, requests: Sequence[Request]
+) -> tuple[SolverReport, float]:
+    now, (first, *others) = found.occupancy, requests
+    new = [name for request in requests for name in now.missing(request)]
+    proof, top_victim = SolverReport(), -inf
+    if not others and first.count == 1 and (places := Ask(first, now.fleet).places(now.spaces)):
+        now.add(now.new_slice(first.name, first, places[0].pod, places[0][1:3]))
+    else:
         budget = policy.budget(now, max(r.priority for r in requests), found.moves_left)
-        packing, served.proof = best_packing(Instance(now, requests, budget), policy.options.effort)
+        packing, proof = best_packing(Instance(now, requests, budget), policy.options.effort)
         _carry_out(found, packing)
-        lowest = packing.top_victim + 1
-    for claim in (claim for claim in claims if claim.priority >= lowest):
-        served.answer(claim, not now.missing(claim.request))
-    return served
+        top_victim = packing.top_victim
+    maintaining.leave_marked_cubes(found, new, are_new=True)
+    return proof, top_victim
 
 
 def _repair(found: Decisions, turn: Round, policy: Policy) -> Served:
@@ -108,7 +110,7 @@ def _repair(found: Decisions, turn: Round, policy: Policy) -> Served:
     told = {decision.name for decision in found.made}
     for was in broken:
         if was.name in now.slices and None not in now.slices[was.name].cubes:
-            cause = "it was broken; " * (was.name not in told) + _new_place(now, was)
+            cause = "it was broken; " * (was.name not in told) + mending.new_place(now, was)
             found.made.append(Decision(was.name, Reason.REPAIR, cause))
     for claim in turn.claims:
         is_met, has_had_room = not now.broken(claim.request), claim.priority >= lowest
@@ -157,7 +159,7 @@ def _leave(found: Decisions, claim: Claim) -> Served:
         ) or mending.move_whole(now, placed.name, healthy_only=heal):
             home = now.slices[placed.name].pod
             taken = max(0, now.spaces[home].spares_lacking - lacking[home])
-            cause = "healed: " * heal + f"{listed(why, 3)}; {_new_place(now, placed)}"
+            cause = "healed: " * heal + f"{listed(why, 3)}; {mending.new_place(now, placed)}"
             reason = Reason.HEAL if claim.heals else Reason.DRAIN
             found.made.append(Decision(placed.name, reason, cause, spares_taken=taken))
             return Served()  # its next turn sees whether that was enough
@@ -194,7 +196,9 @@ def _replace_on_pins(found: Decisions, claims: Sequence[Claim]) -> dict[str, str
     return refused
 
 
-def _replace_anywhere(found: Decisions, policy: Policy, claim: Claim) -> Served:
+def _replace_anywhere(
+    found: Decisions, policy: Policy, waiting: Collection[Claim], claim: Claim
+) -> Served:
     """It keeps what it can of its cubes. Failing that, the solver places all that must change."""
     served, request = Served(), claim.request
     for keeps_cubes in (True, False):
@@ -202,7 +206,7 @@ def _replace_anywhere(found: Decisions, policy: Policy, claim: Claim) -> Served:
         leaving = replacement.lift_out(draft.occupancy, request)
         has_kept = keeps_cubes and replacement.on_own_cubes(draft.occupancy, request, leaving)
         if len(draft.occupancy.members(request)) < request.least:
-            _place(draft, [claim], policy)
+            _place(draft, [claim], waiting, policy)
         if (is_met := _accept_if_met(found, draft, request)) or not has_kept:
             break
     served.answer(claim, is_met)
@@ -226,10 +230,3 @@ def _replaced(before: Occupancy, request: Request) -> list[Decision]:
 
 def _cubes(slices: Sequence[Slice]) -> set[tuple[str, str]]:
     return {(placed.pod, cube) for placed in slices for cube in placed.held}
-
-
-def _new_place(now: Occupancy, was: Slice) -> str:
-    placed = now.slices[was.name]
-    if placed.pod != was.pod:
-        return f"moved to pod {placed.pod}"
-    return f"now on {listed([c for c in placed.held if c not in was.cubes] or placed.held, 4)}"

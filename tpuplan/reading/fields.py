@@ -25,6 +25,7 @@ from tpuplan.model.generation import GENERATIONS, Generation, parse_generation
 from tpuplan.model.shape_names import WrittenShape, parse_shape
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_keyword, parse_name, parse_slice_name
+from tpuplan.text.times import parse_length, parse_moment
 from tpuplan.text.units import parse_share
 from tpuplan.topology.wiring import Wiring
 
@@ -141,6 +142,8 @@ Priority = Annotated[int, Field(ge=-limits.PRIORITY, le=limits.PRIORITY)]
 Coordinate = Annotated[int, Field(ge=0, le=3)]
 Origin = Annotated[list[Coordinate], Field(min_length=3, max_length=3)]
 Share = Annotated[float, from_text(parse_share), WithJsonSchema({"type": ["number", "string"]})]
+Time = Annotated[int, from_text(parse_moment), WithJsonSchema({"type": "string"})]
+Length = Annotated[int, from_text(parse_length), WithJsonSchema({"type": "string"})]
 Positive = Annotated[float, Field(gt=0, le=1e18)]
 ShapeText = Annotated[WrittenShape, from_text(parse_shape), WithJsonSchema({"type": "string"})]
 WiringWord = Annotated[Wiring, keyword(Wiring, "wiring"), one_of(*Wiring)]

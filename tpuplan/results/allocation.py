@@ -1,11 +1,14 @@
 """What an allocation answers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event
 from tpuplan.model.plan import Plan, SolverReport, Unplaced
+from tpuplan.results.note import Note
+from tpuplan.results.timing import MaintenanceOutlook, Queued
 from tpuplan.results.usage import BlockedDrain, PodUsage
 from tpuplan.text.words import listed
 
@@ -25,15 +28,6 @@ class Stop:
     cause: str
     owner: str | None = None
     heir: str | None = None  # the request that it makes room for
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something that an operator should know, with a stable code."""
-
-    code: str
-    message: str
-    slice: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +59,10 @@ class Allocation:
     repairs: RepairReport | None = None
     placing: SolverReport | None = None  # of the requests alone, where any were placed
     is_fresh: bool = False  # it started over, as if nothing were running
+    time: int = 0  # in seconds since 1970
+    queue: tuple[Queued, ...] = ()
+    maintenance: MaintenanceOutlook = field(default_factory=MaintenanceOutlook)
+    down: Mapping[str, frozenset[str]] = field(default_factory=dict)  # the failed parts, by pod
 
     @property
     def not_replaced(self) -> tuple[Unplaced, ...]:

@@ -41,6 +41,7 @@ class SliceReport:
     ready: bool
     reason: str | None = None  # why not
     touched: bool = False
+    starts: bool = False  # its job is not running there, and must be started once it is ready
 
 
 @dataclass(frozen=True)

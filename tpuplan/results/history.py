@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from tpuplan.model.problem import Problem
 
+_VERBS = {"failed": "has failed", "mended": "is mended"}
+
 
 class LoggedEvent(NamedTuple):
     slice: str
@@ -40,7 +42,17 @@ class Entry:
     @property
     def notes(self) -> list[tuple[str, str]]:
         """What changed without an event: the slice, if any, and a sentence."""
-        return self._pairs("notes", "slice", "message")
+        parts = [("", f"{part} {verb}") for key, verb in _VERBS.items() for part in self.parts[key]]
+        return self._pairs("notes", "slice", "message") + parts
+
+    @property
+    def parts(self) -> dict[str, list[str]]:
+        """Those that had `failed` since the line before, and those that were `mended`."""
+        parts = self.data.get("parts")
+        found = {key: parts.get(key) if isinstance(parts, dict) else None for key in _VERBS}
+        return {
+            key: list(map(str, its)) if isinstance(its, list) else [] for key, its in found.items()
+        }
 
     def _pairs(self, key: str, first: str, second: str) -> list[tuple[str, str]]:
         items = self.data.get(key)

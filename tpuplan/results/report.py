@@ -5,11 +5,12 @@ from enum import StrEnum
 
 from tpuplan.model.circuit import SwitchChange
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Plan, Slice, Unplaced
+from tpuplan.model.plan import Plan, Slice
 from tpuplan.model.problem import Problem
 from tpuplan.results.history import Entry, Log, LoggedEvent
 from tpuplan.results.slice_figures import PlanFigures
 from tpuplan.results.status import Status
+from tpuplan.results.timing import Queued
 
 
 class Condition(StrEnum):
@@ -17,13 +18,14 @@ class Condition(StrEnum):
 
     DOWN = "down"  # by a failure that the plan has not met
     BROKEN = "broken"
+    PAUSED = "paused"
     AT_RISK = "at risk"
     DEGRADED = "degraded"
     OK = "ok"
 
     @property
     def runs(self) -> bool:
-        return self not in (Condition.DOWN, Condition.BROKEN)
+        return self not in (Condition.DOWN, Condition.BROKEN, Condition.PAUSED)
 
 
 class Since(StrEnum):
@@ -46,7 +48,7 @@ class Trouble:
 
 @dataclass(frozen=True)
 class WaitingRequest:
-    entry: Unplaced
+    queued: Queued
     reason_now: str | None  # only if the recorded one is out of date
     has_room: bool
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from tpuplan.model.fleet import Failure, Part, State
 from tpuplan.model.plan import Slice, Unplaced
+from tpuplan.results.timing import FlakyCube, MaintenanceOutlook, Queued
 from tpuplan.results.usage import BlockedDrain, PodUsage
 from tpuplan.topology.shape import Shape
 
@@ -40,6 +41,12 @@ class Status:
     not_applied: tuple[str, ...] = ()  # pods whose live systems are not known to match the plan
     at_risk: dict[str, str] = field(default_factory=dict)
     sync: dict[str, Any] | None = None  # as sync.json has it
+    time: int = 0  # in seconds since 1970
+    queue: tuple[Queued, ...] = ()
+    maintenance: MaintenanceOutlook = field(default_factory=MaintenanceOutlook)
+    due_now: tuple[str, ...] = ()  # what the next `allocate` does because of the time
+    finished: tuple[Unplaced, ...] = ()
+    flaky: tuple[FlakyCube, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -85,3 +92,6 @@ class SliceStatus:
     slices: tuple[SliceDetail, ...]  # a lone slice, or a gang's members
     waiting: Unplaced | None
     not_applied: tuple[str, ...] = ()
+    queued: Queued | None = None
+    finished: Unplaced | None = None
+    time: int = 0

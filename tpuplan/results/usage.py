@@ -19,6 +19,7 @@ class Use(StrEnum):
     CORDONED = "cordoned"
     DRAINING = "draining"
     HELD = "held"
+    MAINTENANCE = "in maintenance"
 
 
 @dataclass(frozen=True)

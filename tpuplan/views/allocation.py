@@ -20,7 +20,12 @@ from tpuplan.views.usage import cubes_text, usage_data, usage_table
 MOST_SLICES = 30
 MOST_ITEMS = 10
 _RATE_HEADERS = ("bisection\nGB/s", "all-to-all\nGB/s a chip")
-_STYLES = {SliceState.OK: "", SliceState.DEGRADED: "yellow", SliceState.BROKEN: "bold red"}
+_STYLES = {
+    SliceState.OK: "",
+    SliceState.DEGRADED: "yellow",
+    SliceState.BROKEN: "bold red",
+    SliceState.PAUSED: "magenta",
+}
 
 
 def allocation_data(allocation: Allocation, figures: PlanFigures) -> dict[str, Any]:

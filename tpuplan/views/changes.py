@@ -7,11 +7,12 @@ from typing import Any
 from rich.console import Group
 
 from tpuplan.model.history import EventKind
-from tpuplan.model.plan import SliceState, Unplaced
+from tpuplan.model.plan import Unplaced
 from tpuplan.results.allocation import Allocation, Restart
 from tpuplan.results.usage import BlockedDrain
 from tpuplan.text.words import listed, owned
 from tpuplan.views.layout import listing, page
+from tpuplan.views.timing import maintenance_data, maintenance_view, queue_lines
 
 _ARRIVALS = (EventKind.PLACED, EventKind.ADOPTED)
 _STOP_KEYS = ("name", "priority", "cause", "owner")
@@ -20,7 +21,7 @@ _EDITS = ("updated", "renamed", "patched")
 
 def must_restart(allocation: Allocation) -> list[Restart]:
     """`restarts` also has the slices that the plan stops, but for those that it frees."""
-    names = {placed.name for placed in allocation.plan.slices}
+    names = {placed.name for placed in allocation.plan.slices if not placed.paused_for}
     names -= {stop.name for stop in allocation.stops}
     return [restart for restart in allocation.restarts if restart.name in names]
 
@@ -37,6 +38,7 @@ def changes_data(allocation: Allocation) -> dict[str, Any]:
         "notes": [asdict(note) for note in allocation.notes],
         "unmet": [{"name": note.slice, "reason": note.message} for note in allocation.unmet],
         "changed": allocation.changed,
+        "maintenance": maintenance_data(allocation.maintenance),
     }
 
 
@@ -46,7 +48,15 @@ def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True
     owner = {placed.name: placed.request.owner for placed in plan.slices}
     owner |= {event.slice: event.owner for event in allocation.events}
     restarts = {restart.name: restart.cause for restart in must_restart(allocation)}
-    runs = {placed.name for placed in plan.slices if placed.state is not SliceState.BROKEN}
+    runs = {placed.name for placed in plan.slices if placed.can_run}
+    tried = {entry.name for entry in plan.unplaced}
+    lines = dict(
+        zip(
+            (q.entry.name for q in allocation.queue),
+            queue_lines(allocation.queue, allocation.time),
+            strict=True,
+        )
+    )
     stops = {s.name: s.cause + "; start it again" * (s.name in runs) for s in allocation.stops}
     broken = {note.slice: note.message for note in notes if note.code == "broken"}
     changed = [
@@ -83,14 +93,25 @@ def changes_view(allocation: Allocation, most: int | None, *, queue: bool = True
         listing(
             "Not as requested", [note.message for note in allocation.unmet], most, "bold yellow"
         ),
-        listing("Unplaced", waiting_lines(plan.unplaced), most, "bold yellow"),
+        listing(
+            "Unplaced",
+            [
+                *(line for name, line in lines.items() if name in tried),
+                *waiting_lines(allocation.not_replaced),
+            ],
+            most,
+            "bold yellow",
+        ),
         listing(
             "Still waiting, as of an earlier run (--queue tries them again)",
-            waiting_lines(plan.still_unplaced if queue else ()),
+            [line for name, line in lines.items() if queue and name not in tried],
             most,
             "bold yellow",
         ),
         listing("Blocked drains", drain_lines(allocation.blocked_drains), most, "bold yellow"),
+        maintenance_view(
+            allocation.maintenance, allocation.time, most and most // 2, ready="Ready, once applied"
+        ),
         listing("Notes", others, most),
     )
 

@@ -8,10 +8,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tpuplan.results.status import PartStatus, SliceDetail, SliceStatus
+from tpuplan.text.times import when
+from tpuplan.text.units import duration_text
 from tpuplan.text.words import counted, listed, owned
-from tpuplan.views.changes import waiting_lines
 from tpuplan.views.layout import Cell, listing, page, pairs, paragraph, section
 from tpuplan.views.status import waiting_data
+from tpuplan.views.timing import queue_lines, time_data
 from tpuplan.views.usage import cubes_text
 
 
@@ -58,7 +60,8 @@ def part_view(status: PartStatus) -> Group:
 def slice_data(status: SliceStatus) -> dict[str, Any]:
     return {
         "slices": [_detail_data(detail) for detail in status.slices],
-        "waiting": [waiting_data(status.waiting)] if status.waiting else [],
+        "waiting": [waiting_data(status.queued)] if status.queued else [],
+        "finished": status.finished and status.finished.reason,
         "not_applied": status.not_applied,
     }
 
@@ -76,6 +79,7 @@ def _detail_data(detail: SliceDetail) -> dict[str, Any]:
         "resilient": request.resilient,
         "protected": request.protected,
         "owner": request.owner,
+        "ends": time_data(placed.ends),
         "cubes": placed.cubes,
         "origin": placed.origin,
         "partition": placed.partition,
@@ -90,9 +94,11 @@ def _detail_data(detail: SliceDetail) -> dict[str, Any]:
 
 
 def slice_view(status: SliceStatus) -> Group:
-    waiting = waiting_lines([status.waiting] if status.waiting else [])
+    waiting = queue_lines([status.queued] if status.queued else [], status.time)
+    finished = f"{ended.name} has finished: {ended.reason}." if (ended := status.finished) else None
     pending = f"The plan is not yet applied in {listed(status.not_applied)}; run `tpuplan apply`."
     return page(
+        finished,
         listing("Waiting, as of its last try", waiting, None),
         *map(_detail, status.slices),
         pending if status.not_applied else None,
@@ -108,6 +114,14 @@ def _detail(detail: SliceDetail) -> RenderableType:
         ("in the cluster", ", ".join(filter(None, (detail.resource_name, detail.reported)))),
         ("shape", f"{placed.shape} {placed.wiring}, {counted(placed.shape.chips, 'chip')}"),
         ("terms", ", ".join([*terms, *["protected"] * request.protected])),
+        (
+            "ends",
+            when(placed.ends)
+            if placed.ends
+            else f"after {duration_text(placed.left)} of running"
+            if placed.left
+            else "",
+        ),
         ("owner", request.owner or ""),
         ("cubes", f"{cubes_text(placed)} in {placed.pod}"),
         ("left out", counted(len(placed.left_out), "circuit") if placed.left_out else ""),

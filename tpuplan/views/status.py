@@ -10,12 +10,21 @@ from rich.columns import Columns
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tpuplan.model.plan import Slice, SliceState, Unplaced, by_pod
+from tpuplan.model.plan import Slice, SliceState, by_pod
 from tpuplan.results.status import Status
+from tpuplan.results.timing import Queued
 from tpuplan.results.usage import CubeUsage, PodUsage, Use
+from tpuplan.text.times import when
 from tpuplan.text.words import counted, listed
-from tpuplan.views.changes import drain_lines, waiting_lines
+from tpuplan.views.changes import drain_lines
 from tpuplan.views.layout import listing, page, pairs
+from tpuplan.views.timing import (
+    maintenance_data,
+    maintenance_view,
+    queue_lines,
+    queued_data,
+    time_data,
+)
 from tpuplan.views.usage import usage_data, usage_table
 
 MOST_MAPS = 8
@@ -28,6 +37,7 @@ _MARKS = {
     Use.INSTALLING: ("inst", "dim", "installing"),
     Use.CORDONED: ("cord", "magenta", "cordoned"),
     Use.DRAINING: ("drn", "magenta", "draining"),
+    Use.MAINTENANCE: ("mnt", "magenta", "in maintenance"),
     Use.HELD: ("held", "dim", "held by another system"),
 }
 _SUFFIXES = {
@@ -47,7 +57,11 @@ def status_data(status: Status) -> dict[str, Any]:
         ],
         "slices": [
             {"name": s.name, "pod": s.pod, "shape": str(s.shape), "state": s.state}
-            | {"owner": s.request.owner, "protected": s.request.protected}
+            | {
+                "owner": s.request.owner,
+                "protected": s.request.protected,
+                "ends": time_data(s.ends),
+            }
             for s in status.slices
         ],
         "largest": largest
@@ -59,7 +73,11 @@ def status_data(status: Status) -> dict[str, Any]:
             {"name": name, "cause": cause} for name, cause in status.needs_repair.items()
         ],
         "best_repair": status.best_repair and asdict(status.best_repair),
-        "waiting": [waiting_data(entry) for entry in status.waiting],
+        "waiting": list(map(waiting_data, status.queue)),
+        "finished": [entry.name for entry in status.finished],
+        "maintenance": maintenance_data(status.maintenance),
+        "due_now": status.due_now,
+        "keep_failing": list(map(vars, status.flaky)),
         "blocked_drains": [asdict(drain) for drain in status.blocked_drains],
         "at_risk": [{"name": name, "cause": cause} for name, cause in status.at_risk.items()],
         "sync": status.sync,
@@ -68,8 +86,14 @@ def status_data(status: Status) -> dict[str, Any]:
     }
 
 
-def waiting_data(entry: Unplaced) -> dict[str, Any]:
-    return {"name": entry.name, "owner": entry.owner, "reason": entry.reason}
+def waiting_data(queued: Queued) -> dict[str, Any]:
+    entry = queued.entry
+    return {
+        "name": entry.name,
+        "owner": entry.owner,
+        "reason": queued.held or entry.reason,
+        **queued_data(queued),
+    }
 
 
 def _cube_data(cube: CubeUsage) -> dict[str, Any]:
@@ -120,6 +144,7 @@ def _pod_map(pod: PodUsage, slices: Sequence[Slice], hurt: Mapping[str, str]) ->
             f"{letter.get(s.name) or s.cubes[0] or '-'} = {s.name} {s.shape}"
             + ("" if s.state is SliceState.OK else f" ({s.state})")
             + " (protected)" * s.request.protected
+            + (f" (ends {when(s.ends)})" if s.ends else "")
         )
         for s in (*tori, *(placed for placed in slices if not placed.shape.is_whole_cubes))
     ]
@@ -178,11 +203,25 @@ def _outlook(status: Status, most: int | None) -> RenderableType:
         rows.insert(
             0, ("Still to drain", f"{listed(status.pending_drains)}; run `tpuplan allocate`")
         )
+    if status.due_now:
+        rows.insert(0, ("Due now", f"{'; '.join(status.due_now)}; run `tpuplan allocate`"))
+    if status.finished:
+        rows.append(("Finished", listed((entry.name for entry in status.finished), 12)))
+    flaky = [
+        f"{its.cube} has failed {its.failures} times in a week: `{its.command}`"
+        for its in status.flaky
+    ]
     return page(
         listing("What holds up sync", blockers, most, "bold red"),
         listing("Blocked drains", drain_lines(status.blocked_drains), most, "bold yellow"),
+        listing("Waiting, in order", queue_lines(status.queue, status.time), most, "bold yellow"),
+        maintenance_view(status.maintenance, status.time, most),
         listing(
-            "Waiting, as of their last try", waiting_lines(status.waiting), most, "bold yellow"
+            "Notes on maintenance",
+            [n.message for n in status.maintenance.notes],
+            most,
+            "bold yellow",
         ),
+        listing("Cubes that keep failing", flaky, most, "bold yellow"),
         pairs(rows),
     )

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from tpuplan.capacity.availability.distribution import binomial
-from tpuplan.model.plan import Slice, SliceState
+from tpuplan.model.plan import Slice
 from tpuplan.model.tolerance import tolerance_of
 from tpuplan.results.usage import PodUsage, Use
 from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS
@@ -11,7 +11,7 @@ from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, HOST_CHIPS
 
 def slice_availability(placed: Slice, pod: PodUsage, host: float) -> float:
     """An estimate that errs low: in any shortage of spares, this is the slice that goes without."""
-    if placed.state is SliceState.BROKEN:
+    if not placed.can_run:
         return 0
     takes_degraded = tolerance_of(placed.request).runs_degraded
     spares = pod.counts[Use.FREE] + pod.counts[Use.SPARE] + takes_degraded * pod.degraded_spares

@@ -10,7 +10,7 @@ from typing import Any
 from tpuplan.capacity.goodput.checkpoints import interval_for
 from tpuplan.capacity.simulation.demand import orders
 from tpuplan.capacity.simulation.faults import Fault, faults, host_fault_rate
-from tpuplan.capacity.simulation.job import Job, JobKind, JobPlaces
+from tpuplan.capacity.simulation.job import Job, JobKind
 from tpuplan.capacity.simulation.ledger import Ledger
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.scheduler import Scheduler
@@ -18,6 +18,7 @@ from tpuplan.capacity.simulation.static import StaticMachine
 from tpuplan.model.job_orders import JobOrder
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Scenario, Setup
+from tpuplan.placement.greedy.fitting import JobPlaces
 from tpuplan.results.simulation import JobLog
 
 # An overloaded fleet's queue would otherwise grow for ever.
@@ -49,7 +50,7 @@ class _SimulationRun:
 
     def finish(self) -> Ledger:
         ledger, scheduler, events = self.ledger, self.scheduler, self.events
-        demand, queue, horizon = self.scenario.demand, scheduler.queue, ledger.horizon
+        demand, horizon = self.scenario.demand, ledger.horizon
         endless = demand.request if isinstance(demand, FullQueue) else None
         self._await_fault()
         self._await_order()
@@ -61,23 +62,23 @@ class _SimulationRun:
             if endless:
                 self._keep_full(endless)
             until = events[0][0] if events and events[0][0] < horizon else horizon
-            ledger.advance(until, self.machine, queue.length > 0 or endless is not None)
+            ledger.advance(until, self.machine, scheduler.waiting > 0 or endless is not None)
         self._close_books()
         return ledger
 
     def _close_books(self) -> None:
-        ledger, running, queue = self.ledger, self.scheduler.running, self.scheduler.queue
+        ledger, running, queue = self.ledger, self.scheduler.running, self.scheduler.queued()
         for job in [job for job in running if job.ends_at <= ledger.now]:
             self._complete(job)
         for job in running:
             job.end(ledger.now, ledger.chip_seconds, interrupted=False)
             self._retire(job)
-        for job in queue.leading(queue.length):
+        for job in queue:
             self._book_wait(job)
             self._retire(job)
         ledger.counts["circuits_changed"] = self.machine.circuits_changed
         if not isinstance(demand := self.scenario.demand, FullQueue):
-            ledger.counts["jobs_unfinished"] = len(running) + queue.length
+            ledger.counts["jobs_unfinished"] = len(running) + len(queue)
         if self.log and isinstance(demand, JobTrace):
             for order in islice(demand.orders, ledger.counts["jobs_arrived"], None):
                 self.log.add(order)
@@ -102,18 +103,18 @@ class _SimulationRun:
                 self._begin(job)
             else:
                 self._requeue(job)
-        self.scheduler.forget_reservation()
+        self.scheduler.note_fault()
         self._at(fault.end, self._mend, fault)
         self._await_fault()
 
     def _mend(self, fault: Fault) -> None:
         self.machine.mend(fault.part)
-        self.scheduler.forget_reservation()
+        self.scheduler.note_fault()
 
     def _arrive(self, order: JobOrder) -> None:
         self.ledger.counts["jobs_arrived"] += 1
         number = self._enrol(order)
-        if self.scheduler.queue.length < self.queue_limit and (kind := self._kind(order.request)):
+        if self.scheduler.waiting < self.queue_limit and (kind := self._kind(order.request)):
             job = Job(number, kind, order.request.priority, order.duration, self.ledger.now)
             self.scheduler.enqueue(job)
         else:
@@ -122,7 +123,7 @@ class _SimulationRun:
 
     def _keep_full(self, request: Request) -> None:
         kind, now = self._kind(request), self.ledger.now
-        while kind and not self.scheduler.queue.length and (places := self.machine.find(kind)):
+        while kind and not self.scheduler.waiting and (places := self.machine.find(kind)):
             self._start(Job(self._enrol(JobOrder(now, inf, request)), kind, 0, inf, now), places)
 
     def _enrol(self, order: JobOrder) -> int:

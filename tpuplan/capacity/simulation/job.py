@@ -2,29 +2,15 @@
 
 from collections import defaultdict
 from math import ceil, inf
-from typing import NamedTuple
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.reliability import JobCosts
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import tolerance_of
+from tpuplan.placement.greedy.fitting import Ask, JobPlaces
 from tpuplan.placement.greedy.victims import Tenant
-from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.placement.inventory.free_counts import need_of
 from tpuplan.placement.policy import place_in_line
-from tpuplan.topology.cube import Point
-
-
-class Place(NamedTuple):
-    """Where one slice is: `mask` is its chips in each of its cubes."""
-
-    pod: str
-    cubes: tuple[str, ...]
-    origin: Point | None
-    mask: int
-
-
-JobPlaces = tuple[Place, ...]  # one for each member of a gang; empty if there is no room
 
 
 class JobKind:
@@ -36,12 +22,9 @@ class JobKind:
         self.chips, self.count = request.chips, request.count
         self.need, self.tolerance = need_of(request), tolerance_of(request)
         self.cubes = self.need.cubes  # of each member: none for a sub-cube slice
-        pods = [pod for pod in fleet.pods if not standing_exclusion(request, pod)]
-        self.pods = [pod.name for pod in pods]
-        domains = defaultdict(list)
-        for pod in pods:
-            domains[pod.gang_domain].append(pod.name)
-        self.domains = list(domains.values())
+        self.ask = Ask(request, fleet)
+        self.domains = self.ask.domains
+        self.pods = [pod.name for pod in fleet.pods if pod.name in self.ask.pods]
 
 
 class Job:

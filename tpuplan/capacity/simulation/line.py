@@ -30,9 +30,9 @@ class WaitingLine:
     def leading(self, count: int) -> list[Job]:
         return self._by_rank[:count]
 
-    def first_within(self, time: float) -> Job | None:
-        """The first in line that needs no longer than this."""
-        short = self._by_time.bisect_key_right((time, 2**127))
+    def first_within(self, now: float, end: float) -> Job | None:
+        """The first in line that would be done by then."""
+        short = self._by_time.bisect_key_right((end - now, 2**127))
         if short**2 <= self.length:  # or else one of them is likely to be near the front
             return min(self._by_time[:short], key=_RANK, default=None)
-        return next(job for job in self._by_rank if job.needed <= time)
+        return next(job for job in self._by_rank if job.needed <= end - now)

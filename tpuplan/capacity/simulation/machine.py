@@ -4,21 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from tpuplan.capacity.simulation.faults import Component
-from tpuplan.capacity.simulation.gangs import gang_fits, gang_places, place_of
-from tpuplan.capacity.simulation.job import Job, JobKind, JobPlaces, Place
-from tpuplan.capacity.simulation.trial import Spaces
+from tpuplan.capacity.simulation.job import Job, JobKind
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.tolerance import RESILIENT
+from tpuplan.placement.greedy.fitting import JobPlaces, Spaces, place_of
 from tpuplan.placement.greedy.mending import drop_cubes, move_whole, repair_in_place
 from tpuplan.placement.greedy.victims import Victims
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.policy import harm
+from tpuplan.placement.queue.reservation import Release, Reservation
 from tpuplan.topology.cube import (
     CUBE_CHIPS,
     SWITCHES,
     WHOLE_CUBE,
-    block_mask,
-    chip_number,
     host_mask,
 )
 
@@ -52,31 +50,22 @@ class Machine:
         return places
 
     def fits(self, kind: JobKind, spaces: Spaces) -> bool:
-        return gang_fits(kind, spaces) if kind.count > 1 else bool(self.find_in(kind, spaces))
+        return kind.ask.domain_with_room(spaces) is not None
 
     def find_in(self, kind: JobKind, spaces: Spaces) -> JobPlaces:
-        """For one slice, the best place in the first pod with room."""
-        if kind.count > 1:
-            return gang_places(kind, spaces, self._occupancy)
-        for pod in kind.pods:
-            space = spaces.get(pod)
-            if space and len(space.healthy) + len(space.degraded) < kind.cubes:
-                continue  # the usual answer, without the calls
-            spot = space and space.find(kind.need)
-            if space and spot and kind.tolerance.takes_pod(space.switches_down):
-                cubes, origin = spot
-                mask = block_mask(chip_number(origin), kind.chips) if origin else WHOLE_CUBE
-                return (Place(pod, cubes, origin, mask),)
-        return ()
+        return kind.ask.places(spaces)
 
-    def victims(self, kind: JobKind, lower: Sequence[Job]) -> list[Job]:
+    def reservation(self, head: Job, releases: Iterable[Release], emptied: Spaces) -> Reservation:
+        return Reservation(head.kind.ask, head.priority, self.spaces, releases, emptied)
+
+    def victims(self, kind: JobKind, lower: Sequence[Job], spaces: Spaces) -> list[Job]:
         """Those of some jobs that `allocate --preempt` would evict for it, if that lets it in."""
         search = Victims(tenant for job in lower for tenant in job.tenants())
         groups = (
-            [self.spaces[p] for p in pods if kind.tolerance.takes_pod(self.spaces[p].switches_down)]
-            for pods in (kind.domains if kind.count > 1 else [kind.pods])
+            [spaces[pod] for pod in pods if kind.tolerance.takes_pod(spaces[pod].switches_down)]
+            for pods in kind.domains
         )
-        ways = filter(None, (search.cheapest(kind.need, kind.count, spaces) for spaces in groups))
+        ways = filter(None, (search.cheapest(kind.need, kind.count, its) for its in groups))
         chosen = {tenant.gang for tenant in min(ways, key=harm, default=[])}
         return [job for job in lower if job in chosen]
 

@@ -1,16 +1,17 @@
 """The same fleet without switches: a slice needs cubes that are cabled together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from tpuplan.capacity.racks import boxes_in, rack_of
 from tpuplan.capacity.simulation.faults import Component
-from tpuplan.capacity.simulation.job import Job, JobKind, JobPlaces, Place
+from tpuplan.capacity.simulation.job import Job, JobKind
 from tpuplan.capacity.simulation.machine import Machine
-from tpuplan.capacity.simulation.trial import Spaces, Trial
 from tpuplan.model.fleet import Fleet
+from tpuplan.placement.greedy.fitting import JobPlaces, Place, Spaces, Trial
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.policy import harm
+from tpuplan.placement.queue.reservation import Release, Reservation
 from tpuplan.topology.cube import WHOLE_CUBE
 
 
@@ -44,15 +45,17 @@ class StaticMachine(Machine):
                     return tuple(places)
         return ()
 
-    def victims(self, kind: JobKind, lower: Sequence[Job]) -> list[Job]:
+    def victims(self, kind: JobKind, lower: Sequence[Job], spaces: Spaces) -> list[Job]:
         """For each member in turn, the box whose jobs cost least, in the policy's order."""
         if not kind.cubes:
-            return super().victims(kind, lower)
-        ways = filter(None, (self._clear_boxes(kind, lower, pods) for pods in kind.domains))
+            return super().victims(kind, lower, spaces)
+        ways = filter(
+            None, (self._clear_boxes(kind, lower, Trial(spaces, pods)) for pods in kind.domains)
+        )
         return min(ways, key=_harm, default=[])
 
-    def _clear_boxes(self, kind: JobKind, lower: Sequence[Job], pods: Sequence[str]) -> list[Job]:
-        emptied, victims = Trial(self.spaces, pods), dict[Job, None]()
+    def _clear_boxes(self, kind: JobKind, lower: Sequence[Job], emptied: Trial) -> list[Job]:
+        pods, victims = list(emptied), dict[Job, None]()
         on = {pod: dict[Job, int]() for pod in pods}  # the cubes of each job
         for job in lower:
             emptied.give_back(job.places)
@@ -74,6 +77,24 @@ class StaticMachine(Machine):
             emptied.take((self._place(pod, box),))
             victims |= dict.fromkeys(jobs)
         return list(victims)
+
+    def reservation(self, head: Job, releases: Iterable[Release], emptied: Spaces) -> Reservation:
+        if not head.kind.cubes:
+            return super().reservation(head, releases, emptied)
+        return _BoxReservation(self, head, releases, emptied)
+
+    def boxes_least_free(self, kind: JobKind, then: Spaces, now: Spaces) -> JobPlaces:
+        """Of the places that it will have, the one that keeps the fewest free cubes from others."""
+        if kind.count > 1:
+            return self.find_in(kind, then)
+        free = {pod: sum(map(self._bits[pod].__getitem__, now[pod].healthy)) for pod in then}
+        boxes = (
+            (pod, box)
+            for pod in kind.pods
+            if pod in then
+            for box in self._free_boxes(kind, pod, then[pod])
+        )
+        return (self._place(*min(boxes, key=lambda its: (its[1] & free[its[0]]).bit_count())),)
 
     def _first_box(self, kind: JobKind, spaces: Spaces) -> JobPlaces:
         for pod in kind.pods:
@@ -116,6 +137,20 @@ class StaticMachine(Machine):
 
     def repair(self, job: Job, part: Component) -> bool:
         return False
+
+
+class _BoxReservation(Reservation):
+    def __init__(
+        self, machine: StaticMachine, head: Job, releases: Iterable[Release], emptied: Spaces
+    ) -> None:
+        self._machine, self._kind = machine, head.kind
+        super().__init__(head.kind.ask, head.priority, machine.spaces, releases, emptied)
+
+    def _fits_then(self) -> bool:
+        return self._machine.fits(self._kind, self.then)
+
+    def _places_then(self, spaces: Spaces) -> Iterator[Place]:
+        return iter(self._machine.boxes_least_free(self._kind, self.then, spaces))
 
 
 def _harm(jobs: Sequence[Job]) -> tuple[list[tuple[int, int]], int]:

@@ -97,16 +97,17 @@ def _series(study: Study) -> dict[str, Series]:
 
 
 def _variants(policy: Setup, pods: int) -> dict[str, Setup]:
-    """Scripts read the first three by their places, so the second other queue comes last."""
-    first, last = (q for q in (Queue.FIFO, Queue.BACKFILL, Queue.EASY) if q is not policy.queue)
+    others = [
+        queue for queue in (Queue.FIFO, Queue.GREEDY, Queue.EASY) if queue is not policy.queue
+    ]
     spares = () if any(policy.spares) else (2,) * pods
     return {
-        first.label: replace(policy, queue=first),
+        others[0].label: replace(policy, queue=others[0]),
         "no preemption" if policy.preempt else "preemption": replace(
             policy, preempt=not policy.preempt
         ),
         "2 spares" if spares else "no spares": replace(policy, spares=spares),
-        last.label: replace(policy, queue=last),
+        others[-1].label: replace(policy, queue=others[-1]),
     }
 
 

@@ -46,6 +46,7 @@ class Service:
     lifetimes: dict[str, Lifetime]
     stated_runs: int | None
     seed: int
+    queue: Queue = Queue.EASY
 
     @property
     def runs(self) -> int:
@@ -133,7 +134,7 @@ class _FleetSearch:
         service, layout = self.service, Layout(pods, 1)
         fleet = fleet_of([(self.chip, layout)])
         scenario = Scenario(fleet, service.trace, self.horizon, service.lifetimes)
-        policy = checked(Study(scenario, Setup(switched, Queue.EASY), service.runs)).policy
+        policy = checked(Study(scenario, Setup(switched, service.queue), service.runs)).policy
         series = Series(scenario, policy, service.runs, service.seed, log_jobs=True)
         ledgers = next(run_all([series], self.workers, silent))
         waits = [ledger.log.waits for ledger in ledgers if ledger.log]
@@ -166,7 +167,8 @@ def _assumptions(service: Service, most: int) -> Iterator[str]:
     if service.trace.reading:
         yield service.trace.reading
     yield (
-        "The queue is EASY backfill, with no preemption and no reserved spares. Checkpoints and "
+        f"The queue is {service.queue.label}{' backfill' * (service.queue is Queue.EASY)}, with no "
+        "preemption and no reserved spares. Checkpoints and "
         "restarts cost nothing. `simulate` shows what other choices change."
     )
     yield from lifetime_assumptions(service.lifetimes)

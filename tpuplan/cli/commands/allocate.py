@@ -67,6 +67,7 @@ def command(
             require_plan=require_plan,
             accept_edits=accept_edits,
             message=message if writes else None,
+            is_check=check,
         )
     if result.previous is None:
         output.tell(f"Found no plan in {out.resolve()}")

@@ -1,20 +1,27 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from tpuplan.api.mark import mark, previewed
+from tpuplan.api.mark import Mark, mark, previewed
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import framed
-from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.flags import PATH, choice, option, whole
 from tpuplan.views.marked import marked_data, marked_view
 
 
 @click.command("mark")
 @click.argument("fleet", type=PATH)
-@click.argument(
-    "state", type=click.Choice(["failed", "ok", "draining", "cordoned"], case_sensitive=False)
-)
+@click.argument("state", type=choice(Mark))
 @click.argument("parts", nargs=-1, required=True, metavar="PART...")
+@option(
+    "--from T", "For maintenance: a window starts then, such as 2027-01-05T06:00Z.", key="start"
+)
+@option("--by T", "For maintenance: a campaign must be done by then.")
+@option("--for D", "How long the window, or one cube's service, lasts.", key="length")
+@option(
+    "--at-once N", "The most cubes of a campaign in service together.  [default: all]", whole(1)
+)
 @option("--note TEXT", "Why, such as a ticket's number.")
 @option(
     "--plan DIR", "Say what `allocate` will do to this plan.  [default: plan, if it is there]", PATH
@@ -29,8 +36,9 @@ def command(
     plan: Path | None,
     everything: bool,
     form: str,
+    **terms: Any,
 ) -> None:
-    """Record a failure, a mend, a drain or a cordon in the fleet file.
+    """Record a failure, a mend, a drain, a cordon or maintenance in the fleet file.
 
     A PART is a host's name, a pod's name, or an address such as east/c3/h5, east/c3, east/c3/x12+
     or east/x12. The plan does not change until you run `allocate`.
@@ -39,8 +47,11 @@ def command(
     Examples:
       tpuplan mark fleet.yaml failed tpu-a1-07 --note "DIMM"
       tpuplan mark fleet.yaml draining east/c3 east/c4
+      tpuplan mark fleet.yaml maintenance east --from 2027-01-05T06:00Z --for 8h
+      tpuplan mark fleet.yaml maintenance west --by 2027-03-01 --for 1h
+      tpuplan mark fleet.yaml serviced west/c1
     """
-    marked = mark(fleet, state, parts, note=note, plan=plan)
+    marked = mark(fleet, state, parts, note=note, plan=plan, **terms)
     if marked.changed:
         output.wrote()
     if plan is None and (found := options.plan_here()):

@@ -9,6 +9,7 @@ from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option
 from tpuplan.views.report import report_html
+from tpuplan.views.timing import maintenance_data
 
 
 @click.command("report")
@@ -17,9 +18,16 @@ from tpuplan.views.report import report_html
 @option("--out FILE.html", "The page to write.", PATH, required=True)
 @options.estimate_option
 @options.state_option
+@options.now_option
 @framed()
 def command(
-    fleet: Path, folder: Path, out: Path, host_availability: str, state: Path | None, form: str
+    fleet: Path,
+    folder: Path,
+    out: Path,
+    host_availability: str,
+    state: Path | None,
+    now: str | None,
+    form: str,
 ) -> None:
     """Draw the fleet and the plan folder PLAN, as one HTML page that needs no network.
 
@@ -34,11 +42,17 @@ def command(
         raise click.UsageError("--out names an .html file, such as report.html.")
     hosts_up = settings.share(host_availability, "host_availability")
     with output.progress("Drawing"):
-        found = report(load_fleet(fleet, warn=output.warn), folder, hosts_up, state)
+        found = report(load_fleet(fleet, warn=output.warn), folder, hosts_up, state, now)
         output.save(out, report_html(found))
     if found.problems:
         output.tell("The plan no longer holds on this fleet, and the page says why.")
     if form == "json":
-        output.show_json({"file": str(out), "proved": not found.problems})
+        output.show_json(
+            {
+                "file": str(out),
+                "proved": not found.problems,
+                "maintenance": maintenance_data(found.status.maintenance),
+            }
+        )
     else:
         output.say(f"Wrote {out}")

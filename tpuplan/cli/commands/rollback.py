@@ -17,7 +17,8 @@ from tpuplan.cli.flags import PATH, option, whole
 @options.message_option
 @planning.dry_run_option
 @planning.max_stops_option
-@planning.force_option
+@option("--force", "Allow a protected slice to be stopped.")
+@options.now_option
 @options.state_option
 @options.estimate_option
 @options.all_option("slice")
@@ -30,6 +31,7 @@ def command(
     dry_run: bool,
     max_stops: int | None,
     force: bool,
+    now: str | None,
     state: Path | None,
     host_availability: str,
     everything: bool,
@@ -54,6 +56,7 @@ def command(
             dry_run=dry_run,
             max_stops=max_stops,
             force=force,
+            now=now,
             state=state,
             message=message,
             warn=output.warn,

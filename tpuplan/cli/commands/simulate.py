@@ -9,9 +9,8 @@ from tpuplan.api.settings import Given, SweepRow
 from tpuplan.api.simulate import DEFAULTS, simulate_rows
 from tpuplan.cli import estimates, options, output, sweeps
 from tpuplan.cli.exit_codes import framed
-from tpuplan.cli.flags import PATH, choice, option, whole
+from tpuplan.cli.flags import PATH, option, whole
 from tpuplan.model.problem import refusal
-from tpuplan.model.scenario import Queue
 from tpuplan.results.simulation import Simulation
 from tpuplan.text.words import setting_text
 from tpuplan.views.job_log import job_sheet
@@ -46,13 +45,7 @@ from tpuplan.views.simulation_sweep import simulation_sweep
 @option("--offender-factor X", "How much more often they fail.  [default: 10]")
 @option("--repaired", "Take today's failures as mended.")
 @options.cost_options
-@option(
-    "--queue",
-    "Who may pass a blocked job: any that ends before it can start, any that does not "
-    "delay it, or none.",
-    choice([queue.value for queue in Queue]),
-    default=DEFAULTS["queue"],
-)
+@options.queue_option
 @option("--preempt", "A blocked job evicts lower priorities.")
 @option("--spares N", "Cubes kept for repairs in each pod.  [default: the fleet's]", whole(0))
 @option("--compare", "Also run the other queues, preemption and spares.")

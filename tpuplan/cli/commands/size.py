@@ -26,6 +26,7 @@ from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
 @option("--max-wait T", "The longest that a job of the trace may wait.")
 @option("--percentile P", "Of the jobs' waits.", default=DEFAULTS["percentile"])
 @options.trace_options
+@options.queue_option
 @option(
     "--runs N",
     "Runs of the trace on each fleet.  [default: 4 to 100, by its length]",

@@ -21,6 +21,7 @@ from tpuplan.views.status import status_data, status_view
 @option("--pod NAME...", "Draw only this pod's map.", key="pods")
 @option("--all", "Draw every pod's map, however many.", key="everything")
 @options.state_option
+@options.now_option
 @framed()
 def command(
     fleet: Path,
@@ -30,6 +31,7 @@ def command(
     pods: tuple[str, ...],
     everything: bool,
     state: Path | None,
+    now: str | None,
     form: str,
 ) -> None:
     """Draw each pod, a cell a cube, and say what waits and what still fits.
@@ -51,15 +53,15 @@ def command(
     inventory = load_fleet(fleet, warn=output.warn)
     plan = load_plan(folder) if folder else None
     if plan and part is not None:
-        found = part_status(inventory, plan, part, state=state)
+        found = part_status(inventory, plan, part, state=state, now=now)
         output.result(form, lambda: part_data(found), lambda: part_view(found))
     elif plan and name is not None:
-        shown = slice_status(inventory, plan, name, state=state)
+        shown = slice_status(inventory, plan, name, state=state, now=now)
         output.result(form, lambda: slice_data(shown), lambda: slice_view(shown))
     else:
         only, whole = (
             [find_pod(inventory, pod).name for pod in pods],
-            status(inventory, plan, state=state),
+            status(inventory, plan, state=state, now=now),
         )
         if plan is None:
             output.tell(

@@ -1,5 +1,5 @@
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,17 @@ from tpuplan.views.applied import applied_data, outcome_view
 from tpuplan.views.problems import problem_data
 from tpuplan.views.turn import last_line
 
-_NO_STANDING_ORDERS = ("fresh", "replace", "release", "heal", "force", "accept_edits", "take_over")
+_NO_STANDING_ORDERS = (
+    "fresh",
+    "replace",
+    "release",
+    "heal",
+    "force",
+    "accept_edits",
+    "take_over",
+    "finish",
+    "now",
+)
 _FAILURES = {
     Ending.REFUSED: Exit.INVALID,
     Ending.MISUSED: Exit.USAGE,
@@ -68,8 +78,14 @@ def command(
     data = partial(_turn_data, out=out, hosts_up=hosts_up, writes=not orders["dry_run"])
     if every:
         # One set of hooks for all turns, so that a slow one holds up no later repair.
-        with closing(Hooks(orders["before_stop"], orders["hook_timeout"], linger=every)) as hooks:
-            each_turn = partial(one_turn, before_stop=hooks, hourly=True, outlive_faults=True)
+        with ExitStack() as stack:
+            hooks: dict[str, Any] = {
+                key: stack.enter_context(
+                    closing(Hooks(orders[key], orders["hook_timeout"], linger=linger))
+                )
+                for key, linger in (("before_stop", every), ("on_ready", min(every, 2)))
+            }
+            each_turn = partial(one_turn, hourly=True, outlive_faults=True, **hooks)
             repeat(each_turn, every, data if form == "json" else None)
         return Exit.DONE
 

@@ -6,7 +6,7 @@ that wrote the circuits: a fault in one must show up in the other.
 
 from dataclasses import replace
 
-from tpuplan.fabric.proof.chips import check_chips, check_gangs
+from tpuplan.fabric.proof.chips import check_chips, check_gangs, check_servicing
 from tpuplan.fabric.proof.circuits import PodProof
 from tpuplan.fabric.proof.records import check_cabling, check_digests
 from tpuplan.model.fleet import Fleet, Pod
@@ -17,7 +17,7 @@ from tpuplan.model.problem import Problem, errors_in
 
 def prove(fleet: Fleet, plan: Plan) -> list[Problem]:
     """Every fault found, and a warning for each degraded or broken slice."""
-    problems = []
+    fleet, problems = fleet.with_switches_out(plan.switches_out), []
     known = []
     for placed in plan.slices:
         if pod := fleet.pod(placed.pod):
@@ -41,7 +41,7 @@ def prove(fleet: Fleet, plan: Plan) -> list[Problem]:
         problems += check_chips(pod, in_pod[pod.name], ours)
         proof = PodProof(pod, in_pod[pod.name], by_hand=plan.digest is None)
         problems += proof.check(tables.get(pod.name))
-    problems += check_gangs(fleet, plan.slices)
+    problems += [*check_gangs(fleet, plan.slices), *check_servicing(plan)]
     problems = [*check_cabling(fleet, plan), *problems]
     # A digest says only that something differs, which adds nothing to a fault that has a name.
     return problems if errors_in(problems) else [*problems, *check_digests(plan)]

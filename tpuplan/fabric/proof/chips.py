@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tpuplan.model.fleet import Fleet, Pod, State
 from tpuplan.model.holding import is_alive, others_chips
-from tpuplan.model.plan import Slice, by_request, is_whole_gang
+from tpuplan.model.plan import Plan, Slice, by_request, is_whole_gang
 from tpuplan.model.problem import Problem
 from tpuplan.text.names import fold
 from tpuplan.text.words import listed
@@ -18,6 +18,8 @@ def check_chips(pod: Pod, slices: Sequence[Slice], ours: set[str]) -> Iterator[P
     tenants: defaultdict[str, list[Slice]] = defaultdict(list)
     for placed in slices:
         for code, fault in _faults(pod, placed, ours, tenants):
+            if placed.paused_for and fault.endswith(REPAIR):  # parts in maintenance look failed
+                continue
             problem = Problem(code, f"slice {placed.name} {fault}", pod=pod.name, slice=placed.name)
             yield _as_risk(problem) if fault.endswith(REPAIR) and is_alive(pod, placed) else problem
 
@@ -64,6 +66,15 @@ def _faults(
             yield "failed-part", f"uses {address}, which is still being installed; {REPAIR}"
         if cube.held_by and fold(cube.held_by) not in ours:
             yield "chip-twice", f"uses {address}, which {cube.held_by} holds; {REPAIR}"
+
+
+def check_servicing(plan: Plan) -> Iterator[Problem]:
+    """Somebody may have their hands in a cube that the plan calls ready."""
+    ready = {(fold(pod), fold(cube)) for (pod, cube), _ in plan.servicing}
+    for placed in (placed for placed in plan.slices if ready and not placed.paused_for):
+        for cube in (cube for cube in placed.held if (fold(placed.pod), fold(cube)) in ready):
+            message = f"slice {placed.name} uses {placed.pod}/{cube}, which is ready for service"
+            yield Problem("failed-part", message, pod=placed.pod, slice=placed.name)
 
 
 def check_gangs(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Problem]:

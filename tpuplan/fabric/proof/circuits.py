@@ -19,8 +19,9 @@ class PodProof:
         """A plan that was written by hand need not list the circuits that are left out."""
         self.by_hand = by_hand
         self.pod = pod
-        self.slices = slices
-        self.wired = [placed for placed in slices if placed.shape.is_whole_cubes]
+        # A paused slice has no circuits, so any that reaches its cubes is a stray.
+        self.slices = [placed for placed in slices if placed.state is not SliceState.PAUSED]
+        self.wired = [placed for placed in self.slices if placed.shape.is_whole_cubes]
         self.expected = [expected_links(placed) for placed in self.wired]
         self.owner = {cube: placed for placed in self.wired for cube in placed.held}
         self.home = {port: cube.name for port, cube in pod.cubes_by_port.items()}

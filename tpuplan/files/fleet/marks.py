@@ -5,6 +5,8 @@ from enum import StrEnum
 from typing import Any
 
 from tpuplan.files.fleet.editor import FleetEditor, cubes_of
+from tpuplan.files.fleet.maintenance import covered_by
+from tpuplan.files.fleet.maintenance_marks import MaintenanceMarker
 from tpuplan.files.fleet.spec import FailureSpec, PodSpec
 from tpuplan.model.address import find_cube, find_pod, resolve, resolve_any
 from tpuplan.model.fleet import Failure, Part, Pod, State
@@ -18,6 +20,8 @@ class Mark(StrEnum):
     OK = "ok"
     DRAINING = "draining"
     CORDONED = "cordoned"
+    MAINTENANCE = "maintenance"
+    SERVICED = "serviced"
 
 
 class Marker:
@@ -27,6 +31,7 @@ class Marker:
         specs = editor.spec.failures if editor.spec else []
         self.listed = [(spec, self._resolved(spec)) for spec in specs]
         self.mended: list[int] = []
+        self.cleared: list[Pod | Failure] = []
         self.done: list[str] = []
         self.notes: list[str] = []
 
@@ -45,7 +50,35 @@ class Marker:
             self.editor.remove_failures(self.mended)
             self.editor.tidy_failures()
         if self.mark is Mark.OK:
+            self._cancel_maintenance(list(targets))
             self._say_what_is_left([target for target in targets if isinstance(target, Failure)])
+
+    def _cancel_maintenance(self, targets: list[Pod | Failure]) -> None:
+        """Only where `ok` had nothing else to clear: a mend must not lose next week's power cut."""
+        planner, idle = MaintenanceMarker(self.editor), []
+        planned = {cube for entry in self.fleet.campaigns for cube in entry.cubes}
+        planned.update(part for w in self.fleet.windows for part in (*w.cubes, *w.switches))
+        for target, said in zip(targets, list(self.done), strict=True):
+            if isinstance(target, Failure) and target.part not in (Part.CUBE, Part.SWITCH):
+                continue
+            text = (
+                f"pod={target.name}"
+                if isinstance(target, Pod)
+                else f"{target.part}={target.address}"
+            )
+            part = covered_by(self.fleet, text)
+            if planned.isdisjoint((*part.cubes, *part.switches)):
+                continue
+            if target in self.cleared:
+                self.notes.append(
+                    f"Its maintenance stays planned; a second `ok` cancels it: {part.name}."
+                )
+            else:
+                idle.append(part)
+                self.done.remove(said)
+        planner.cancel(idle)
+        self.done += planner.done
+        self.notes += planner.notes
 
     def _target(self, address: str) -> Pod | Failure:
         pod = self.fleet.pod(address.removeprefix("pod="))
@@ -82,6 +115,7 @@ class Marker:
         self.mended += entries
         sources = [self.listed[index][0].source for index in entries]
         was_closed = part.part is Part.CUBE and self._set_state(part, None, sources)
+        self.cleared += [part] * bool(entries or was_closed)
         verb = "is marked ok" if entries or was_closed else "was not marked"
         self.done.append(f"{part.part} {part.address} {verb}")
         if imports := list(dict.fromkeys(filter(None, sources))):
@@ -130,6 +164,7 @@ class Marker:
             raise BadValue("conflict", f"pod {pod.name} is {pod.state}; mark it `ok` first")
         node = self._pod_entry(pod.name)[1]
         if is_new := state is not pod.state:
+            self.cleared.append(pod)
             self.file.set(node, "state", None if state is State.READY else state.value)
         if self.note:
             self.file.set(node, "note", self.note)

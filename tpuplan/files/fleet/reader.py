@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from functools import lru_cache
 
 from tpuplan.files.fleet.control import ControlReader
+from tpuplan.files.fleet.maintenance import with_maintenance
 from tpuplan.files.fleet.managed import read_partitions, read_reported
 from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, FleetSpec, PatchSpec, PodSpec
 from tpuplan.integrations.managers import MANAGERS
@@ -45,7 +46,15 @@ class _FleetReader:
         pods = [self._pod(pod, ("pods", index)) for index, pod in enumerate(spec.pods or ())]
         in_order = sorted(filter(None, pods), key=lambda pod: natural(pod.name))
         history = spec.history or any(pod.is_controlled for pod in in_order)
-        fleet = Fleet(tuple(in_order), tuple(MANAGERS.values()), history, spec.rehearsal)
+        fleet = Fleet(
+            tuple(in_order),
+            tuple(MANAGERS.values()),
+            history,
+            spec.rehearsal,
+            path=str(self.document.path),
+        )
+        if spec.maintenance and fleet.pods and not self.doubtful:
+            fleet = with_maintenance(fleet, self.document, spec.maintenance)
         return fleet.with_failures(self._failures(fleet, spec.failures) if fleet.pods else ())
 
     def _check_total(self) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from tpuplan.files.fleet.editor import FleetEditor, cubes_of
+from tpuplan.files.fleet.maintenance_marks import MaintenanceMarker
 from tpuplan.files.fleet.managed import partitions_data, read_partitions, reported_data
 from tpuplan.files.fleet.refresh_failures import refresh_failures
 from tpuplan.files.fleet.spec import CubeSpec, PodSpec
@@ -44,6 +45,7 @@ class _Refresh:
         if self.renamed:
             names = listed(f"{old} to {new}" for old, new in self.renamed.items())
             self.seen.notes.append(f"Renamed {counted(len(self.renamed), 'host')}: {names}.")
+        MaintenanceMarker(self.editor).refresh(self.seen, self.source)
         mended = refresh_failures(self.editor, self.seen, self.source, self.renamed)
         if (dropped := mended + self.reopened) and self.seen.covers_fleet:
             self.seen.notes.append(f"No longer listed, so taken to be well: {listed(dropped)}.")

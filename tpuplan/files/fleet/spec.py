@@ -12,11 +12,14 @@ from tpuplan.model import limits
 from tpuplan.model.fleet import State
 from tpuplan.reading.fields import (
     GenerationName,
+    Length,
     Name,
     Port,
     Positive,
     Spec,
     Text,
+    Texts,
+    Time,
     describe,
     format_field,
     keyword,
@@ -207,6 +210,25 @@ class FailureSpec(Spec):
     )
 
 
+class MaintenanceSpec(Spec):
+    """A window, with `from`, or a campaign, with `by`."""
+
+    parts: Texts = Field(description="Cubes, pods or switches. A host stands for its cube.")
+    start: Time | None = Field(
+        None, alias="from", description="When a window begins, such as 2027-01-05T06:00Z."
+    )
+    by: Time | None = Field(None, description="A campaign's deadline. A date is its start, in UTC.")
+    length: Length = Field(alias="for", description="How long the window, or one service, lasts.")
+    at_once: int | None = Field(
+        None, ge=1, le=limits.CUBES, description="The most cubes of a campaign in service together."
+    )
+    serviced: list[Text] = Field([], description="The cubes of a campaign that are done.")
+    note: Text | None = Field(None, description="Free text for people.")
+    source: Text | None = Field(
+        None, description="The import that wrote this. A refresh replaces only its own."
+    )
+
+
 class FleetSpec(Spec):
     """A tpuplan fleet: pods, their cubes and cabling, and what has failed."""
 
@@ -224,4 +246,7 @@ class FleetSpec(Spec):
     pods: list[PodSpec] = Field(min_length=1, max_length=limits.PODS, description="The pods.")
     failures: list[FailureSpec] = Field(
         [], max_length=limits.FAILURES, description="The parts that are down now."
+    )
+    maintenance: list[MaintenanceSpec] = Field(
+        [], max_length=limits.MAINTENANCE, description="The work that is planned."
     )

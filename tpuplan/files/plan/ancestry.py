@@ -19,7 +19,7 @@ from tpuplan.results.history import Entry, LoggedEvent
 from tpuplan.text.names import fold
 
 _ARRIVALS = EventKind.PLACED, EventKind.ADOPTED
-_PLACINGS = *_ARRIVALS, EventKind.REPAIRED, EventKind.MOVED, EventKind.REPLACED
+_PLACINGS = *_ARRIVALS, EventKind.REPAIRED, EventKind.MOVED, EventKind.REPLACED, EventKind.RESUMED
 
 
 @dataclass(eq=False)
@@ -57,6 +57,9 @@ class Ancestry:
         events = self._events.get(fold(name), ())
         found = [place for place, event in events if place <= end and event.event in _PLACINGS]
         return self.links[max(found, default=0)].id
+
+    def events_of(self, name: str) -> list[LoggedEvent]:
+        return [event for _, event in self._events.get(fold(name), ())]
 
     def events_since(self, name: str, placed_by: str | None) -> list[LoggedEvent]:
         """What has happened to a slice after the change that placed it, oldest first.
@@ -174,7 +177,7 @@ def _about_running(entry: Entry) -> set[str]:
     return {
         event.slice
         for event, written in zip(entry.events, entry.data["events"], strict=True)
-        if event.event != EventKind.RELEASED or "before" in written
+        if event.event not in (EventKind.RELEASED, EventKind.FINISHED) or "before" in written
     }
 
 

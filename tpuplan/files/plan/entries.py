@@ -7,11 +7,12 @@ from tpuplan.files.plan.plan_spec import RecordedTermsSpec, SliceSpec, UnplacedS
 from tpuplan.files.requests.reader import checked_origin, request_with
 from tpuplan.model.address import parse_fibre
 from tpuplan.model.fleet import Fibre
-from tpuplan.model.plan import LostCube, Slice, Unplaced
+from tpuplan.model.plan import LostCube, Slice, SliceState, Unplaced
 from tpuplan.model.request import Request, wiring_of
 from tpuplan.model.shape_names import WrittenShape
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_name
+from tpuplan.text.times import length_text, moment_text
 from tpuplan.text.words import counted
 from tpuplan.topology.factory import recorded_topology
 from tpuplan.topology.wiring import Wiring
@@ -36,6 +37,9 @@ def slice_data(placed: Slice) -> dict[str, Any]:
             "partition": placed.partition,
             "resource_name": placed.resource_name,
             "state": placed.state.value,
+            "paused_for": placed.paused_for and placed.paused_for.value,
+            "ends": None if placed.ends is None else moment_text(placed.ends),
+            "left": placed.left and length_text(placed.left),
             "left_out": [str(fibre) for fibre in placed.left_out],
             "lost": [
                 present(lost._asdict() | {"origin": list(lost.origin or ())})
@@ -51,7 +55,9 @@ def unplaced_data(entry: Unplaced) -> dict[str, Any]:
     if request := entry.request:
         data |= {"shape": str(request.shape), "wiring": request.wiring.value}
         data["request"] = _terms_data(request)
-    return data
+    return data | present(
+        {"turn": entry.turn or None, "left": entry.left and length_text(entry.left)}
+    )
 
 
 def _terms_data(request: Request) -> dict[str, Any]:
@@ -71,6 +77,8 @@ def _terms_data(request: Request) -> dict[str, Any]:
             "resource_name": request.resource_name,
             **(request.topology.recorded if request.topology else {}),
             "protected": request.protected or None,
+            "duration": request.duration and length_text(request.duration),
+            "hold": None if request.hold else False,
             "owner": request.owner,
             "ad_hoc": request.ad_hoc or None,
         }
@@ -89,6 +97,8 @@ def read_slice(spec: SliceSpec) -> Slice:
             raise BadValue("bad-slice", "has no `origin`")
         if spec.partition and (spec.origin or shape.is_whole_cubes):
             raise BadValue("bad-slice", "has a `partition`, and an `origin` or whole cubes")
+        if (spec.state is SliceState.PAUSED) != bool(spec.paused_for):
+            raise BadValue("bad-slice", "must have `paused_for` if, and only if, it is paused")
         if any(lost.place >= shape.cubes or spec.cubes[lost.place] for lost in spec.lost):
             raise BadValue("bad-slice", "lists a lost cube at a place that is not empty")
     except BadValue as fault:
@@ -105,12 +115,15 @@ def read_slice(spec: SliceSpec) -> Slice:
         tuple(LostCube(e.place, e.cube, checked_origin(shape, e.origin)) for e in spec.lost),
         spec.partition,
         spec.resource_name,
+        spec.ends,
+        spec.left,
+        spec.paused_for,
     )
 
 
 def read_unplaced(spec: UnplacedSpec) -> Unplaced:
     request = _request(spec.name, spec.shape, spec.wiring, spec.request) if spec.shape else None
-    return Unplaced(spec.name, spec.reason, request)
+    return Unplaced(spec.name, spec.reason, request, spec.turn, spec.left)
 
 
 def read_fibre(text: str) -> Fibre:

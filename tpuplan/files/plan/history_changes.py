@@ -1,5 +1,6 @@
 """A change of the plan as a line of the history, and back."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +8,13 @@ from pydantic import ValidationError
 
 from tpuplan.files.plan.entries import present, read_slice, read_unplaced, slice_data, unplaced_data
 from tpuplan.files.plan.plan_spec import SliceSpec, UnplacedSpec
-from tpuplan.model.history import Event, PlanChange
+from tpuplan.model.history import Event, EventKind, PlanChange
 from tpuplan.model.plan import Plan, Slice
 from tpuplan.model.problem import refusal
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.history import Entry
 from tpuplan.text.bad_value import BadValue
+from tpuplan.text.times import parse_moment
 
 
 def change_data(allocation: Allocation, base: Plan | None) -> dict[str, Any]:
@@ -71,10 +73,17 @@ def read_change(entry: Entry, path: Path) -> PlanChange:
         terms = {s.name: s.request for s in map(_slice, data.get("terms_before", ()))}
         left = map(read_unplaced, map(UnplacedSpec.model_validate, data.get("waiting_before", ())))
         waiting = dict.fromkeys(name for name, _ in entry.waits) | {u.name: u for u in left}
+        time = parse_moment(entry.time)
     except (ValidationError, BadValue, TypeError):
         message = f"change {entry.serial} was edited, and cannot be undone; restore the file"
         raise refusal("history-gap", message, path) from None
-    return PlanChange(entry.serial, data.get("from"), data["to"], before, waiting, terms)
+    for name, placed in before.items():
+        if placed and placed.ends is not None:  # a slice that comes back has what it had left then
+            before[name] = replace(placed, ends=None, left=max(1, placed.ends - time))
+    finished = frozenset(e.slice for e in entry.events if e.event == EventKind.FINISHED)
+    return PlanChange(
+        entry.serial, data.get("from"), data["to"], before, waiting, terms, finished=finished
+    )
 
 
 def _slice(data: object) -> Slice:

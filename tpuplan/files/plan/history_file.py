@@ -4,38 +4,33 @@ import getpass
 import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from tpuplan.model.problem import Problem, Warn, refusal
 from tpuplan.results.history import Entry
+from tpuplan.text.times import moment_text
 
 HISTORY = Path("history.jsonl")
 _SERIAL = re.compile(rb'(?m)^\{"serial": ?([0-9]{1,18})')
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}")
 
 
-def next_line(path: Path, message: str, body: dict[str, Any]) -> bytes:
+def next_line(path: Path, message: str, body: dict[str, Any], time: float) -> bytes:
     """The bytes to add to the file. Only its end is read, however long it has grown."""
     serial, is_torn = _last_serial(path)
-    head = {"serial": serial + 1, "time": now(), "user": _user(), "message": message}
+    head = {"serial": serial + 1, "time": moment_text(time), "user": _user(), "message": message}
     return b"\n" * is_torn + json.dumps(head | body).encode() + b"\n"
 
 
-def now() -> str:
-    return time_text(datetime.now(UTC))
-
-
-def time_text(moment: datetime) -> str:
-    """In this one form, the order of the text is the order in time."""
-    return moment.astimezone(UTC).replace(microsecond=0, tzinfo=None).isoformat() + "Z"
-
-
-def read_entries(path: Path, warn: Warn) -> Iterator[Entry]:
+def read_entries(path: Path, warn: Warn, *, having: str = "") -> Iterator[Entry]:
+    """`having` passes over the lines that lack a key, without the cost of parsing them."""
+    key = f'"{having}":'.encode() if having else b""
     try:
         with path.open("rb") as stream:
             for number, line in enumerate(stream, 1):
+                if key not in line:
+                    continue
                 if entry := _entry(line):
                     yield entry
                 elif line.strip():

@@ -18,25 +18,36 @@ from tpuplan.files.plan.entries import (
 )
 from tpuplan.files.plan.plan_spec import PlanSpec, PodRecordSpec
 from tpuplan.files.plan.sources import read_sources, sources_data
+from tpuplan.model.maintenance import address_text
 from tpuplan.model.plan import Plan, PodRecord, Slice, SolverReport, Unplaced, is_whole_gang
 from tpuplan.model.sources import Sources
 from tpuplan.reading.document import Document, Seen
 from tpuplan.reading.yaml_tree import KeyPath
 from tpuplan.text import yaml_out
 from tpuplan.text.names import fold
+from tpuplan.text.times import moment_text
 
 
 def plan_data(plan: Plan) -> dict[str, Any]:
     """The keys and values of plan.yaml. The seal covers them all, so a new key must be optional."""
     body = {
         **present({"rehearsal": plan.rehearsal or None}),
+        **present({"time": None if plan.time is None else moment_text(plan.time)}),
         "slices": [slice_data(placed) for placed in plan.slices],
         "unplaced": [unplaced_data(unplaced) for unplaced in plan.unplaced],
         **present(
-            {"still_unplaced": [unplaced_data(unplaced) for unplaced in plan.still_unplaced]}
+            {
+                "still_unplaced": [unplaced_data(entry) for entry in plan.still_unplaced],
+                "finished": [unplaced_data(entry) for entry in plan.finished],
+                "servicing": [
+                    {"pod": pod, "cube": cube, "since": moment_text(since)}
+                    for (pod, cube), since in plan.servicing
+                ],
+                "switches_out": list(map(address_text, plan.switches_out)),
+                "lingering": list(plan.lingering),
+                "sources": sources_data(plan.sources.files),
+            }
         ),
-        **present({"lingering": list(plan.lingering)}),
-        **present({"sources": sources_data(plan.sources.files)}),
         "pods": [_pod_data(record) for record in plan.pods],
         "solver": present(asdict(plan.solver)),
     }
@@ -78,8 +89,8 @@ def read_plan(document: Document) -> Plan:
         with document.checking("pods", index):
             if not document.has_fault_in(("pods", index)):
                 pods.append(_pod_record(record))
-    unplaced, still = (
-        tuple(_waiting(document, spec, key)) for key in ("unplaced", "still_unplaced")
+    unplaced, still, finished = (
+        tuple(_waiting(document, spec, key)) for key in ("unplaced", "still_unplaced", "finished")
     )
     if not document.problems:
         _check_gangs(document, slices)
@@ -96,7 +107,13 @@ def read_plan(document: Document) -> Plan:
         still,
         tuple(spec.lingering),
         spec.rehearsal,
-        Sources(read_sources(spec.sources), os.path.realpath(document.path.parent)),
+        finished,
+        tuple(((entry.pod, entry.cube), entry.since) for entry in spec.servicing),
+        tuple(
+            (pod, switch) for pod, _, switch in (text.partition("/") for text in spec.switches_out)
+        ),
+        spec.time,
+        sources=Sources(read_sources(spec.sources), os.path.realpath(document.path.parent)),
         seal=spec.seal,
     )
 

@@ -7,9 +7,11 @@ from pydantic import Field
 
 from tpuplan.files.fleet.spec import ManagerWord, PatchSpec
 from tpuplan.files.requests.spec import OffsetsSpec, TermsSpec
+from tpuplan.model.maintenance import WorkKind
 from tpuplan.model.plan import SliceState
 from tpuplan.reading.fields import (
     GenerationName,
+    Length,
     Name,
     Origin,
     Port,
@@ -18,6 +20,7 @@ from tpuplan.reading.fields import (
     SliceName,
     Spec,
     Text,
+    Time,
     WiringWord,
     format_field,
     keyword,
@@ -58,8 +61,13 @@ class SliceSpec(OffsetsSpec):
     partition: Text | None = Field(None, description="In a managed pod, in place of `origin`.")
     resource_name: Name | None = Field(None, description="The name of an adopted GKE Slice.")
     state: Annotated[SliceState, keyword(SliceState, "state"), one_of(*SliceState)] = Field(
-        description="ok; degraded: circuits are left out; or broken: it cannot run."
+        description="ok; degraded: circuits are left out; broken: it cannot run; or paused."
     )
+    paused_for: Annotated[WorkKind, keyword(WorkKind, "work"), one_of(*WorkKind)] | None = Field(
+        None, description="The kind of maintenance that a paused slice waits for."
+    )
+    ends: Time | None = Field(None, description="When its `duration` is used up.")
+    left: Length | None = Field(None, description="In place of `ends`, while that does not count.")
     left_out: list[Text] = Field(
         [], description="The + fibre of each circuit that a failed link or switch takes away."
     )
@@ -75,6 +83,16 @@ class UnplacedSpec(Spec):
     shape: ShapeText | None = Field(None, description="Its shape. Without it, it needs its file.")
     wiring: WiringWord | None = Field(None, description="Its wiring.")
     request: RecordedTermsSpec | None = Field(None, description="Its other terms.")
+    turn: int = Field(0, description="Among equal priorities, the lowest has waited longest.")
+    left: Length | None = Field(None, description="What an evicted request has of its `duration`.")
+
+
+class ServicingSpec(Spec):
+    """A cube that is kept empty for a campaign, until it is marked serviced."""
+
+    pod: Name = Field(description="Its pod.")
+    cube: Name = Field(description="The cube.")
+    since: Time = Field(description="When it became ready.")
 
 
 class SourceSpec(Spec):
@@ -125,6 +143,7 @@ class PlanSpec(Spec):
     digest: Text | None = Field(None, description="A digest of the slices and of every program.")
     seal: Text | None = Field(None, description="A digest of all else in this file.")
     rehearsal: bool = Field(False, description="A rehearsal's fleet made it, and no real one.")
+    time: Time | None = Field(None, description="When it was made, if anything in it is timed.")
     slices: list[SliceSpec] = Field(description="The placed slices.")
     unplaced: list[UnplacedSpec] = Field(
         [], description="The requests that the run which wrote this plan could not place."
@@ -132,6 +151,11 @@ class PlanSpec(Spec):
     still_unplaced: list[UnplacedSpec] = Field(
         [], description="Requests that wait from earlier runs, and that this one did not try."
     )
+    finished: list[UnplacedSpec] = Field(
+        [], description="Requests that have ended, and are not placed again unless they are edited."
+    )
+    servicing: list[ServicingSpec] = Field([], description="The cubes that are ready for service.")
+    switches_out: list[Text] = Field([], description="The switches that a window has taken out.")
     lingering: list[SliceName] = Field(
         [], description="Freed slices that the fleet's `held_by` still names. Their cubes are free."
     )

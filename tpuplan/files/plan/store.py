@@ -15,6 +15,7 @@ from tpuplan.files.plan.folder import PLAN, Folder, fingerprint_of, read_folder,
 from tpuplan.files.plan.history_changes import is_plan_change, read_change
 from tpuplan.files.plan.history_file import HISTORY, next_line, read_entries
 from tpuplan.files.plan.locating import folder_problems
+from tpuplan.files.plan.past import parts_data, with_past
 from tpuplan.files.plan.seal import check_seals
 from tpuplan.files.plan.sources import read_left
 from tpuplan.files.plan.writer import write_plan
@@ -72,6 +73,8 @@ class PlanStore:
             self.warn(Problem("brake", text, str(self.path), severity="warning"))
         # Not even the lock is made by a run that changes nothing.
         if not allocation.changed and self._base(allocation.previous):
+            if is_same_kind and (parts := self.new_parts(allocation)):
+                self.record(message, parts, allocation.time)
             return False
         with atomic.locked(self.path, self.warn) as change:
             write_plan(change, allocation, self._base(allocation.previous), message)
@@ -100,10 +103,16 @@ class PlanStore:
         )
         return Retrying(retry=is_race, stop=stop_after_attempt(_TRIES), reraise=True)(attempt)
 
-    def record(self, message: str, body: dict[str, Any]) -> None:
+    def new_parts(self, allocation: Allocation) -> dict[str, Any]:
+        """The failures and mends that are worth a line of their own, as no slice changes."""
+        return (
+            parts_data(allocation.down, self.path, starts=False) if allocation.fleet.history else {}
+        )
+
+    def record(self, message: str, body: dict[str, Any], time: float) -> None:
         """Add a line to the history for something that does not change the plan."""
         with atomic.locked(self.path, self.warn) as folder:
-            line = next_line(self.path / HISTORY, message, {"events": []} | body)
+            line = next_line(self.path / HISTORY, message, {"events": []} | body, time)
             folder.commit((), append=[(HISTORY, line)])
 
     def is_current(self, plan: Plan) -> bool:
@@ -166,4 +175,4 @@ def _unedited(folder: Folder) -> Plan:
     plan = folder.whole_plan()
     if problems := folder_problems(folder, [*check_digests(plan)] or check_seals(folder)):
         raise TpuplanError(problems)
-    return plan
+    return with_past(plan, folder.path)

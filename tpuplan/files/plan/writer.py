@@ -11,6 +11,7 @@ from tpuplan.files.plan.changes_file import changes_text, load_changes
 from tpuplan.files.plan.folder import CHANGES, PLAN, program_path, programs_folder
 from tpuplan.files.plan.history_changes import change_data
 from tpuplan.files.plan.history_file import HISTORY, next_line
+from tpuplan.files.plan.past import parts_data
 from tpuplan.files.plan.plan_file import plan_text
 from tpuplan.files.plan.sources import anchored, left_data
 from tpuplan.files.plan.switch_file import Program, program_text
@@ -35,7 +36,8 @@ def write_plan(
     history = []
     if allocation.fleet.history:
         body = change_data(allocation, base) | left_data(base, allocation.plan)
-        line = next_line(folder.path / HISTORY, message, body)
+        body |= parts_data(allocation.down, folder.path, starts=True)
+        line = next_line(folder.path / HISTORY, message, body, allocation.time)
         history.append((HISTORY, line))
     folder.commit(_files(folder.path, allocation, base), stale, history)
 

@@ -103,6 +103,8 @@ def request_with(
         topology=recorded_topology(shape, wiring, terms.offsets) if terms.offsets else None,
         partition=terms.partition or None,
         resource_name=fold(terms.resource_name or "") or None,
+        duration=terms.duration,
+        hold=terms.hold,
     )
 
 

@@ -5,6 +5,7 @@ from pydantic import Field
 from tpuplan.model import limits
 from tpuplan.reading.fields import (
     GenerationName,
+    Length,
     Name,
     Names,
     Origin,
@@ -64,6 +65,10 @@ class TermsSpec(OffsetsSpec):
         None,
         description="Nothing but a failure or --force stops it. Only `false` lifts that again.",
     )
+    duration: Length | None = Field(
+        None, description="It is freed after running so long, such as 6h. Time down does not count."
+    )
+    hold: bool = Field(True, description="Whether it holds room while it is first in line.")
     owner: Text | None = Field(None, description="Who to tell when it is stopped or waits.")
     zone: Name | None = Field(None, description="Only pods in this zone.")
     reservation: Text | None = Field(None, description="Only pods of this reservation.")

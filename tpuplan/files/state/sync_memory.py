@@ -13,7 +13,7 @@ from tpuplan.model.sync_memory import SyncMemory
 
 MEMORY = "memory.json"
 _FORMAT = "tpuplan/sync-memory/v1"
-_KEYS = {"format", *(field.name for field in fields(SyncMemory))}
+_KEYS = {"format", *(field.name for field in fields(SyncMemory))} - {"clock"}
 
 
 def read_memory(folder: Path) -> SyncMemory:
@@ -34,7 +34,8 @@ def read_memory(folder: Path) -> SyncMemory:
 
 
 def save_memory(folder: Path, memory: SyncMemory) -> None:
-    write_file(folder / MEMORY, json.dumps({"format": _FORMAT} | asdict(memory)) + "\n")
+    data = {key: value for key, value in asdict(memory).items() if value is not None}
+    write_file(folder / MEMORY, json.dumps({"format": _FORMAT} | data) + "\n")
 
 
 @cache

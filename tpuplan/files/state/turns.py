@@ -1,13 +1,12 @@
 """What `sync` keeps in the state: its last turn, and the file that pauses it."""
 
 import json
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from tpuplan.files.plan.history_file import time_text
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.results.turn import Turn
+from tpuplan.text.times import moment_text
 
 PAUSED, TURN = "PAUSED", "sync.json"
 _MOST_ENTRIES = 200
@@ -41,7 +40,7 @@ def last_turn(folder: Path) -> dict[str, Any] | None:
 
 
 def record_turn(folder: Path, turn: Turn, seconds: float) -> None:
-    now, before = time_text(datetime.fromtimestamp(seconds, UTC)), last_turn(folder) or {}
+    now, before = moment_text(seconds), last_turn(folder) or {}
     keys = "code", "severity", "message", "pod", "slice"
     # They stay, or a monitor that looks less often than `sync` turns would miss them.
     earlier, names = before.get("interrupted"), turn.applied.interrupted

@@ -27,6 +27,7 @@ class Node(NamedTuple):
     trouble: str | None
     zone: str | None
     reservation: str | None
+    maintenance: str  # the label that says when, in seconds since 1970
 
 
 def read_node(item: Any) -> Node | str:
@@ -60,6 +61,7 @@ def read_node(item: Any) -> Node | str:
         trouble,
         text_at(labels, "topology.kubernetes.io/zone"),
         label("reservation-name") or None,
+        label("scheduled-maintenance-time"),
     )
 
 

@@ -1,5 +1,6 @@
 """A cluster's nodes and Slices, read as cubes, their health and their holders."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -106,7 +107,20 @@ class ClusterView:
         if closed := closed + unknown:
             cube.state, cube.why_closed = State.CORDONED, closed[0]
         cube.degraded = any(node.states[0] == "DEGRADED" for node in nodes)
+        self._maintenance(cube, nodes)
         return cube
+
+    def _maintenance(self, cube: SeenCube, nodes: list[Node]) -> None:
+        labels = {node.maintenance for node in nodes} - {""}
+        times = {label for label in labels if re.fullmatch("[0-9]{9,10}", label)}
+        cube.maintenance_at = min(map(int, times), default=None)
+        # A node that is missing may be the one that had the label.
+        cube.says_maintenance = bool(times) or (not labels and len(nodes) == CUBE_HOSTS)
+        if odd := min(labels - times, default=None):
+            self.seen.notes.append(
+                f"Cube {cube.name} has maintenance at {quoted(odd)}, which is no Unix time; "
+                "plan it with `tpuplan mark FLEET maintenance`."
+            )
 
     def _faults_by_cube(self, cube: SeenCube, nodes: list[Node]) -> None:
         for node in nodes:

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from tpuplan.fabric.chips import chips_of
 from tpuplan.model.fleet import Pod
+from tpuplan.model.holding import on_its_block
 from tpuplan.model.plan import Slice
 
 
@@ -13,6 +14,15 @@ def cannot_express(placed: Slice, pod: Pod) -> str | None:
     if placed.partition or (pod.managed and not is_named):
         return f"is in the managed pod {pod.name}, whose host positions are not known"
     return None
+
+
+def in_rank_order(placed: Slice, pod: Pod) -> list[str]:
+    """Where their positions are not known, the nodes of a managed pod are in the order of names."""
+    if not cannot_express(placed, pod):
+        return list(dict.fromkeys(chip.host for chip in chips_of(placed, pod)))
+    cubes = (cube for cube in map(pod.cube, placed.held) if cube)
+    mask = on_its_block(pod, placed).mask
+    return [node for cube in cubes if cube.partitions for node in cube.partitions.nodes_in(mask)]
 
 
 def files(placed: Slice, pod: Pod) -> dict[str, str]:

@@ -37,7 +37,7 @@ def claim_the_last_apply(
         slices = ancestry.slices_after(last.link) if last else None
         if not last or not slices:
             continue
-        left = {resource_name(pod, s): s for s in slices if s.pod == pod.name}
+        left = {resource_name(pod, s): s for s in slices if s.pod == pod.name and not s.paused_for}
         broken = {name for name, placed in left.items() if None in placed.cubes}
         there = {
             report.name: report

@@ -30,7 +30,14 @@ def cluster_report(
     why |= broken
     return Applied(
         slices=tuple(
-            SliceReport(placed.name, pod.name, name not in why, why.get(name), name in touched)
+            SliceReport(
+                placed.name,
+                pod.name,
+                name not in why,
+                why.get(name),
+                name in touched,
+                name in touched,
+            )
             for name, (pod, placed) in ours.items()
         ),
         matches=not now,

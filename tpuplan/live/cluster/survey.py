@@ -21,16 +21,22 @@ _FIRST_PAUSE = 60
 
 
 def wanted_digest(pod: Pod, plan: Plan) -> str:
-    slices = [(s.name, str(s.shape), partitions_of(s)) for s in plan.slices if s.pod == pod.name]
+    slices = [
+        (s.name, str(s.shape), partitions_of(s))
+        for s in plan.slices
+        if s.pod == pod.name and not s.paused_for
+    ]
     return sha256(repr(slices).encode()).hexdigest()[:16] if slices else ""
 
 
 def planned_in(fleet: Fleet, plan: Plan, one_pod: Pod) -> Planned:
-    """The slices of a pod's whole cluster."""
+    """The slices of a pod's whole cluster. One that is paused is to have no Slice."""
     return {
         resource_name(pod, placed): (pod, placed)
         for placed in plan.slices
-        if (pod := fleet.pod(placed.pod)) and pod.cluster == one_pod.cluster
+        if (pod := fleet.pod(placed.pod))
+        and pod.cluster == one_pod.cluster
+        and not placed.paused_for
     }
 
 

@@ -8,7 +8,7 @@ from tpuplan.live.switches.records import running_from
 from tpuplan.live.switches.survey import PodSurvey
 from tpuplan.model.circuit import Pair
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.plan import Slice, SliceState
+from tpuplan.model.plan import Slice
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import WHOLE_CUBE
 
@@ -124,7 +124,7 @@ def _claim(
     was_ready: bool = True,
 ) -> None:
     survey.records.claim(circuits, placed.name)
-    if placed.state is not SliceState.BROKEN:
+    if placed.can_run:
         running = running_from(placed, placed_by, was_ready=was_ready)
         survey.state.slices.setdefault(fold(placed.name), running)
 

@@ -5,12 +5,11 @@ from itertools import chain
 
 from tpuplan.live.switches.survey import PodSurvey
 from tpuplan.model.applied import Light
-from tpuplan.model.plan import SliceState
 
 
 def hindrances(survey: PodSurvey) -> dict[str, str]:
     """The first reason why each slice that is not ready is not."""
-    reasons = {s.name: "it is broken" for s in survey.slices if s.state is SliceState.BROKEN}
+    reasons = {s.name: f"it is {s.state}" for s in survey.slices if not s.can_run}
     distrusted = [(s.name, survey.distrust) for s in survey.slices if survey.distrust]
     found = _on_known_switches(survey), _on_the_others(survey), _still_running(survey)
     for name, reason in chain(distrusted, *found, _unrecorded(survey)):

@@ -12,7 +12,7 @@ from tpuplan.model.control import device_of
 from tpuplan.model.fleet import Pod
 from tpuplan.model.history import EventKind
 from tpuplan.model.live_table import LiveTable
-from tpuplan.model.plan import Slice, SliceState
+from tpuplan.model.plan import Slice
 from tpuplan.text.names import fold
 
 _IN_PLACE = EventKind.DEGRADED, EventKind.RESTORED
@@ -42,7 +42,7 @@ class PodRecords:
         self.follows = follows(ancestry, state.lineage)
         plan, name = ancestry.plan, fold(pod.name)
         self.slices = [placed for placed in plan.slices if fold(placed.pod) == name]
-        self.planned = {fold(s.name): s for s in self.slices if s.state is not SliceState.BROKEN}
+        self.planned = {fold(s.name): s for s in self.slices if s.can_run}
         self.tenants = Tenants(pod, self.slices)
         self.programs: PodTables = next(
             (tables for its, tables in plan.programs.items() if fold(its) == name), {}

@@ -47,7 +47,7 @@ class SwitchPod:
         self.is_halted = self.is_readable = False
         self.retries: Retries | None = None
         self._change: PodChange | None = None
-        self._first = Applied()
+        self._first, self._starting = Applied(), set[str]()
         self._knows_small_slices = not state.lineage.is_version_1
         self._had = self._found = self._running()
 
@@ -69,6 +69,7 @@ class SwitchPod:
         vanished, notes = survey.vanished(), tuple(survey.notes())
         survey.take_stock(session.now)
         self.retries = Retries(survey, session.now, is_unattended=session.is_unattended)
+        self._starting = self._not_running() if self.is_readable else set()
         self._first = Applied(
             tuple(survey.reports()),
             interrupted=tuple(dict.fromkeys(name for names in vanished.values() for name in names)),
@@ -127,7 +128,14 @@ class SwitchPod:
                 for was, now in zip(first, survey.reports(), strict=True)
             ),
             slices=tuple(
-                SliceReport(s.name, pod, s.name not in why, why.get(s.name), s.name in touched)
+                SliceReport(
+                    s.name,
+                    pod,
+                    s.name not in why,
+                    why.get(s.name),
+                    s.name in touched,
+                    s.name in self._starting,
+                )
                 for s in survey.slices
             ),
             interrupted=tuple(dict.fromkeys((*self._first.interrupted, *remade))),
@@ -149,6 +157,13 @@ class SwitchPod:
             *(survey.wanted[switch][pair] for switch, pair in self.writer.added),
             *(s.name for s in survey.slices if fold(s.name) in new and self._is_news(s)),
         }
+
+    def _not_running(self) -> set[str]:
+        """The planned slices that have never been ready where the plan has them."""
+        records, there = self.survey.records, self.survey.state.slices
+        up = {key for key, its in there.items() if its.was_ready and not its.is_stopping}
+        up -= {fold(running.name) for running in records.leaving()}
+        return {s.name for key, s in records.planned.items() if key not in up and self._is_news(s)}
 
     def _is_news(self, placed: Slice) -> bool:
         return placed.shape.is_whole_cubes or self._knows_small_slices
@@ -218,11 +233,11 @@ def compare(fleet: Fleet, pods: Sequence[SwitchPod]) -> None:
 
 def _matches(survey: PodSurvey, hindered: Collection[str]) -> bool:
     """As far as can be known. A skipped switch is taken to hold what its record says."""
-    broken = {placed.name for placed in survey.slices if placed.state is SliceState.BROKEN}
+    stopped = {placed.name for placed in survey.slices if not placed.can_run}
     return (
         all(report.state not in ("differs", "unreadable") for report in survey.reports())
         and all(survey.owned[name].keys() == survey.wanted[name].keys() for name in survey.skipped)
-        and broken.issuperset(hindered)
+        and stopped.issuperset(hindered)
         and not (survey.distrust or survey.records.leaving() or any(survey.doubts()))
     )
 

@@ -43,6 +43,8 @@ def _blocked(occupancy: Occupancy) -> Iterator[BlockedDrain]:
 def _why(occupancy: Occupancy, placed: Slice, cubes: list[str]) -> str:
     if is_protected(placed.request):
         return f"it is protected; `allocate --heal {shlex.quote(placed.name)} --force` moves it"
+    if placed.paused_for:
+        return "it is paused, and leaves when it resumes"
     if None in placed.cubes:
         return "it is broken, and keeps its cubes until it is repaired or released"
     if not placed.shape.is_whole_cubes:

@@ -9,8 +9,8 @@ from tpuplan.model.plan import Plan, SliceState
 from tpuplan.results.history import Entry
 from tpuplan.results.report import LastChange
 
-_RESTARTS = (EventKind.REPAIRED, EventKind.MOVED, EventKind.REPLACED)
-_STOPS = (EventKind.EVICTED, EventKind.RELEASED)
+_RESTARTS = (EventKind.REPAIRED, EventKind.MOVED, EventKind.REPLACED, EventKind.RESUMED)
+_STOPS = (EventKind.EVICTED, EventKind.RELEASED, EventKind.PAUSED, EventKind.FINISHED)
 
 
 def last_change(fleet: Fleet, plan: Plan, history: Sequence[Entry]) -> LastChange:
@@ -27,7 +27,7 @@ def _entry_of(plan: Plan, history: Sequence[Entry]) -> Entry | None:
 
 
 def _recorded(fleet: Fleet, plan: Plan, entry: Entry) -> LastChange:
-    runs = {s.name: s for s in plan.slices if s.state is not SliceState.BROKEN}
+    runs = {s.name: s for s in plan.slices if s.can_run}
     restarts, stops = [], []
     for event, data in zip(entry.events, entry.data["events"], strict=True):
         if not isinstance(before := data.get("before"), dict):  # it is new, or it only waited

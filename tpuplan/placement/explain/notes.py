@@ -15,7 +15,8 @@ from tpuplan.placement.inventory.diagnose import causes_of_loss, diagnose, reaso
 from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.policy import WITH_PREEMPTION, Policy
-from tpuplan.results.allocation import Note, RepairReport
+from tpuplan.results.allocation import RepairReport
+from tpuplan.results.note import Note
 from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed, owned
 

@@ -15,15 +15,19 @@ from tpuplan.results.status import Effect, PartStatus
 from tpuplan.topology.cube import HOST_CHIPS
 
 
-def part_status(fleet: Fleet, plan: Plan, pod: Pod, part: Failure) -> PartStatus:
+def part_status(fleet: Fleet, plan: Plan, pod: Pod, part: Failure, time: int) -> PartStatus:
     """`part` is the failure that pulling it would be."""
     here = [placed for placed in plan.slices if fleet.pod(placed.pod) is pod]
-    users = [s for s in follow_fleet_edits(fleet, here, plan.pods).slices if _uses(s, part)]
+    users = [
+        s
+        for s in follow_fleet_edits(fleet, here, plan.pods).slices
+        if not s.paused_for and _uses(s, part)
+    ]
     events = {}
     if users:
         # A slice that is active now would not be once the part is pulled.
         pods = tuple(_unreported(p, users) if p is pod else p for p in fleet.pods)
-        trial = consequences_of_repairs(replace(fleet, pods=pods).with_failures([part]), plan)
+        trial = consequences_of_repairs(replace(fleet, pods=pods).with_failures([part]), plan, time)
         events = {event.slice: event for event in trial.events}
     cube = pod.cube(part.cube) if part.cube else None
     number = part.chips.bit_length() // HOST_CHIPS if part.part is Part.HOST else 0

@@ -1,15 +1,18 @@
 """What a fleet can still do: what fits, what is stranded, and what to mend first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.holding import failed_as, own_holders
+from tpuplan.model.history import EventKind
+from tpuplan.model.holding import failed_as
+from tpuplan.model.maintenance import address_text
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan, Slice, SliceState, by_pod
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.explain.drains import blocked_drains
+from tpuplan.placement.explain.maintenance import flaky_cubes, outlook_of
 from tpuplan.placement.explain.parts_to_mend import cube_mending
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.assess import assessed
@@ -18,8 +21,11 @@ from tpuplan.placement.inventory.diagnose import diagnose
 from tpuplan.placement.inventory.free_counts import Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.outcome import final_slices
+from tpuplan.placement.outcome import Placement, final_slices
 from tpuplan.placement.planner import place
+from tpuplan.placement.policy import Policy
+from tpuplan.placement.queue.forecast import queue_of
+from tpuplan.placement.snapshot import NO_PLAN, snapshot_of
 from tpuplan.results.status import BestRepair, Status, Stranded
 from tpuplan.results.usage import CubeUsage, PodUsage, Use
 from tpuplan.text.words import listed
@@ -27,21 +33,32 @@ from tpuplan.topology.cube import CUBE_CHIPS, LEVELS
 from tpuplan.topology.shape import Shape, shapes_of
 from tpuplan.topology.wiring import settle_wiring
 
+_BY_THE_CLOCK = {
+    EventKind.FINISHED: "finish",
+    EventKind.PAUSED: "pause",
+    EventKind.RESUMED: "resume",
+}
 COMMON_SIZES = (4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 
 
-def occupancy_of(fleet: Fleet, plan: Plan | None) -> Occupancy:
+def occupancy_of(fleet: Fleet, plan: Plan | None, time: int) -> Occupancy:
     """The plan on today's fleet, with nothing repaired."""
-    slices = follow_fleet_edits(fleet, plan.slices, plan.pods).slices if plan else []
-    occupancy = Occupancy(fleet, own_holders(fleet, plan) if plan else ())
-    for placed in slices:
+    plan = plan or NO_PLAN
+    fleet = fleet.with_switches_out(plan.switches_out)
+    occupancy = snapshot_of(fleet, plan, (), time)
+    for placed in follow_fleet_edits(fleet, plan.slices, plan.pods).slices:
         occupancy.add(assessed(placed, occupancy.spaces[placed.pod].pod))
     occupancy.hold_room(occupancy.broken())
     return occupancy
 
 
-def status_of(fleet: Fleet, plan: Plan | None) -> Status:
-    occupancy = occupancy_of(fleet, plan)
+def next_allocation(fleet: Fleet, plan: Plan | None, time: int) -> Placement:
+    """What a plain `allocate` would do."""
+    return place(fleet, None, plan, Options(now=time))
+
+
+def status_of(fleet: Fleet, plan: Plan | None, time: int) -> Status:
+    occupancy = occupancy_of(fleet, plan, time)
     slices = list(occupancy.slices.values())
     usage = usage_by_pod(occupancy)
     in_pod = by_pod(slices)
@@ -54,7 +71,9 @@ def status_of(fleet: Fleet, plan: Plan | None) -> Status:
         risks[placed.name] = found.at_risk.values()
     drains = blocked_drains(occupancy)
     # Only a trial repair can tell a drain that is blocked from one that has not been started.
-    blocked = place(fleet, None, plan, Options()).blocked_drains if drains else ()
+    is_timed = plan and (plan.time is not None or occupancy.due or fleet.windows)
+    trial = next_allocation(fleet, plan, time) if drains or is_timed else None
+    blocked = trial.blocked_drains if trial else ()
     stuck = {(drain.cube, drain.slice) for drain in blocked}
     return Status(
         tuple(usage.values()),
@@ -72,7 +91,30 @@ def status_of(fleet: Fleet, plan: Plan | None) -> Status:
         blocked,
         tuple(dict.fromkeys(d.cube for d in drains if (d.cube, d.slice) not in stuck)),
         at_risk={name: listed(causes, 3) for name, causes in risks.items() if causes},
+        time=time,
+        queue=queue_of(occupancy, plan.waiting if plan else ()),
+        maintenance=outlook_of(occupancy, Policy(), plan.switches_out if plan else ()),
+        due_now=tuple(_due_now(plan, trial)) if plan and trial else (),
+        finished=plan.finished if plan else (),
+        flaky=flaky_cubes(fleet, plan.failures if plan else {}, time),
     )
+
+
+def _due_now(plan: Plan, trial: Placement) -> Iterator[str]:
+    """What the clock asks for, and the plan has yet to follow."""
+    names = defaultdict(list)
+    for event in trial.consequences.events:
+        is_for_maintenance = event.event is EventKind.MOVED and event.cause.startswith(
+            "maintenance"
+        )
+        if event.event in _BY_THE_CLOCK or is_for_maintenance:
+            names[_BY_THE_CLOCK.get(event.event, "move")].append(event.slice)
+    yield from (f"{verb} {listed(its)}" for verb, its in names.items())
+    if cubes := sorted(dict(trial.servicing).keys() - dict(plan.servicing).keys()):
+        yield f"make {listed(map(address_text, cubes), 4)} ready for service"
+    if trial.switches_out != plan.switches_out:
+        switches = sorted(set(trial.switches_out) ^ set(plan.switches_out))
+        yield f"take out or bring back {listed(map(address_text, switches), 4)}"
 
 
 def _fits(occupancy: Occupancy, shape: Shape) -> dict[str, int]:

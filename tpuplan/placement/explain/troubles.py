@@ -22,11 +22,16 @@ from tpuplan.text.words import listed
 _WORSENING = (SliceState.OK, SliceState.DEGRADED, SliceState.BROKEN)
 
 
-def troubles(fleet: Fleet, plan: Plan, history: Sequence[Entry]) -> dict[str, Trouble]:
-    occupancy, recorded = occupancy_of(fleet, plan), {s.name: s for s in plan.slices}
+def troubles(fleet: Fleet, plan: Plan, history: Sequence[Entry], time: int) -> dict[str, Trouble]:
+    occupancy, recorded = occupancy_of(fleet, plan, time), {s.name: s for s in plan.slices}
     found, losses = [], _Losses(occupancy, history)
     for placed in occupancy.slices.values():
         pod, was = occupancy.spaces[placed.pod].pod, recorded[placed.name]
+        if placed.paused_for:
+            found.append(
+                Trouble(placed, Condition.PAUSED, (f"a {placed.paused_for} needs its parts",), None)
+            )
+            continue
         diagnosis = diagnose(pod, occupancy.ours, placed)
         damage = [*diagnosis.lost.values(), *filter(None, [failed_as(pod, placed)])]
         causes = [*_dead_parts(pod, placed), *damage, *diagnosis.at_risk.values()]
@@ -38,8 +43,8 @@ def troubles(fleet: Fleet, plan: Plan, history: Sequence[Entry]) -> dict[str, Tr
             found.append(Trouble(placed, condition, tuple(dict.fromkeys(causes)), since))
     if all(trouble.condition.runs for trouble in found):
         return {trouble.slice.name: trouble for trouble in found}
-    trial = place(fleet, None, plan, Options())
-    running = {s.name: s for s in trial.slices if s.state is not SliceState.BROKEN}
+    trial = place(fleet, None, plan, Options(now=time))
+    running = {s.name: s for s in trial.slices if s.can_run}
     return {t.slice.name: replace(t, repaired=running.get(t.slice.name)) for t in found}
 
 

@@ -129,6 +129,10 @@ def _faults(placed: Slice, pod: Pod, cube: Cube) -> Iterator[str]:
 
 def _rivals(occupancy: Occupancy, placed: Slice, pod: Pod, cube: Cube) -> Iterator[str]:
     address, mask, space = f"{pod.name}/{cube.name}", placed.mask, occupancy.spaces[pod.name]
+    if cube.name in space.shut and (
+        placed.request.topology is None or (pod.name, cube.name) in occupancy.servicing
+    ):
+        yield f"{address} is in maintenance"
     if cube.held_by or cube.name in space.held:
         ours = occupancy.ours | _names(occupancy.fleet, placed.request)
         holders = [cube.held_by] * is_held(cube, ours)

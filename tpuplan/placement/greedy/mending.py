@@ -10,7 +10,10 @@ from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.inventory.free_counts import Need, need_of
 from tpuplan.placement.inventory.free_cubes import FreeCubes, Spot
 from tpuplan.placement.inventory.occupancy import Occupancy, first_fit
+from tpuplan.text.words import listed
 from tpuplan.topology.cube import CUBE_CHIPS
+
+PLACE_WORDS = "moved to pod", "now on"
 
 
 def repair_what_fits(occupancy: Occupancy, requests: Sequence[Request]) -> Occupancy:
@@ -91,7 +94,12 @@ def regainable(space: FreeCubes, placed: Slice) -> list[str]:
 
 
 def repair_in_place(
-    occupancy: Occupancy, name: str, leaving: Collection[str] = (), *, healthy_only: bool = False
+    occupancy: Occupancy,
+    name: str,
+    leaving: Collection[str] = (),
+    *,
+    healthy_only: bool = False,
+    spares: bool = True,
 ) -> bool:
     """Replace every lost and leaving cube from the slice's own pod, or none of them."""
     placed = occupancy.slices[name]
@@ -100,15 +108,17 @@ def repair_in_place(
     if need.cubes:
         count = sum(cube is None or cube in leaving for cube in placed.cubes)
         need = Need(count * CUBE_CHIPS, need.resilient and not healthy_only)
-        spot = space.find_with(own, need, spares=True)
+        spot = space.find_with(own, need, spares=spares)
     else:
-        spot = ((own[0],), placed.lost[0].origin) if own else space.find(need, spares=True)
+        spot = ((own[0],), placed.lost[0].origin) if own else space.find(need, spares=spares)
     if spot:
         occupancy.update(replace(graft(placed, spot[0], leaving), origin=spot[1]))
     return spot is not None
 
 
-def move_whole(occupancy: Occupancy, name: str, *, healthy_only: bool = False) -> bool:
+def move_whole(
+    occupancy: Occupancy, name: str, *, healthy_only: bool = False, spares: bool = True
+) -> bool:
     """Move a slice to another pod: one where it is not degraded, and of its generation, if any."""
     placed = occupancy.slices[name]
     home = occupancy.spaces[placed.pod]
@@ -117,9 +127,17 @@ def move_whole(occupancy: Occupancy, name: str, *, healthy_only: bool = False) -
         key=lambda s: (s.pod.generation.name != home.pod.generation.name, len(s.healthy)),
     )
     terms = occupancy.terms_to_move(placed)
-    found = first_fit(replace(terms, resilient=False), others, spares=True)
+    found = first_fit(replace(terms, resilient=False), others, spares=spares)
     if not found and terms.resilient and not healthy_only:
-        found = first_fit(terms, others, spares=True)
+        found = first_fit(terms, others, spares=spares)
     if found:
         occupancy.update(moved_to(placed, *found))
     return found is not None
+
+
+def new_place(now: Occupancy, was: Slice) -> str:
+    placed = now.slices[was.name]
+    if placed.pod != was.pod:
+        return f"{PLACE_WORDS[0]} {placed.pod}"
+    new = [cube for cube in placed.held if cube not in was.cubes]
+    return f"{PLACE_WORDS[1]} {listed(new or placed.held, 4)}"

@@ -40,6 +40,8 @@ def is_connected(placed: Slice, missing: tuple[Fibre, ...]) -> bool:
 
 def assessed(placed: Slice, pod: Pod) -> Slice:
     """The slice, with the state and the missing circuits that the pod's failures give it."""
+    if placed.paused_for:
+        return replace(placed, state=SliceState.PAUSED, left_out=())
     missing = left_out(placed, pod)
     harmed = placed.shape.is_whole_cubes and (bool(missing) or pod.has_bad_link(placed.held))
     if None in placed.cubes:

@@ -48,6 +48,8 @@ def _use(space: FreeCubes, cube: Cube, tenants: Sequence[Slice], *, in_torus: bo
         return Use.DRAINING if state is State.DRAINING else Use.TORUS
     if state is State.INSTALLING:
         return Use.INSTALLING
+    if cube.name in space.shut:
+        return Use.MAINTENANCE
     if space.dead[cube.name]:
         return Use.FAILED
     if cube.name in space.closed:

@@ -23,7 +23,8 @@ class Diagnosis:
 
 def diagnose(pod: Pod, ours: Collection[str], placed: Slice, *, heal: bool = False) -> Diagnosis:
     """`ours` are the names by which a cube's `held_by` means a slice of this plan."""
-    if pod.untroubled.issuperset(placed.held):
+    # Parts in maintenance may look failed, so a paused slice is judged when it resumes.
+    if placed.paused_for or pod.untroubled.issuperset(placed.held):
         return Diagnosis({}, {}, {})
     tolerated = _links_tolerated(pod, placed)
     diagnosis, keeps_its_cubes = Diagnosis({}, {}, {}), is_alive(pod, placed)
@@ -79,7 +80,9 @@ def _links_tolerated(pod: Pod, placed: Slice) -> float:
 
 
 def is_down(pod: Pod, ours: Collection[str], placed: Slice) -> bool:
-    """Whether a failure has already stopped the job: one in an earlier plan, or a new one."""
+    """Whether the job has already stopped: by an earlier plan, or by a new failure."""
+    if placed.paused_for:
+        return True
     if is_alive(pod, placed):
         return False
     if (

@@ -1,8 +1,9 @@
 """The free cubes and blocks of one pod, as slices and failures come and go."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
+from math import inf
 
 from tpuplan.model.fleet import Cube, Pod, State
 from tpuplan.model.holding import others_chips
@@ -11,6 +12,7 @@ from tpuplan.placement.inventory.free_counts import FreeCounts, Need
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import CUBE_CHIPS, LEVELS, WHOLE_CUBE, Point, chip_point, free_blocks
 
+Chips = list[tuple[str, int]]  # cubes, each with a mask
 Spot = tuple[tuple[str, ...], Point | None]  # cubes, and the origin of a sub-cube slice
 
 
@@ -37,12 +39,15 @@ class FreeCubes:
         # The cubes with a dead chip or a bad link.
         self._harmed = frozenset(c for c in self.closed if self.dead[c] or self.bad_links[c])
         self.taken = none
-        self.held: dict[str, int] = {}  # chips that a manager's slice has, and no slice of the plan
-        self._holds: dict[str, list[tuple[str, int]]] = {}
+        self.held: dict[str, int] = {}  # by a manager's slice, maintenance or the first in line
+        self._holds: dict[str, Chips] = {}
         self.healthy = set(pod.untroubled)
         self.degraded: set[str] = set()
         self.partial: dict[str, int] = {}  # cubes that only sub-cube slices can use: free chips
         self.awaited = frozenset[str]()  # cubes that a broken slice lost, and wants back
+        self.shut = frozenset[str]()  # cubes that are out for maintenance
+        self.maintenance_at: Mapping[str, int] = {}  # by cube, when its next is
+        self.failures: Mapping[str, int] = {}  # by cube, how often it has failed of late
         self._blocks: tuple[int, ...] | None = None
         self.open_cubes(ours)
 
@@ -53,7 +58,7 @@ class FreeCubes:
                 self._classify(cube.name)
         self.hold("", [(cube, mask) for cube, mask, _ in others_chips(self.pod, ours)])
 
-    def hold(self, holder: str, chips: list[tuple[str, int]]) -> None:
+    def hold(self, holder: str, chips: Chips) -> None:
         """Keep these chips from everybody, in place of those that were kept for this holder."""
         if chips or holder in self._holds:
             self._holds = {
@@ -64,6 +69,11 @@ class FreeCubes:
                 self.held[cube] = self.held.get(cube, 0) | mask
             for cube in sorted(before.keys() | self.held.keys()):
                 self._classify(cube)
+
+    def shut_only(self, cubes: Collection[str]) -> None:
+        if self.shut != (cubes := frozenset(cubes)):
+            self.shut = cubes
+            self.hold("/maintenance", [(cube, WHOLE_CUBE) for cube in cubes])
 
     def release(self, holder: str) -> None:
         """What a manager keeps for one broken slice."""
@@ -126,7 +136,7 @@ class FreeCubes:
 
     def find_block(self, chips: int, cubes: Iterable[str]) -> Spot | None:
         blocks = [
-            (block[0], cube in self.awaited, not self.dead[cube], self.order[cube], block[1], cube)
+            (block[0], self._dislike(cube), not self.dead[cube], self.order[cube], block[1], cube)
             for cube in cubes
             if (block := _tightest_block(self.partial.get(cube) or self.free_chips(cube), chips))
         ]
@@ -173,12 +183,16 @@ class FreeCubes:
         return WHOLE_CUBE & ~(self.dead[cube] | self.taken[cube] | self.held.get(cube, 0))
 
     def in_order(self, cubes: Iterable[str], own: Collection[str] = ()) -> list[str]:
-        """The order in which cubes are given out: the taker's own, then by port, and last those
-        that others await."""
+        """The order in which cubes are given out: the taker's own, and then by port."""
         by_port = sorted(cubes, key=self.order.__getitem__)
-        if not (self.awaited or own):
+        if not (self.awaited or own or self.maintenance_at or self.failures):
             return by_port
-        return sorted(by_port, key=lambda cube: (cube not in own, cube in self.awaited))
+        return sorted(by_port, key=lambda cube: (cube not in own, self._dislike(cube)))
+
+    def _dislike(self, cube: str) -> tuple[float, bool, int]:
+        """Last come those with the nearest maintenance, and before them those that a broken slice
+        awaits, and those that have failed most often."""
+        return -self.maintenance_at.get(cube, inf), cube in self.awaited, self.failures.get(cube, 0)
 
     def _classify(self, cube: str) -> None:
         if cube in self.healthy:

@@ -1,18 +1,21 @@
 """A fleet with slices on it: the working state that placement changes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
+from math import inf
 
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.holding import holdings, resource_name, with_its_partition
+from tpuplan.model.holding import holdings, others_chips, resource_name, with_its_partition
+from tpuplan.model.maintenance import Address, Campaign
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
+from tpuplan.placement.inventory.assess import assessed
 from tpuplan.placement.inventory.eligibility import exclusion
 from tpuplan.placement.inventory.free_counts import need_of
-from tpuplan.placement.inventory.free_cubes import FreeCubes, Spot
+from tpuplan.placement.inventory.free_cubes import Chips, FreeCubes, Spot, is_held
 from tpuplan.text.names import fold
 from tpuplan.topology.base import Topology
 from tpuplan.topology.factory import standard_topology
@@ -36,6 +39,12 @@ class Occupancy:
         self.slices: dict[str, Slice] = {}
         self._gangs: defaultdict[str, dict[str, Slice]] = defaultdict(dict)
         self._broken: dict[str, Slice] = {}
+        # A copy shares these, so they are replaced and never changed.
+        self.time = 0
+        self.used: Mapping[str, int] = {}  # seconds of each time limit, by folded name
+        self.new_forms: Mapping[str, Request] = {}  # of slices that run as they once were asked for
+        self.due: Mapping[Address, Campaign] = {}  # the first campaign that needs each cube
+        self.servicing: dict[Address, int] = {}  # the cubes that are ready for it, and since when
 
     def copy(self) -> "Occupancy":
         twin = copy(self)
@@ -54,6 +63,33 @@ class Occupancy:
             self.spaces[placed.pod].reserve += (
                 placed.cubes.count(None) * placed.shape.is_whole_cubes
             )
+
+    @contextmanager
+    def keeping(self, holder: str, chips: Mapping[str, Chips]) -> Iterator[None]:
+        """For a while, nobody is given these chips of these pods."""
+        for pod, its in chips.items():
+            self.spaces[pod].hold(holder, its)
+        yield
+        for pod in chips:
+            self.spaces[pod].release(holder)
+
+    def is_anothers(self, cube: Address) -> bool:
+        pod = self.spaces[cube[0]].pod
+        has_part = any(name == cube[1] for name, _, _ in others_chips(pod, self.ours))
+        return has_part or bool((found := pod.cube(cube[1])) and is_held(found, self.ours))
+
+    def time_left(self, request: Request) -> float:
+        return request.duration - self.used.get(fold(request.name), 0) if request.duration else inf
+
+    def end_of(self, request: Request) -> float:
+        """When its time limit is used up. That is not known while it cannot run."""
+        if not request.duration:
+            return inf
+        members = self._gangs.get(fold(request.name), {}).values()
+        running = sum(
+            not s.paused_for and assessed(s, self.spaces[s.pod].pod).can_run for s in members
+        )
+        return self.time + max(0, self.time_left(request)) if running >= request.least else inf
 
     def claim(self, names: Collection[str]) -> None:
         """Count as our own the cubes that are `held_by` these names."""

@@ -33,6 +33,7 @@ class RepairSlot(Slot):
 
     priority: int
     chips: int
+    worth: int  # with its share of the gang's sound members, which wait for it
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +125,7 @@ class Instance:
             if (slots := self._slots_for(occupancy.terms_to_move(placed)))
         }
         self._tenants_in = by_pod(self.tenants.values())
-        self._repair_slots: dict[tuple[Slot, int], RepairSlot] = {}
+        self._repair_slots: dict[tuple[Slot, int, int], RepairSlot] = {}
         self.broken_gangs = list(filter(None, map(self._broken_gang, repairs)))
         self.casualties = {c.placed.name: c for g in self.broken_gangs for c in g.casualties}
         self.givers = [placed for name, placed in broken.items() if name in budget.givers]
@@ -170,12 +171,15 @@ class Instance:
         """None if not even the widest rooms would let it run."""
         now = self.occupancy
         broken, least = now.broken(request), fewest_to_repair(now, request)
-        casualties = tuple(c for c in map(self._casualty, broken) if c.in_place or c.elsewhere)
-        idle_chips = (len(now.members(request)) - len(broken)) * broken[0].shape.chips
-        gang = BrokenGang(broken[0].request, casualties, least, idle_chips if least else 0)
-        return gang if len(casualties) >= max(1, least) else None
+        sound = [s for s in now.members(request) if None not in s.cubes and runs_in_its_pod(now, s)]
+        idle_chips = len(sound) * broken[0].shape.chips if least else 0
+        worth = broken[0].shape.chips + idle_chips // max(1, least)
+        found = (self._casualty(placed, worth) for placed in broken)
+        casualties = tuple(c for c in found if c.in_place or c.elsewhere)
+        can_run = len(casualties) >= max(1, least, broken[0].request.least - len(sound))
+        return BrokenGang(broken[0].request, casualties, least, idle_chips) if can_run else None
 
-    def _casualty(self, placed: Slice) -> Casualty:
+    def _casualty(self, placed: Slice, worth: int) -> Casualty:
         home, whole, in_place, elsewhere = placed.pod, need_of(placed.request), None, None
         lost = whole._replace(chips=placed.cubes.count(None) * CUBE_CHIPS) if whole.cubes else whole
         priority, others = (
@@ -184,11 +188,11 @@ class Instance:
         )
         room = self._most_room(home, others, placed.name)
         if runs_in_its_pod(self.occupancy, placed) and room.capacity(lost):
-            in_place = RepairSlot(lost, (home,), frozenset([home]), priority, whole.chips)
+            in_place = RepairSlot(lost, (home,), frozenset([home]), priority, whole.chips, worth)
         for slot in self._slots_for(self.occupancy.terms_to_move(placed)):
             if slot.pods != (home,):
-                own = RepairSlot(whole, slot.pods, slot.eligible, priority, whole.chips)
-                elsewhere = self._repair_slots.setdefault((slot, priority), own)
+                own = RepairSlot(whole, slot.pods, slot.eligible, priority, whole.chips, worth)
+                elsewhere = self._repair_slots.setdefault((slot, priority, worth), own)
         return Casualty(placed, in_place, elsewhere)
 
     def _classes(self, requests: Iterable[Request]) -> list[RequestClass]:

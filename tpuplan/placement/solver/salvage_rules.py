@@ -51,13 +51,16 @@ def salvage_for_equals_only_to_bring_back_as_many_chips(by_pods: Variables) -> N
                 for slot in slots if is_equal and (takers.resilient or not kind) else ():
                     if not (own and slot is own.in_place):
                         giver.heirs[slot] = by_pods.count(
-                            min(len(giver.cubes[kind]), -(-placed.shape.chips // slot.chips))
+                            min(
+                                len(giver.cubes[kind]),
+                                -(-placed.shape.chips * placed.request.least // slot.worth),
+                            )
                         )
                         model.add(giver.heirs[slot] <= terms.given[slot])
                         tokens[slot, kind].append(giver.heirs[slot])
             if giver.heirs:
                 giver.shares = model.new_bool_var("")
-                chips = LinearExpr.sum([slot.chips * n for slot, n in giver.heirs.items()])
+                chips = LinearExpr.sum([slot.worth * n for slot, n in giver.heirs.items()])
                 price = int(chips_to_salvage(placed, placed.request.priority))
                 model.add(giver.shares <= giver.stays)
                 model.add(sum(giver.heirs.values()) <= len(giver.cubes[kind]) * giver.shares)

@@ -16,6 +16,7 @@ from tpuplan.text.words import counted, printable
 from tpuplan.topology.cube import CUBE_CHIPS
 from tpuplan.views.report.concerns import concerns
 from tpuplan.views.report.page_data import page_data
+from tpuplan.views.report.timeline import timeline_data
 
 _STYLES = ("base", "concerns", "maps", "wiring")
 # They share one scope. The last starts the page.
@@ -35,6 +36,7 @@ def report_html(report: Report) -> str:
         script="".join(_text(f"scripts/{name}.js") for name in _SCRIPTS),
         totals=totals(report),
         concerns=concerns(report),
+        timeline=timeline_data(report.status),
         hosts_up=given_share_text(report.figures.host_availability),
         data=page_data(report),
     )

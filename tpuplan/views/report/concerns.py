@@ -10,6 +10,7 @@ from tpuplan.text.words import counted, listed
 from tpuplan.views.log import entry_heading
 from tpuplan.views.report.failed_parts import cause_lines, failure_rows
 from tpuplan.views.report.rows import Concern, ConcernRow, Line, link_to, slice_row, terms
+from tpuplan.views.timing import standing
 
 
 def concerns(report: Report) -> list[Concern]:
@@ -26,6 +27,8 @@ def concerns(report: Report) -> list[Concern]:
         Concern("mended", "Mended since the plan", "warn", rows[Since.MENDED], *unmet),
         *_live_systems(report),
         *_drains(report),
+        *_by_the_clock(report),
+        Concern("paused", "Paused", "warn", rows[Condition.PAUSED], "These keep their cubes."),
         *_queue(report),
         Concern("at-risk", "At risk", "warn", rows[Condition.AT_RISK], at_risk),
         Concern("degraded", "Degraded", "warn", rows[Condition.DEGRADED], "These run, but slower."),
@@ -52,7 +55,7 @@ def _trouble(trouble: Trouble, known: Mapping[str, Line]) -> ConcernRow:
     lines = lines or [Line("what had failed is back")]
     if trouble.since:
         lines[0] = lines[0]._replace(label=trouble.condition)
-    if not trouble.condition.runs:
+    if not (trouble.condition.runs or trouble.slice.paused_for):
         lines.append(Line(_outlook(trouble), is_aside=True))
     return slice_row(trouble.slice, lines)
 
@@ -85,7 +88,7 @@ def _last_change(report: Report) -> Iterator[Concern]:
     def row(event: LoggedEvent) -> ConcernRow:
         lines = [Line(event.cause, label=event.event)]
         if placed := slices.get(event.slice):
-            if not report.condition_of(placed.name).runs:
+            if not (report.condition_of(placed.name).runs or placed.paused_for):
                 lines.append(Line("It has gone down again since: repair it first.", is_aside=True))
             return slice_row(placed, lines)
         tags = f"owner {event.owner}" if event.owner else ""
@@ -131,17 +134,34 @@ def _drains(report: Report) -> Iterator[Concern]:
     yield Concern("to-drain", "Still to drain", "warn", pending, advice, "tpuplan allocate")
 
 
+def _by_the_clock(report: Report) -> Iterator[Concern]:
+    status, advice = report.status, "The time has come for these. Run"
+    yield Concern("due", "Due now", "warn", _sentences(status.due_now), advice, "tpuplan allocate")
+    threats = [note.message for note in status.maintenance.notes if note.code != "past-window"]
+    yield Concern("late", "Maintenance not on time", "bad", _sentences(threats))
+    flaky = [
+        ConcernRow(
+            its.cube,
+            _cube_link(its.cube),
+            f"{its.failures} failures in a week",
+            [Line(its.command)],
+        )
+        for its in status.flaky
+    ]
+    yield Concern("flaky", "Cubes that keep failing", "warn", flaky)
+
+
 def _cube_link(address: str) -> str:
     pod, _, cube = address.partition("/")
     return link_to(pod=pod, cube=cube)
 
 
 def _queue(report: Report) -> Iterator[Concern]:
-    waits = sorted(report.waits, key=lambda wait: not wait.has_room)
-    advice = "Each is checked alone on today's fleet. To try them again, run"
-    rows = list(map(_wait, waits))
+    waits = report.waits
+    advice = "In order. A start is an estimate, if slices end on time. To try them again, run"
+    rows = [_wait(wait, report.status.time) for wait in waits]
     yield Concern("waiting", "Waiting", "warn", rows, advice, "tpuplan allocate --queue")
-    waiting = {wait.entry.name for wait in waits}
+    waiting = {wait.queued.entry.name for wait in waits}
     refused = [
         ConcernRow(entry.name, link_to(slice=entry.name), lines=[Line(entry.reason)])
         for entry in report.plan.unplaced
@@ -150,8 +170,9 @@ def _queue(report: Report) -> Iterator[Concern]:
     yield Concern("not-replaced", "Not replaced", "warn", refused, "As of their last try.")
 
 
-def _wait(wait: WaitingRequest) -> ConcernRow:
-    name, request, reason = wait.entry.name, wait.entry.request, wait.entry.reason
+def _wait(wait: WaitingRequest, now: int) -> ConcernRow:
+    entry = wait.queued.entry
+    name, request, reason = entry.name, entry.request, entry.reason
     if not request:
         unknown = "The plan has only its name, so this cannot be checked without its requests file."
         lines = [Line(reason, label="may be out of date"), Line(unknown, is_aside=True)]
@@ -159,5 +180,7 @@ def _wait(wait: WaitingRequest) -> ConcernRow:
     lines = [Line(reason)]
     if wait.reason_now:
         lines = [Line(wait.reason_now, label="now"), Line(reason, "", "out of date", is_aside=True)]
+    if turn := standing(wait.queued, now):
+        lines.append(Line(turn, label="turn"))
     size = f"{request.count} of {request.shape}" if request.count > 1 else request.shape
     return ConcernRow(name, link_to(slice=name), f"{size} · {terms(request)}", lines)

@@ -7,6 +7,7 @@ from tpuplan.model.fleet import Pod
 from tpuplan.model.holding import report_on, resource_name
 from tpuplan.model.plan import Slice
 from tpuplan.results.report import Report
+from tpuplan.text.times import when
 from tpuplan.text.units import chance_text
 from tpuplan.text.words import listed
 from tpuplan.topology.cube import AXES, SWITCHES
@@ -38,6 +39,7 @@ def _facts(pod: Pod, placed: Slice) -> list[tuple[str, str]]:
         "Terms": terms(request) + " · not resilient" * (not request.resilient),
         "Gang": request.count > 1 and f"member {placed.number} of {request.count}",
         "Twist": placed.topology.has_axes and any(placed.twist) and str(placed.twist),
+        "Ends": placed.ends and when(placed.ends),
         "Block": block,
         "In the cluster": pod.manager and resource_name(pod, placed) + state,
         "Circuits left out": listed(placed.left_out, 8),

@@ -1,6 +1,6 @@
 // The embedded data, by name, and the words and colours for a slice and a cube.
 const data = JSON.parse(find("#data").textContent);
-const CONDITIONS = ["down", "broken", "at risk", "degraded", "ok"];
+const CONDITIONS = ["down", "broken", "paused", "at risk", "degraded", "ok"];
 const pods = new Map(data.pods.map((pod) => [pod.name, pod]));
 const slices = new Map(data.slices.map((slice, index) => [slice.name, Object.assign(slice, { index })]));
 const slicesByPod = grouped(data.slices, (slice) => slice.pod);
@@ -19,7 +19,7 @@ for (const pod of data.pods) {
   }
 }
 
-const runs = (slice) => !["down", "broken"].includes(slice.condition);
+const runs = (slice) => !["down", "broken", "paused"].includes(slice.condition);
 const toneOf = (slice) => (slice.condition === "ok" ? "" : runs(slice) ? "warn" : "bad");
 const conditionTag = (slice) => tag(slice.condition, toneOf(slice));
 const mustRestart = (slice) => concernsBySlice.get(slice.name)?.some((row) => row.closest("#restarts"));

@@ -21,6 +21,7 @@ function troublesOf(pod) {
   return [
     inCondition("down", "bad"),
     inCondition("broken", "bad"),
+    inCondition("paused", "warn"),
     said(slicesIn(pod), mustRestart, (count) => `${count} to restart`, "bad"),
     said(Object.keys(pod.down), Boolean, (count) => `${counted(count, "switch", "switches")} down`, "bad"),
     said(pod.cubes, hasFailed, (count) => counted(count, "faulty cube"), "bad"),

@@ -1,0 +1,1 @@
+"""Requests that wait: their order, the room that the first holds, and when each should start."""

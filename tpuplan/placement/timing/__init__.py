@@ -1,0 +1,1 @@
+"""What the clock asks for: the end of time limits, windows and campaigns."""
