@@ -15,6 +15,8 @@ GROUPS = (
     "planning",
     "repair",
     "quality",
+    "queueing",
+    "maintenance",
     "network",
     "capacity",
     "traces",

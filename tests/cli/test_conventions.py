@@ -124,7 +124,7 @@ def test_the_summary_stays_short_for_thousands_of_slices():
     write_requests(*(ask(f"[bold]{n}", "1x1x1") for n in range(2000)))
     lines = run("allocate fleet.yaml requests.yaml").stdout.splitlines()
     assert len(lines) < 70 and max(map(len, lines)) <= 80
-    assert any("[bold]1536: needs" in line for line in lines)
+    assert any("[bold]1537: needs" in line for line in lines)
 
 
 @pytest.mark.parametrize(

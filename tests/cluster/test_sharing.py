@@ -37,7 +37,7 @@ def test_preemption_stops_only_ours_and_a_rollback_puts_it_back(gke):
     turn()
     before = gke.partitions()
     write_requests(low, ask("high", "2x4x4", priority=9), ask("whole", "4x4x4", priority=9))
-    assert codes(turn("--preempt", code=1)) == ["too-many-stops"]
+    assert codes(turn("--preempt", code=3)) == ["too-many-stops"]
     assert gke.deleted == []
     turn("--preempt --max-stops 3", code=3)
     assert gke.partitions() == {"high": ["k1-8h1"], "theirs": ["k1-1h3"]}

@@ -18,7 +18,7 @@ def test_a_block_whose_nodes_all_look_dead_is_held_while_another_goes_on(gke):
     assert codes(turn(code=3)) == codes(turn(code=1)) == ["brake"]
     assert gke.deleted == [("b", "FAILED")] and planned()["new"]["pod"] == "block-b"
     assert "waits" not in gke.slices()
-    assert not run_json("allocate fleet.yaml")["changed"]
+    assert [e["slice"] for e in run_json("allocate fleet.yaml")["events"]] == ["waits"]
     assert codes(turn()) == ["at-risk"] and "waits" in gke.slices()
 
 

@@ -184,7 +184,7 @@ def test_a_long_log_shows_its_end_and_counts_the_rest(week):
     write(HISTORY, "".join(json.dumps(line | {"serial": n}) + "\n" for n in range(1, 1001)))
     shown = run("log").stdout.splitlines()
     assert shown[0] == "... 970 earlier changes (--all, --since or --slice finds them)"
-    assert shown[-2].startswith("1000. ")
+    assert shown[-3].startswith("1000. ")
     allocate(flags="--release llm")
     assert serials() == list(range(1, 1002))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from tests.clock import at, plan_work
 from tests.model_switch import fibre_pairs, port_of
 from tests.support import by_name, snapshot, write_fleet
 
@@ -70,10 +71,12 @@ class Site:
 
     def __init__(self, *pods):
         self.pods = by_name(pods)
-        self.failures = []
+        self.failures, self.work, self.hour = [], [], 0
 
     def write(self):
         write_fleet(*self.pods.values(), failed=[failure.text for failure in self.failures])
+        if self.work:
+            plan_work(*self.work)
 
     def domain(self, placed):
         return self.pods[placed["pod"]]["generation"], self.pods[placed["pod"]]["zone"]
@@ -100,7 +103,7 @@ class Site:
     def circuits(self, placed):
         """The slice's circuits, each with the two fibres that it joins."""
         found = {}
-        for switch, plus, minus in fibre_pairs(placed):
+        for switch, plus, minus in () if "paused_for" in placed else fibre_pairs(placed):
             fibres = (plus, switch, "+"), (minus, switch, "-")
             north, south = (self.port(placed["pod"], *fibre) for fibre in fibres)
             if north and south:
@@ -123,7 +126,7 @@ class Site:
         is_hit = self.unusable_cubes(placed) or (
             self.is_harmed(placed) and not is_resilient(placed)
         )
-        return placed["state"] == "broken" or bool(is_hit)
+        return placed["state"] in ("broken", "paused") or bool(is_hit)
 
 
 @lru_cache(1000)
@@ -178,7 +181,9 @@ class Step:
         self.added = after.circuits - before.circuits
         self.new = after.slices.keys() - before.slices.keys()
         self.gone = before.slices.keys() - after.slices.keys()
+        self.finished = {name for name, was in before.slices.items() if self.is_over(was)}
         self.released = {name for name, was in before.slices.items() if self.is_freed(was)}
+        self.released |= self.finished
         why = {event["slice"]: event["cause"] for event in self.result.get("events", ())}
         self.evicted = {name for name in why if "preempted" in why[name]}
         self.moved = {name for name in why if "moved to make room" in why[name]}
@@ -192,6 +197,14 @@ class Step:
 
     def __str__(self):
         return f"{self.operation.act.__name__}: {self.command}; {self.result.get('events')}"
+
+    def is_over(self, was):
+        is_up = "ends" in was and was["ends"] <= at(self.site.hour)
+        return is_up or gang_of(was["name"]) == self.command.finish
+
+    @property
+    def has_maintenance(self):
+        return bool(self.site.work or self.before.site.work)
 
     def is_freed(self, was):
         is_pruned = self.command.prune and not (
@@ -241,12 +254,18 @@ class Step:
         return {name for name in old.keys() & new.keys() if spot(old[name]) != spot(new[name])}
 
     @cached_property
+    def paused(self):
+        """In this step."""
+        return {n for n, was, now in self.survivors if "paused_for" in now.keys() - was.keys()}
+
+    @cached_property
     def repatched(self):
         """The strict slices that a patch took a circuit from."""
         return {
             name
             for name, now in self.after.slices.items()
-            if name in self.before.slices and not is_resilient(now) and now["state"] != "broken"
+            if name in self.before.slices and not is_resilient(now)
+            if now["state"] not in ("broken", "paused")
             if any(circuit[-1] == name for circuit in self.removed)
         }
 

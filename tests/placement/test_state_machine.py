@@ -1,11 +1,13 @@
 """Random operations on a live fleet, with the promises of replanning checked after each.
 
 A promise is a function of a `Step` under `@invariant`, or under `@unless_it_starts_anew` if
-`--fresh` and `rollback` do not make it. The operations are in world.py.
+`--fresh` and `rollback` do not make it, or `@unless_there_is_maintenance` too if that may move a
+slice. The operations are in world.py, and test_clock_machine.py adds those of the clock.
 """
 
 import json
 from dataclasses import replace
+from functools import wraps
 
 import pytest
 
@@ -35,7 +37,12 @@ def unless_it_starts_anew(check):
     return invariant(lambda step: step.command.fresh or step.command.rollback or check(step))
 
 
+def unless_there_is_maintenance(check):
+    return wraps(check)(lambda step: step.has_maintenance or check(step))
+
+
 @invariant
+@unless_there_is_maintenance
 def an_operation_has_only_the_effects_of_its_kind(step):
     assert step.effects <= step.operation.may
 
@@ -59,7 +66,7 @@ def the_folder_is_proved_and_a_run_that_only_repairs_changes_nothing(step):
 @invariant
 def a_second_identical_run_changes_nothing(step):
     # A name is released once, and each run has its own allowance of moves.
-    command = replace(step.command, release=None, force=False, max_stops=0)
+    command = replace(step.command, release=None, finish=None, force=False, max_stops=0)
     if command.rollback:
         command = replace(command, to=len(step.target.history))
     if step.moved or command == Command(max_stops=0):
@@ -98,6 +105,7 @@ def each_state_follows_from_the_failures(step):
         assert not step.site.unusable_cubes(placed)
         harmed = "degraded" if is_resilient(placed) else "broken"
         whole = harmed if step.site.is_harmed(placed) else "ok"
+        whole = "paused" if "paused_for" in placed else whole
         assert placed["state"] == ("broken" if None in placed["cubes"] else whole)
 
 
@@ -110,7 +118,7 @@ def slices_come_only_when_asked_and_go_only_when_released_evicted_or_replaced(st
         (step.tried | evicted) - step.after.running.keys() - {step.command.replace}
     )
     assert step.released <= step.gone <= step.released | step.evicted | step.replaced
-    freed = (step.gone - step.evicted) | (step.dropped & {step.command.release})
+    freed = (step.gone - step.evicted - step.finished) | (step.dropped & {step.command.release})
     assert set(step.result["released"]) == freed
 
 
@@ -189,6 +197,7 @@ def a_gang_never_leaves_its_generation_or_zone(step):
 
 
 @unless_it_starts_anew
+@unless_there_is_maintenance
 def an_untroubled_slice_stays_unless_it_is_moved_or_evicted(step):
     for name, was, now in step.survivors:
         if not step.is_troubled(was) and name not in step.lifted:
@@ -196,6 +205,7 @@ def an_untroubled_slice_stays_unless_it_is_moved_or_evicted(step):
 
 
 @unless_it_starts_anew
+@unless_there_is_maintenance
 def a_resilient_slice_keeps_its_cubes_through_link_and_switch_faults(step):
     if step.operation.act in (World.fail_link, World.fail_switch):
         for _, was, now in step.survivors:
@@ -204,6 +214,7 @@ def a_resilient_slice_keeps_its_cubes_through_link_and_switch_faults(step):
 
 
 @unless_it_starts_anew
+@unless_there_is_maintenance
 def a_repair_in_place_keeps_every_good_cube_where_it_was(step):
     for name, was, now in step.survivors:
         if is_torus(was) and now["pod"] == was["pod"] and name not in step.lifted:
@@ -233,6 +244,7 @@ def only_circuits_of_a_swapped_cube_or_of_a_recabled_fibre_change(step):
 
 
 @unless_it_starts_anew
+@unless_there_is_maintenance
 def a_running_slice_gives_up_no_cube_that_it_could_use_without_getting_another(step):
     for _, was, now in step.survivors:
         if None in now["cubes"]:
@@ -241,6 +253,7 @@ def a_running_slice_gives_up_no_cube_that_it_could_use_without_getting_another(s
 
 
 @unless_it_starts_anew
+@unless_there_is_maintenance
 def no_slice_waits_for_cubes_that_lie_idle_in_its_pod(step):
     site, slices = step.site, step.after.slices.values()
     for placed in slices:
@@ -292,8 +305,9 @@ def moves_are_within_the_limit_for_somebody_and_never_off_a_cordoned_cube(step):
 def restarts_are_exactly_the_slices_that_changed_or_came_back(step):
     expected = step.gone & step.evicted
     for name, now in step.after.slices.items():
-        came_back = step.before.slices.get(name, now)["state"] == "broken"
-        if now["state"] != "broken" and (came_back or name in step.relocated | step.repatched):
+        came_back = step.before.slices.get(name, now)["state"] in ("broken", "paused")
+        is_changed = came_back or name in step.relocated | step.repatched
+        if name in step.paused or (now["state"] not in ("broken", "paused") and is_changed):
             expected.add(name)
     assert step.causes.keys() == expected
 
@@ -301,7 +315,7 @@ def restarts_are_exactly_the_slices_that_changed_or_came_back(step):
 @invariant
 def stops_are_exactly_the_running_slices_that_were_taken_off_their_chips(step):
     old = step.before.slices
-    taken = step.gone | step.relocated
+    taken = (step.gone | step.relocated | step.paused) - step.finished
     assert step.stops.keys() == {n for n in taken if not step.site.has_brought_down(old[n])}
     for name, stop in step.stops.items():
         asked = step.asked.get(gang_of(name), {})
@@ -328,7 +342,8 @@ def a_protected_slice_stops_only_by_force(step):
         assert protected & step.stops.keys() <= refused <= protected & (step.gone | step.relocated)
     if not (step.command.fresh or step.command.rollback):
         by_name_or_terms = {step.command.release, step.command.heal, *step.asked}
-        assert set(map(gang_of, protected & step.stops.keys())) <= by_name_or_terms
+        is_forced = step.command.force and step.has_maintenance
+        assert is_forced or set(map(gang_of, protected & step.stops.keys())) <= by_name_or_terms
 
 
 @invariant
@@ -365,9 +380,12 @@ def the_events_in_the_history_are_what_changed(step):
     expected |= {name: {"evicted" if name in step.evicted else "released"} for name in step.gone}
     for name in step.before.waiting.keys() - step.after.known.keys():
         expected[name] = {"released"}
+    expected |= {name: {"finished"} for name in step.finished}
     for name in old.keys() & new.keys():
         was, now = old[name], new[name]
-        if name in step.relocated | step.repatched:
+        if ("paused_for" in was) != ("paused_for" in now):
+            expected[name] = {"paused"} if name in step.paused else {"resumed", "broken", "moved"}
+        elif name in step.relocated | step.repatched:
             expected[name] = {"repaired", "moved", "replaced", "broken"}
         elif was["state"] != now["state"]:
             is_back = now["state"] == "ok" or was["state"] == "broken"
@@ -388,17 +406,21 @@ def a_rollback_restores_the_slices_and_the_queue_of_its_serial(step):
         return {name: request_of(e) | {"protected": None} for name, e in entries.items()}
 
     if then := step.target:
+        events = (event for line in step.after.history for event in line["events"])
+        over = {gang_of(event["slice"]) for event in events if event["event"] == "finished"}
         assert {n: spot(s) for n, s in step.after.slices.items()} == {
-            n: spot(s) for n, s in then.slices.items()
+            n: spot(s) for n, s in then.slices.items() if gang_of(n) not in over
         }
-        assert unprotected(step.after.known) == unprotected(then.known)
+        known = {name: entry for name, entry in then.known.items() if name not in over}
+        assert unprotected(step.after.known) == unprotected(known)
         for name in step.before.known.keys() & step.after.known.keys():
             assert is_protected(step.after.known[name]) >= is_protected(step.before.known[name])
 
 
 def a_rollback_refuses_by_name_the_slices_whose_old_cubes_have_failed(step):
     blocked = {n for n, placed in step.target.slices.items() if step.site.unusable_cubes(placed)}
-    assert named(step.result["problems"], "cannot-roll-back") == blocked != set()
+    refused = named(step.result["problems"], "cannot-roll-back")
+    assert refused and (refused == blocked or step.site.hour or step.has_maintenance)
     assert step.after.files == step.before.files
 
 

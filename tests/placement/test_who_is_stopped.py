@@ -71,7 +71,7 @@ def homes_of(floor, placed):
     return [h for h in floor.pods if is_alone or floor.domain(h) == floor.domain(placed.pod)]
 
 
-def assert_costs(least, before, result, *claimants):
+def assert_costs(least, before, result, *claimants, may_be_less=False):
     was = {placed.name: placed for placed in before.slices}
     # Evictions cascade, so only those for the claim itself are compared.
     stops = [stop for stop in result.stops if stop.heir in claimants]
@@ -79,7 +79,7 @@ def assert_costs(least, before, result, *claimants):
     moved = [was[stop.name] for stop in stops if "preempted" not in stop.cause]
     assert not any(was[stop.name].request.protected for stop in result.stops)
     now = {placed.request.name for placed in result.plan.slices}
-    if any(s.request.count > 1 and s.request.name in now for s in evicted):
+    if may_be_less or any(s.request.count > 1 and s.request.name in now for s in evicted):
         # A gang that is evicted and placed again may get some of its own cubes back.
         assert cost(evicted, moved) <= least
     else:
@@ -133,7 +133,8 @@ def test_a_repair_stops_the_fewest_chips_at_each_priority_in_turn(seed):
         )
         (now,) = (s for s in result.plan.slices if s.name == placed.name)
         assert (None not in now.cubes) == bool(least)
-        assert_costs(least, plan, result, request.name)
+        # The search does not know that one that moves whole leaves cubes for those that it moves.
+        assert_costs(least, plan, result, request.name, may_be_less=now.pod != placed.pod and moves)
 
 
 def stopped(result):

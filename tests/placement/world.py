@@ -32,17 +32,17 @@ FRAGILE_SWITCHES = ["y22", "z00"]
 Operation = namedtuple("Operation", "act weight may")
 OPERATIONS = {}
 
-RECOVERY = {"repaired", "state", "circuits"}
+RECOVERY = {"repaired", "state", "circuits", "placed"}  # any run starts the first in line
 DAMAGE = RECOVERY | {"lost"}
 ROOM = RECOVERY | {"moved"}
-ADMISSION = ROOM | {"placed", "evicted"}
+ADMISSION = ROOM | {"evicted"}
 REPLACEMENT = ADMISSION | {"replaced", "terms"}
 ANYTHING = REPLACEMENT | {"lost", "released"}
 
 
-def operation(weight, may):
+def operation(weight, may, among=OPERATIONS):
     def register(act):
-        OPERATIONS[act.__name__] = Operation(act, weight, may)
+        among[act.__name__] = Operation(act, weight, may)
         return act
 
     return register
@@ -56,6 +56,7 @@ class Command:
     # The rest are flags.
     to: int | None = None
     release: str | None = None
+    finish: str | None = None
     heal: str | None = None
     replace: str | None = None
     preempt: bool = False
@@ -90,6 +91,8 @@ class Command:
 
 
 class World:
+    operations = OPERATIONS
+
     def __init__(self, seed):
         self.random = Random(seed)
         named = [
@@ -111,7 +114,7 @@ class World:
     def walk(self, steps):
         """Fill the fleet, and then take random steps. Rare operations come round in turn too."""
         yield self.step(OPERATIONS["request_several"])
-        deck = [each for each in OPERATIONS.values() for _ in range(each.weight)]
+        deck = [each for each in self.operations.values() for _ in range(each.weight)]
         for each in self.random.sample(deck * (1 + steps // len(deck)), steps):
             yield (step := self.step(each))
             if step.command.rollback:
@@ -223,7 +226,7 @@ class World:
             max_moves=self.random.randint(0, 1),
         )
 
-    @operation(2, may=ROOM | {"placed"})
+    @operation(2, may=ROOM)
     def request_by_moving(self):
         return Command([self.new_request(shapes=LARGE_SHAPES)], max_moves=self.random.randint(1, 2))
 
@@ -237,7 +240,7 @@ class World:
     def release(self):
         return Command(release=self.some_gang())
 
-    @operation(1, may=set())
+    @operation(1, may={"placed"})
     def release_one_that_waits(self):
         return Command(release=self.random.choice(list(self.now.waiting) or [None]))
 
@@ -245,7 +248,7 @@ class World:
     def release_and_try_the_queue(self):
         return Command(release=self.some_gang(), queue=True, **self.some_room())
 
-    @operation(1, may=RECOVERY | {"placed", "released"})
+    @operation(1, may=RECOVERY | {"released"})
     def prune(self):
         return Command([self.new_request(), *self.all_on_file(0.6)], prune=True)
 
@@ -253,7 +256,7 @@ class World:
     def start_over(self):
         return Command([self.new_request(), *self.all_on_file(0.8)], fresh=True)
 
-    @operation(1, may=DAMAGE | {"terms", "placed"})
+    @operation(1, may=DAMAGE | {"terms"})
     def change_terms(self):
         if not (name := self.some_gang()):
             return None
@@ -261,7 +264,7 @@ class World:
         resilient = not request.get("resilient", True)
         return Command([request | {"priority": self.random.randint(0, 3), "resilient": resilient}])
 
-    @operation(2, may=RECOVERY | {"terms", "placed"})
+    @operation(2, may=RECOVERY | {"terms"})
     def protect_or_unprotect(self):
         if not (name := self.some_gang()):
             return None
@@ -340,7 +343,7 @@ class World:
         text = f"link {home}/{cube['name']}/{switch}{side}"
         self.fail(Failure(text, home, cube["name"], switch=switch, side=side))
 
-    @operation(1, may={"state", "circuits"})
+    @operation(1, may={"state", "circuits", "placed"})
     def fail_switch(self):
         home, switch = self.some_cube()[0], self.random.choice(FRAGILE_SWITCHES)
         self.fail(Failure(f"switch {home}/{switch}", home, switch=switch))
@@ -363,7 +366,7 @@ class World:
         cube["state"] = "draining"
         self.mark("draining", f"{home}/{cube['name']}")
 
-    @operation(1, may=set())
+    @operation(1, may={"placed"})
     def cordon(self):
         home, cube = self.some_cube()
         if cube.get("state") != "draining":

@@ -94,7 +94,8 @@ def test_an_evicted_job_comes_first_and_is_not_told_to_restart_or_preempt():
     assert "--preempt" not in tpuplan.load_plan("plan").unplaced[0].reason
     later = said("allocate fleet.yaml")
     assert later.startswith("No slice changes. Still waiting") and "; 1 unplaced;" in later
-    assert "low (owner kim): preempted for u" in said("status fleet.yaml plan")
+    waits = "low (owner kim) (first in line, and holds room in east): preempted for u"
+    assert waits in said("status fleet.yaml plan")
 
 
 def test_a_strict_slice_on_a_dead_switch_gets_advice(running):

@@ -142,9 +142,10 @@ def test_a_waiting_reason_says_when_it_is_out_of_date():
     pinned = ask("pinned", "4x4x4", cubes=["east/c1"])
     allocate(ask("high", "4x4x8", priority=1), pinned, flags="--preempt", code=3)
     recorded = {entry.name: entry.reason for entry in tpuplan.load_plan("plan").waiting}
-    assert "low" in recorded and lists()["waiting"] == recorded
+    turn = "turn first in line, and holds room in east"
+    assert lists()["waiting"] == recorded | {"low": f"{recorded['low']} | {turn}"}
     write_fleet(pod(), failed=["cube east/c4"])
-    now, before = lists()["waiting"]["low"].split(" | ")
+    now, before, _ = lists()["waiting"]["low"].split(" | ")
     assert "1 with failed chips" in now and before == f"out of date {recorded['low']}"
     write_fleet(pod(cubes=5))
     assert lists()["waiting"]["low"].startswith("now there is room for it | out of date")

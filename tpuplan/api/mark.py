@@ -12,14 +12,14 @@ from tpuplan.files.fleet.marks import Mark, Marker
 from tpuplan.files.paths import PathText
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.model import limits
-from tpuplan.model.fleet import Fleet
+from tpuplan.model.maintenance import Address, address_text
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import TpuplanError, refusal, refusing
 from tpuplan.reading.encoding import read_bytes
-from tpuplan.results.allocation import Allocation
 from tpuplan.results.marked import Marked
 from tpuplan.text.names import parse_keyword
 from tpuplan.text.times import Moment, as_duration, length_text, parse_length, seconds_of, when
+from tpuplan.text.words import listed
 
 __all__ = ["Mark", "mark", "previewed"]
 
@@ -47,6 +47,7 @@ def mark(
         )
         terms = _terms(word, start, by, length, at_once)
         marker: Marker | MaintenanceMarker
+        serviced: tuple[Address, ...] = ()
         if word is Mark.MAINTENANCE:
             (marker := MaintenanceMarker(editor)).plan(
                 addresses,
@@ -54,15 +55,16 @@ def mark(
                 seconds_of(None),
             )
         elif word is Mark.SERVICED:
-            (marker := MaintenanceMarker(editor)).serviced(addresses)
+            serviced = (marker := MaintenanceMarker(editor)).serviced(addresses)
         else:
             (marker := Marker(editor, word, note)).mark_all(addresses)
         text, now = editor.result(path)
-        preview = None if plan is None else _repairs(now, _loaded(plan))
+        notes = tuple(dict.fromkeys(marker.notes))
+        marked = Marked(now, editor.is_changed, tuple(marker.done), notes, None, serviced)
+        marked = marked if plan is None else _with_preview(marked, _loaded(plan))
         if editor.is_changed:
             write_file(path, text)
-    notes = tuple(dict.fromkeys(marker.notes))
-    return Marked(now, editor.is_changed, tuple(marker.done), notes, preview)
+    return marked
 
 
 def _terms(
@@ -98,7 +100,7 @@ def previewed(marked: Marked, folder: PathText) -> Marked:
         plan = _loaded(folder)
         if plan.rehearsal != marked.fleet.rehearsal:
             return marked
-        return replace(marked, preview=_repairs(marked.fleet, plan))
+        return _with_preview(marked, plan)
     except TpuplanError as error:
         note = f"What `allocate` will do to {folder} is not known: {error.problems[0]}"
         return replace(marked, notes=(*marked.notes, note))
@@ -110,7 +112,14 @@ def _loaded(folder: PathText) -> Plan:
     return load_plan(folder)
 
 
-def _repairs(fleet: Fleet, plan: Plan) -> Allocation:
+def _with_preview(marked: Marked, plan: Plan) -> Marked:
     from tpuplan.api.allocate import allocate  # marking alone needs none of the planner
 
-    return allocate(fleet, previous=plan)
+    busy = {(s.pod, cube) for s in plan.slices if not s.paused_for for cube in s.held}
+    if unready := [address_text(cube) for cube in marked.serviced if cube in busy]:
+        note = (
+            f"The plan still has a slice on {listed(unready)}. If that was not serviced, take it "
+            "out of the campaign's `serviced` in the fleet file."
+        )
+        marked = replace(marked, notes=(*marked.notes, note))
+    return replace(marked, preview=allocate(marked.fleet, previous=plan))

@@ -93,7 +93,7 @@ def ending_on_sigterm() -> AbstractContextManager[None]:
 def exit_code(applied: Applied) -> Exit:
     if applied.ok:
         return Exit.BROKEN if applied.has_broken else Exit.DONE
-    if applied.changed or applied.is_pending or any(p.code == "on-ready" for p in applied.problems):
+    if applied.is_unfinished:
         return Exit.UNFINISHED
     is_interrupted = any(problem.code == "interrupted" for problem in applied.problems)
     return Exit.INTERRUPTED if is_interrupted else Exit.INVALID

@@ -117,7 +117,7 @@ def show_allocation(
         figures = plan_figures(plan.slices, allocation.fleet, allocation.usage, hosts_up)
         output.show(allocation_view(allocation, figures, everything=everything))
         if not allocation.changed:
-            output.say("The plan is up to date; nothing was written.")
+            output.say("The plan is up to date.")
         else:
             output.say(f"Wrote {out}" if writes else "The plan would change; nothing was written.")
     return exit_code(allocation)

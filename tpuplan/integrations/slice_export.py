@@ -48,7 +48,7 @@ def slice_files(
         if slices
     ]
     steps = (
-        gke.apply_script(fleet, plan, list(pods), stopped, is_chosen=bool(only))
+        gke.apply_script(fleet, plan, [*pods, *skipped["paused"]], stopped, is_chosen=bool(only))
         if writer is gke
         else Export({})
     )

@@ -193,7 +193,7 @@ def _gaps(placed: Slice) -> set[tuple[int | None, str]]:
 def _restarts(was: Slice, now: Slice | None, step: Summary | None) -> bool:
     if now is None:
         is_listed = step is not None and step.flag in _RESTARTS_EVEN_IF_GONE
-        return is_listed or _is(step, EventKind.EVICTED)
+        return (is_listed and not _is(step, EventKind.FINISHED)) or _is(step, EventKind.EVICTED)
     if now.paused_for:
         return not was.paused_for
     # A broken slice cannot run, so it has nothing to restart.

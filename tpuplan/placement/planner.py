@@ -73,7 +73,8 @@ class _PlanningRun:
             fleet, previous, self.carried.slices, time, self.wanted.used, topology_of
         )
         snapshot.new_forms = self.wanted.differing
-        self.turns = {fold(entry.name): entry.turn for entry in previous.waiting}
+        waiting = () if options.fresh else previous.waiting  # a fresh plan is a first plan
+        self.turns = {fold(entry.name): entry.turn for entry in waiting}
         self.next_turn = max(self.turns.values(), default=-1) + 1
         self.passive = [
             u.request for u in self.wanted.not_tried if u.request and not u.request.cubes

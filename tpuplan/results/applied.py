@@ -105,5 +105,10 @@ class Applied:
         return " and ".join(words + [counted(slices, "Slice")] * bool(slices))
 
     @property
+    def is_unfinished(self) -> bool:
+        """If it is not `ok`: whether it may have changed something. A launcher's hook may have."""
+        return self.changed or self.is_pending or any(p.code == "on-ready" for p in self.problems)
+
+    @property
     def ok(self) -> bool:
         return (self.matches or self.dry_run) and not errors_in(self.problems)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.maintenance import Address
 from tpuplan.results.allocation import Allocation
 
 
@@ -13,3 +14,4 @@ class Marked:
     marks: tuple[str, ...]  # a sentence a part
     notes: tuple[str, ...]
     preview: Allocation | None  # what `allocate` would now do, if a plan was given
+    serviced: tuple[Address, ...] = ()

@@ -68,6 +68,7 @@ class PartStatus:
     failures: tuple[Failure, ...]  # that are listed for it, or for what it is a part of
     slices: tuple[Effect, ...]
     unknown: str | None = None  # why it cannot be told what else uses it
+    maintenance: str | None = None  # in words, if it is out for that
 
     @property
     def safe_to_remove(self) -> bool | None:

@@ -11,7 +11,11 @@ class Queued:
     entry: Unplaced
     expected_start: int | None = None  # an estimate, if every slice ends at its time limit
     holds: tuple[str, ...] = ()  # the pods in which it holds room, as the first of its line
-    held: str | None = None  # in words, if it would fit but for the room that another holds
+    today: str | None = None  # why it waits, where held room makes that differ from the plan's
+
+    @property
+    def reason(self) -> str:
+        return self.today or self.entry.reason
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Turn:
         if "usage" in codes:
             return Ending.MISUSED
         if not (self.allocation and applied.ok) or "not-ready" in codes:
-            if applied.changed or applied.is_pending:
+            if applied.is_unfinished:
                 return Ending.UNFINISHED
             return Ending.INTERRUPTED if "interrupted" in codes else Ending.REFUSED
         if not errors:

@@ -28,6 +28,7 @@ def part_data(status: PartStatus) -> dict[str, Any]:
         ],
         "safe_to_remove": status.safe_to_remove,
         "unknown": status.unknown,
+        "maintenance": status.maintenance,
         "slices": [asdict(effect) for effect in status.slices],
     }
 
@@ -48,9 +49,10 @@ def part_view(status: PartStatus) -> Group:
         + (f": {failure.note}" if failure.note else "")
         for failure in status.failures
     ]
+    facts += filter(None, [status.maintenance])
     if status.state not in (None, "ready"):
         facts.append(f"its cube is {status.state}")
-    elif status.safe_to_remove and not status.failures:
+    elif status.safe_to_remove and not facts:
         facts.append("it is not marked, so the next `allocate` may use it; `tpuplan mark` it first")
     return page(
         verdict, listing("If it is pulled", effects, None), listing("In the fleet", facts, None)

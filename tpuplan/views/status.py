@@ -91,7 +91,7 @@ def waiting_data(queued: Queued) -> dict[str, Any]:
     return {
         "name": entry.name,
         "owner": entry.owner,
-        "reason": queued.held or entry.reason,
+        "reason": queued.reason,
         **queued_data(queued),
     }
 
@@ -157,12 +157,12 @@ def _pod_map(pod: PodUsage, slices: Sequence[Slice], hurt: Mapping[str, str]) ->
     return page(grid, Columns(names, padding=(0, 3), column_first=True) if names else None)
 
 
-def _key(pods: Sequence[PodUsage], hurt: Mapping[str, str]) -> Text:
+def _key(pods: Sequence[PodUsage], hurt: Mapping[str, str]) -> Text | None:
     uses = {cube.use for pod in pods for cube in pod.cubes if not cube.in_torus}
     suffixes = {_suffix(cube, hurt) for pod in pods for cube in pod.cubes}
     entries = [f"({mark}) {meaning}" for use, (mark, _, meaning) in _MARKS.items() if use in uses]
     entries += [f"({mark}) {meaning}" for mark, meaning in _SUFFIXES.items() if mark in suffixes]
-    return Text("Key: " + ", ".join(entries), style="dim")
+    return Text("Key: " + ", ".join(entries), style="dim") if entries else None
 
 
 def _outlook(status: Status, most: int | None) -> RenderableType:

@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import RenderableType
 
 from tpuplan.results.timing import MaintenanceOutlook, MaintenanceStep, Queued
-from tpuplan.text.times import moment_text, when
+from tpuplan.text.times import length_text, moment_text, when
 from tpuplan.text.units import duration_text
 from tpuplan.text.words import counted, listed, owned
 from tpuplan.views.layout import more, page, pairs, section
@@ -50,15 +50,15 @@ def queue_lines(queue: Sequence[Queued], now: int) -> list[str]:
     for queued in queue:
         entry, turn = queued.entry, standing(queued, now)
         facts = turn if entry.request else "needs its requests file"
-        reason = queued.held or entry.reason
-        lines.append(f"{owned(entry.name, entry.owner)}{f' ({facts})' * bool(facts)}: {reason}")
+        who = owned(entry.name, entry.owner) + f" ({facts})" * bool(facts)
+        lines.append(f"{who}: {queued.reason}")
     return lines
 
 
 def step_text(step: MaintenanceStep) -> str:
     hit = [f"moves {listed(step.moves, 4)}"] * bool(step.moves)
     hit += [f"pauses {listed(step.pauses, 4)}"] * bool(step.pauses)
-    length, cubes = duration_text(step.end - step.start), counted(len(step.parts), "cube")
+    length, cubes = length_text(step.end - step.start), counted(len(step.parts), "cube")
     what = {
         "window": f"window on {step.name} for {length}",
         "service": f"service of {cubes} on which nothing runs, for {length}",
@@ -76,11 +76,13 @@ def maintenance_view(
     if not outlook.timeline:
         return None
     steps = list(outlook.timeline)
-    waves = [step for step in steps if step.kind != "deadline"][most:] if most else []
-    rows = [
-        ("now" if s.start <= now else when(s.start), step_text(s)) for s in steps if s not in waves
-    ]
-    rows += [("", more(len(waves)))] * bool(waves)
+    left_out = [step for step in steps if step.kind != "deadline"][most:] if most else []
+    rows = []
+    for step in steps:
+        if step not in left_out:
+            rows.append(("now" if step.start <= now else when(step.start), step_text(step)))
+        elif step is left_out[0]:
+            rows.append(("", more(len(left_out))))
     parts = *outlook.ready, *outlook.switches_out
     rows += [(ready, listed(parts, 4 * (most or len(parts))))] * bool(parts)
     title = "Maintenance" if outlook.on_time else "Maintenance: NOT on time"

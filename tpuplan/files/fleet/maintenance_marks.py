@@ -38,9 +38,9 @@ class MaintenanceMarker:
         if (new.end if isinstance(new, Window) else new.deadline) <= now:
             self.notes.append(f"That time has already passed: it is now {when(now)}.")
 
-    def serviced(self, addresses: Sequence[str]) -> None:
-        """Each cube is done for the campaign that has the earliest deadline."""
-        left = dict.fromkeys(cube for part in self._covered(addresses) for cube in part.cubes)
+    def serviced(self, addresses: Sequence[str]) -> tuple[Address, ...]:
+        """Each cube is done for the campaign that has the earliest deadline. Gives those cubes."""
+        left = named = dict.fromkeys(c for part in self._covered(addresses) for c in part.cubes)
         if not left:
             raise BadValue("bad-value", "only cubes are serviced; a window ends by itself")
         known: set[Address] = set()
@@ -61,6 +61,7 @@ class MaintenanceMarker:
             raise BadValue("bad-value", f"no campaign has {strangers}; `mark ok` cancels a window")
         if left:
             self.done.append(f"no campaign still needs {listed(map(address_text, left))}")
+        return tuple(cube for cube in named if cube not in left)
 
     def cancel(self, parts: Iterable[Covered]) -> None:
         """Takes cubes and switches out of every entry that still needs them."""

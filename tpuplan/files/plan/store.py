@@ -69,7 +69,10 @@ class PlanStore:
         previous = allocation.previous
         is_same_kind = previous and previous.rehearsal == allocation.fleet.rehearsal
         if is_same_kind and brake_flag.release(self.path):
-            text = "this releases the brake of `sync`, whose next turn applies this plan"
+            text = (
+                "this releases the brake of `sync`, or its doubt of the clock; its next turn "
+                "applies this plan"
+            )
             self.warn(Problem("brake", text, str(self.path), severity="warning"))
         # Not even the lock is made by a run that changes nothing.
         if not allocation.changed and self._base(allocation.previous):

@@ -53,10 +53,15 @@ def passed_over(
 def apply_script(
     fleet: Fleet, plan: Plan, slices: Sequence[Slice], stopped: Sequence[str], *, is_chosen: bool
 ) -> Export:
-    """With slices that were chosen by name, no other is touched."""
+    """With slices that were chosen by name, no other is touched. A paused one is deleted."""
     pods = {placed: find_pod(fleet, placed.pod) for placed in slices}
     names = {placed: _name(pod, placed) for placed, pod in pods.items()}
-    doomed = {names[s] for s in slices if _must_be_made_again(fleet, pods[s], s, s.name in stopped)}
+    doomed = {
+        names[s]
+        for s in slices
+        if s.paused_for or _must_be_made_again(fleet, pods[s], s, s.name in stopped)
+    }
+    made = [name for placed, name in names.items() if not placed.paused_for]
     doomed |= set(() if is_chosen else _freed(fleet, plan, stopped))
     delete = sorted(doomed - foreign_names(fleet, plan))
     notes = [
@@ -66,7 +71,7 @@ def apply_script(
         notes.append(
             "The import read no Slices, so it cannot tell whose they are; give it those too."
         )
-    return Export({SCRIPT: _steps(delete, names.values())}, tuple(notes))
+    return Export({SCRIPT: _steps(delete, made)}, tuple(notes))
 
 
 def _freed(fleet: Fleet, plan: Plan, stopped: Sequence[str]) -> Iterator[str]:

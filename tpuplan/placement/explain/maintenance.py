@@ -33,7 +33,8 @@ def outlook_of(now: Occupancy, policy: Policy, out: Sequence[Address]) -> Mainte
     shut = (cube for window in calendar.closing(now) for cube in window.cubes)
     ready = {*now.servicing, *(c for c in shut if c not in busy and not now.is_anothers(c))}
     steps = [*_window_steps(now, policy, windows), *(s for p in plans for s in _campaign_steps(p))]
-    notes = [note for window in now.fleet.windows for note in _window_notes(now, policy, window)]
+    notes = [note for window in windows for note in _window_notes(now, policy, window)]
+    notes += _past_notes([window for window in now.fleet.windows if window.end <= now.time])
     notes += [note for plan in plans for note in _campaign_notes(plan)]
     return MaintenanceOutlook(
         _addresses(ready),
@@ -86,12 +87,17 @@ def _hit_by(now: Occupancy, window: Window) -> list[Slice]:
     )
 
 
+def _past_notes(past: Sequence[Window]) -> Iterator[Note]:
+    if past:
+        last = max(past, key=lambda window: window.end)
+        what = f"the window on {last.name} ended at {when(last.end)}"
+        if len(past) > 1:
+            what += f", and {counted(len(past) - 1, 'other')} before it"
+        yield Note("past-window", f"{what}; a window that has passed has no effect, so delete it")
+
+
 def _window_notes(now: Occupancy, policy: Policy, window: Window) -> Iterator[Note]:
     what = f"the window on {window.name}"
-    if window.end <= now.time:
-        message = f"{what} ended at {when(window.end)}, and has no more effect; you may delete it"
-        yield Note("past-window", message)
-        return
     is_late = now.time >= window.start
     code, verb = ("maintenance-late", "began") if is_late else ("maintenance-at-risk", "begins")
     for placed in (placed for placed in _hit_by(now, window) if not placed.paused_for):

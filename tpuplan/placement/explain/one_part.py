@@ -6,12 +6,14 @@ from dataclasses import replace
 from tpuplan.model.fleet import Failure, Fibre, Fleet, Part, Pod
 from tpuplan.model.history import Event, EventKind
 from tpuplan.model.holding import others_chips, own_holders, report_on
+from tpuplan.model.maintenance import Address
 from tpuplan.model.plan import Plan, Slice, SliceState
 from tpuplan.model.tolerance import tolerance_of
 from tpuplan.placement.fleet_edits import follow_fleet_edits
 from tpuplan.placement.inventory.free_cubes import is_held
 from tpuplan.placement.planner import consequences_of_repairs
 from tpuplan.results.status import Effect, PartStatus
+from tpuplan.text.times import when
 from tpuplan.topology.cube import HOST_CHIPS
 
 
@@ -29,19 +31,31 @@ def part_status(fleet: Fleet, plan: Plan, pod: Pod, part: Failure, time: int) ->
         pods = tuple(_unreported(p, users) if p is pod else p for p in fleet.pods)
         trial = consequences_of_repairs(replace(fleet, pods=pods).with_failures([part]), plan, time)
         events = {event.slice: event for event in trial.events}
-    cube = pod.cube(part.cube) if part.cube else None
+    cube, out = pod.cube(part.cube) if part.cube else None, plan.switches_out
     number = part.chips.bit_length() // HOST_CHIPS if part.part is Part.HOST else 0
     return PartStatus(
         part.part,
         part.address,
         cube.hosts[number - 1] if cube and cube.hosts and number else None,
         pod.state_of(cube) if cube else None,
-        tuple(failure for failure in pod.failures if _overlaps(failure, part)),
+        tuple(f for f in pod.failures if _overlaps(f, part) and (pod.name, f.switch) not in out),
         (
             *(_effect(placed, events.get(placed.name), part) for placed in users),
             *_holders(pod, part, own_holders(fleet, plan)),
         ),
+        maintenance=_work_on(fleet, plan, (pod.name, part.cube or part.switch or ""), time),
     )
+
+
+def _work_on(fleet: Fleet, plan: Plan, address: Address, time: int) -> str | None:
+    for window in (w for w in fleet.windows if w.end > time and address in w.cubes + w.switches):
+        start = "now" if window.start <= time else when(window.start)
+        return f"it has a window of maintenance from {start} until {when(window.end)}"
+    if any(address in campaign.cubes for campaign in fleet.campaigns):
+        if address in dict(plan.servicing):
+            return "its cube is out for a campaign, and takes nothing until it is marked serviced"
+        return "its cube is due in a campaign, but is not yet ready, and `allocate` may use it"
+    return None
 
 
 def _unreported(pod: Pod, slices: list[Slice]) -> Pod:

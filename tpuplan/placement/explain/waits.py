@@ -52,8 +52,8 @@ def waits(
             return WaitingRequest(queued, None, False)
         if request.name in refused:
             wordings = [refused[request.name]]
-        elif queued.held:
-            wordings = [queued.held]
+        elif queued.today:
+            wordings = [queued.today]
         elif request.cubes or has_room(request.demand):
             return WaitingRequest(queued, _HAS_ROOM, True)
         else:

@@ -3,17 +3,20 @@
 from bisect import insort
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from math import inf
 from typing import Any
 
 from tpuplan.model.plan import Unplaced
 from tpuplan.model.request import Request
+from tpuplan.placement.explain.refusals import Explainer
 from tpuplan.placement.greedy.fitting import Ask, JobPlaces, Spaces, Trial
+from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.policy import rank_in_line
+from tpuplan.placement.policy import Policy, rank_in_line
 from tpuplan.placement.queue.line import Heads, known_releases
 from tpuplan.placement.queue.reservation import Release, Reservation, aside_from
-from tpuplan.placement.queue.walk import held_text
+from tpuplan.placement.queue.walk import HELD, held_text
 from tpuplan.results.timing import Queued
 
 MOST_FORECAST = 100  # the requests at the front of the queue; the work grows with their square
@@ -24,7 +27,14 @@ def queue_of(occupancy: Occupancy, waiting: Sequence[Unplaced]) -> tuple[Queued,
     line = sorted(waiting, key=lambda u: rank_in_line(u.priority, u.turn, u.name))
     requests = [entry.request for entry in line if entry.request and not entry.request.cubes]
     forecast = _Forecast(occupancy, requests[:MOST_FORECAST])
-    return tuple(replace(forecast.found.get(u.name) or Queued(u), entry=u) for u in line)
+    queue = [replace(forecast.found.get(u.name) or Queued(u), entry=u) for u in line]
+    explainer = cache(lambda: Explainer(occupancy, usage_by_pod(occupancy), Policy()))
+    for index, queued in enumerate(queue[:MOST_FORECAST]):
+        if (request := queued.entry.request) and HELD in queued.entry.reason and not queued.today:
+            fits = queued.expected_start == occupancy.time
+            today = "there is room for it" if fits else explainer().reason(request)
+            queue[index] = replace(queued, today=today)
+    return tuple(queue)
 
 
 class _Forecast:
@@ -70,7 +80,7 @@ class _Forecast:
             full.add((ask, binding))
             self.line.append((request, ask, length))
             if is_today and holds and binding:
-                self._note(request, held=held_text(holds[binding[0]], binding[0].start))
+                self._note(request, today=held_text(holds[binding[0]], binding[0].start))
             if self.heads.would_lead(request):
                 self.heads.note(request)
                 holds = None

@@ -17,6 +17,7 @@ from tpuplan.text.words import listed, owned
 # Places some requests together. It gives its proof, and the highest priority that it evicted.
 Placer = Callable[[Decisions, Sequence[Request]], tuple[SolverReport, float]]
 _Binding = tuple[Reservation, ...]
+HELD = "the room that it would fit in is held for"
 
 
 class QueueWalk:
@@ -169,7 +170,7 @@ class QueueWalk:
 
 
 def held_text(holder: Request, start: float) -> str:
-    who = f"the room that it would fit in is held for {owned(holder.name, holder.owner)}"
+    who = f"{HELD} {owned(holder.name, holder.owner)}"
     if start == inf:
         return f"{who}, which is first in line at priority {holder.priority}"
     return f"{who}, which is first in line and should start at {when(start)}"
