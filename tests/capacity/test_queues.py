@@ -1,12 +1,14 @@
 """EASY backfill and gangs, against a textbook scheduler and against `allocate`."""
 
 import csv
+from datetime import timedelta
 from math import inf
 from pathlib import Path
 from random import Random
 
 import pytest
 
+import tpuplan
 from tests.support import allocate, ask, codes, fleet, pod, run, run_json, write, write_fleet
 from tpuplan.capacity.simulation import line
 from tpuplan.capacity.simulation.engine import simulate_once
@@ -210,3 +212,12 @@ def test_preemption_evicts_whom_allocate_would(wiring):
     write("jobs.csv", "\n".join(["arrival,shape,duration,priority", *rows]))
     found = run_json("simulate fleet.yaml --jobs jobs.csv --no-faults --preempt --days 1")
     assert found[wiring.lower()]["counts"]["preemptions"]["mean"] == 1
+
+
+def test_python_takes_a_setting_in_its_own_types():
+    machine, terms = fleet(pod()), {"no_faults": True, "days": 2, "runs": 1, "workers": 1}
+    found = tpuplan.simulate(machine, job_duration=timedelta(hours=1), queue="FIFO", **terms)
+    assert found == tpuplan.simulate(machine, job_duration="1h", queue="fifo", **terms)
+    for wrong in {"load": True}, {"days": [1]}, {"queue": "lifo"}:
+        with pytest.raises(tpuplan.TpuplanError):
+            tpuplan.simulate(machine, **terms | wrong)

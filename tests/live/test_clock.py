@@ -1,6 +1,5 @@
 """Time limits, maintenance and --on-ready on live switches, and a clock that is wrong."""
 
-import time
 from pathlib import Path
 
 import pytest
@@ -11,8 +10,8 @@ from tests.live.rig import on
 from tests.live.turns import TURN, errors, is_wired_as_planned, mark, planned
 from tests.support import ask, codes, run, run_json, write, write_requests
 
-TELL = """--on-ready 'echo "$TPUPLAN_SLICE|$TPUPLAN_POD|$TPUPLAN_CAUSE|$(wc -l < "$TPUPLAN_HOSTS")" \
->> told'"""
+SAY = 'echo "$TPUPLAN_SLICE|$TPUPLAN_POD|$TPUPLAN_CAUSE|$(wc -l < "$TPUPLAN_HOSTS")" >> told'
+TELL = f"--on-ready '{SAY}'"
 
 
 def turn(hours, max_stops=0, **keys):
@@ -118,10 +117,9 @@ def test_a_clock_that_jumps_ends_and_pauses_nothing_but_repairs_go_on(
 ):
     def live_turn(hours, steady):
         monkeypatch.setattr("time.time", lambda: ZERO.timestamp() + 3600 * hours)
-        monkeypatch.setattr("time.monotonic", lambda: monotonic() + 3600 * steady)
+        monkeypatch.setattr("tpuplan.live.clock.monotonic", lambda: 3600 * steady)
         return tpuplan.sync("fleet.yaml", ["requests.yaml"], options=tpuplan.Options(max_stops=9))
 
-    monotonic = time.monotonic
     write_requests(on("timed", 1, duration="6h"), on("wide", 2, 3, 4))
     plan_work(window("east/c2 east/c3 east/c4", 100, 8))
     assert live_turn(0, 0).ok

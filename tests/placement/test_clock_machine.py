@@ -67,7 +67,7 @@ class TimedWorld(World):
     @operation(8, may=ENDING, among=TIMED)
     def service(self):
         if ready := read("plan/plan.yaml").get("servicing"):
-            run_json("mark fleet.yaml serviced", *(entry["cube"] for entry in ready))
+            run_json("mark fleet.yaml serviced", *(f"{its['pod']}/{its['cube']}" for its in ready))
             self.site.work = read("fleet.yaml")["maintenance"]
 
 

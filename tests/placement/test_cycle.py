@@ -128,3 +128,51 @@ def test_evictions_cascade():
         "mid": "preempted for top",
         "low": "preempted for mid",
     }
+
+
+def stopped(result):
+    return {stop["name"]: stop["cause"] for stop in result["stops"]}
+
+
+def test_a_gang_gives_cubes_only_for_as_many_chips_as_cannot_run_without_them():
+    write_fleet(pod(cubes=7))
+    gang, lone = ask("gang", "4x4x8", count=2), ask("lone", "4x4x12")
+    slices = by_name(allocate(gang, lone)["slices"])
+    dead = [f"cube east/{slices[name]['cubes'][0]}" for name in ("gang/1", "lone")]
+    write_fleet(pod(cubes=7), failed=dead)
+    states = {s["name"]: s["state"] for s in allocate(code=4)["slices"]}
+    assert states == {"gang/1": "ok", "gang/2": "ok", "lone": "broken"}
+
+
+def test_a_slice_is_not_drained_and_then_evicted_in_one_run():
+    write_fleet(pod(cubes=cubes(2)))
+    allocate(ask("low", "4x4x4"))
+    write_fleet(pod(cubes=cubes(2, c1={"state": "draining"})))
+    result = allocate(flags="--slice high=4x4x4 --priority 1 --preempt")
+    assert not stopped(result) and result["blocked_drains"][0]["slice"] == "low"
+
+
+def test_a_member_that_lacks_only_a_switch_does_not_keep_its_gang_from_a_repair():
+    homes = pod("a", 1), pod("b", 2)
+    write_fleet(*homes)
+    gang = ask("gang", "4x4x4", count=2, resilient=False)
+    write_fleet(*homes, failed=["cube b/c2"])
+    allocate(gang)
+    write_fleet(*homes, failed=["switch a/x00", "cube b/c1"])
+    assert all(None not in placed["cubes"] for placed in allocate(code=4)["slices"])
+
+
+def test_an_evicted_slice_comes_back_as_its_file_now_asks():
+    write_fleet(pod(cubes=3))
+    allocate(ask("low", "4x4x12"))
+    asked = ask("low", "4x4x4"), ask("high", "4x4x8", priority=1)
+    result = allocate(*asked, flags="--preempt")
+    assert by_name(result["slices"])["low"]["shape"] == "4x4x4" and not result["unmet"]
+
+
+def test_the_cause_of_an_eviction_names_no_place_that_the_slice_never_had():
+    write_fleet(pod(cubes=3))
+    allocate(ask("low", "4x4x8"))
+    write_fleet(pod(cubes=3), failed=["cube east/c1"])
+    result = allocate(flags="--slice high=4x4x8 --priority 1 --preempt", code=3)
+    assert "now on" not in str([*result["events"][0:2], *result["unplaced"]])

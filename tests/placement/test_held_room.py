@@ -2,6 +2,7 @@
 
 import csv
 from heapq import heappop, heappush
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -145,7 +146,7 @@ def simulated_starts(jobs, queue):
     write("jobs.csv", f"arrival (s),duration (s),shape,priority\n{rows}")
     flags = f"--jobs jobs.csv --no-faults --runs 1 --workers 1 --queue {queue} --per-job out.csv"
     assert run("simulate fleet.yaml", flags).exit_code == 0
-    with open("out.csv", encoding="utf-8-sig") as sheet:
+    with Path("out.csv").open(encoding="utf-8-sig") as sheet:
         rows = [row for row in csv.DictReader(sheet) if row["wiring"] == "ocs"]
     return {f"j{row['job']}": float(row["start_s"]) for row in rows}
 

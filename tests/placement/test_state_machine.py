@@ -76,7 +76,7 @@ def a_second_identical_run_changes_nothing(step):
             command, heal=command.heal if command.heal in step.after.running else None
         )
     again = json.loads(command.run("--dry-run").stdout)
-    assert by_name(again.get("slices", ())) == step.after.slices, again.get("events", again)
+    assert by_name(again.get("slices", ())) == step.after.slices, str(again.get("events", again))
     # The second run's files drop an evicted request that they do not name.
     assert not again["changed"] or set(map(gang_of, step.evicted)) - step.asked.keys()
 
@@ -227,7 +227,7 @@ def a_repair_in_place_keeps_every_good_cube_where_it_was(step):
 @unless_it_starts_anew
 def only_circuits_of_a_swapped_cube_or_of_a_recabled_fibre_change(step):
     for name, was, now in step.survivors:
-        if now["pod"] == was["pod"] and name not in step.lifted:
+        if now["pod"] == was["pod"] and name not in step.lifted and "paused_for" not in was | now:
             swapped = held(was) ^ held(now)
             fibres = step.before.site.circuits(was), step.site.circuits(now)
             for changed, ends, cubes in zip(

@@ -129,7 +129,8 @@ class World:
         )
         target = None
         if command.rollback:
-            target = self.moments[-2 if command.to is None else command.to]
+            last = max(line["serial"] for line in self.now.history if "to" in line)
+            target = self.moments[last - 1 if command.to is None else command.to]
         ran, refusals = self.insist(command)
         before, self.now = self.now, Moment(self.site)
         if len(self.now.history) == len(self.moments):
@@ -305,7 +306,7 @@ class World:
 
     @operation(2, may=ANYTHING)
     def roll_back(self):
-        return Command(rollback=True) if len(self.moments) > 2 else None
+        return Command(rollback=True) if sum("to" in x for x in self.now.history) > 1 else None
 
     @operation(2, may=ANYTHING)
     def roll_back_to(self):

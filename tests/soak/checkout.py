@@ -38,7 +38,7 @@ class Version:
     """Equal histories give equal ids, whoever made them."""
 
     id: int
-    slices: dict  # by Spot; a broken slice has none
+    slices: dict  # by Spot; a slice that is broken or paused has none
     circuits: dict  # (pod, switch, north, south) to its slice's name
     failed: frozenset  # the parts that were known to have failed
 
@@ -121,7 +121,7 @@ class Checkout:
         slices = {
             Spot(s.name, s.pod, s.cubes, s.mask, s.partition, str(s.wiring)): s
             for s in plan.slices
-            if s.state != "broken"
+            if s.state not in ("broken", "paused")
         }
         circuits = {
             (pod, switch, circuit.north, circuit.south): circuit.slice

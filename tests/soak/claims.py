@@ -55,7 +55,9 @@ def unmet(world, turn):
     wanted = {s.name: ("ACTIVE", partitions(s)) for s in plan.slices if s.pod == POD}
     ready = {report.name for report in turn.applied.slices if report.ready}
     # A name that came back with another shape waits for --replace, as it should.
-    errors = [p for p in turn.blockers if p.severity == "error" and p.code != "changed-request"]
+    # So does maintenance, for leave to stop a slice.
+    waiting = "changed-request", "too-many-stops", "maintenance-late"
+    errors = [p for p in turn.blockers if p.severity == "error" and p.code not in waiting]
     found = {
         "blockers": list(map(str, errors)) or not turn.applied.matches,
         "missing": sorted(plan.circuits.keys() - lit)[:3],

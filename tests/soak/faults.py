@@ -113,8 +113,25 @@ def spoil_hooks(world):
 
 
 def wait(world):
-    world.skipped_seconds += (seconds := world.random.choice([30, 120, 700]))
+    world.skipped_seconds += (seconds := world.random.choice([30, 120, 700, 3000, 8000]))
     return f"{seconds}s"
+
+
+def jump_clock(world):
+    """A turn with the right time, and one a year ahead, which must take nothing by the clock."""
+    options, checkout = {"max_stops": 9}, world.true
+    first = world.run(checkout, sync=options)[1]
+    if not (first and first.ok):
+        return "but the turn before it was not in sync"
+    world.clock_error = 365 * 86400
+    turn = world.run(checkout, sync=options)[1]
+    world.clock_error = 0
+    if turn and turn.allocation and first.allocation.plan.time is not None:
+        assert "wrong-clock" in {problem.code for problem in turn.blockers}
+        assert not turn.allocation.stops
+        assert not {"finished", "paused"} & {event.event for event in turn.allocation.events}
+        world.tally["wrong clocks"] += 1
+    return "a year ahead"
 
 
 def spoil_node(world):
@@ -150,6 +167,7 @@ FAULTS = {
     swap_urls: 1,
     false_alarm: 2,
     spoil_hooks: 5,
-    wait: 4,
+    wait: 6,
+    jump_clock: 1.5,
 }
 CLUSTER_FAULTS = {spoil_node: 4, fail_probe: 5, slow_down: 6}

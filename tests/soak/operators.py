@@ -1,11 +1,12 @@
 """Steps that people take. Each gives its line for the log, or None if it did nothing."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import tpuplan
 from tests.soak import claims, cluster, faults
-from tests.soak.switches import PODS
+from tests.soak.switches import CUBES, PODS
 from tests.support import ask
 
 _SHAPES = "2x2x1", "2x2x2", "2x4x4", "4x4x4", "4x4x4", "4x4x8", "4x4x8", "4x4x12"
@@ -22,6 +23,7 @@ def request(world, checkout=None):
         return None
     pod = random.choice([*world.pods, *[cluster.POD] * (2 * bool(world.cluster)), None])
     keys = {"protected": random.random() < 0.25, "resilient": random.random() < 0.7}
+    keys |= random.choice([{}, {}, {"duration": "20m"}, {"duration": "2h"}])
     asked = ask(
         random.choice(free), random.choice(_SHAPES), **keys, **{"pods": [pod]} if pod else {}
     )
@@ -43,6 +45,33 @@ def mark(world):
         state = "draining"
     checkout.mark(state, part)
     return f"in {checkout}: {part} {state}"
+
+
+def plan_work(world):
+    """A window or a campaign, on a pod or one of its cubes."""
+    checkout, pick = _anyone(world), world.random.choice
+    pod = pick(world.pods)
+    cubes = cluster.CUBES if pod == cluster.POD else [f"c{n}" for n in range(1, CUBES + 1)]
+    part, now = pick([pod, f"{pod}/{pick(cubes)}", f"{pod}/{pick(cubes)}"]), time.time()
+    terms = pick(
+        [{"start": now + pick([0, 3000])}, {"by": now + 8 * 3600, "at_once": pick([1, 6])}]
+    )
+    tpuplan.mark(checkout.fleet, "maintenance", [part], length="1h", **terms)
+    return f"in {checkout}: {part} {list(terms)}"
+
+
+def service(world):
+    """Only what `status` calls ready, on which nothing may run."""
+    checkout = world.true
+    fleet = tpuplan.load_fleet(checkout.fleet)
+    ready = tpuplan.status(fleet, checkout.plan, state=world.state).maintenance.ready
+    for cube in ready:
+        users = [job.spot for job in world.oracle.jobs.values() if job.is_up and job.uses(cube)]
+        assert not users, f"{cube} was called ready for work, and {users} runs on it"
+        world.tally["cubes called ready for work"] += 1
+        with suppress(tpuplan.TpuplanError):  # it may be a window's
+            tpuplan.mark(checkout.fleet, "serviced", [cube])
+    return f"in {checkout}: {ready}" if ready else None
 
 
 def unmark(world, checkout=None):
@@ -233,6 +262,8 @@ OPERATORS = {
     withdraw: 8,
     mark: 6,
     unmark: 3,
+    plan_work: 2.5,
+    service: 4,
     allocate: 5,
     rollback: 1,
     pull: 1.5,

@@ -56,7 +56,7 @@ def soak(monkeypatch, record_property):
 
 
 def _stand_between(world, monkeypatch):
-    replace, request, now = os.replace, RESTClientObject.request, time.time
+    replace, request, now, steady = os.replace, RESTClientObject.request, time.time, time.monotonic
 
     def to_switch(endpoint, method, path, body=None):
         return world.call(lambda: world.switches.call_directly(endpoint.url, method, path, body))
@@ -70,7 +70,8 @@ def _stand_between(world, monkeypatch):
     monkeypatch.setattr(Endpoint, "call", to_switch)
     monkeypatch.setattr(RESTClientObject, "request", to_cluster)
     monkeypatch.setattr("os.replace", lambda *paths: world.call(lambda: replace(*paths)))
-    monkeypatch.setattr("time.time", lambda: now() + world.skipped_seconds)
+    monkeypatch.setattr("time.time", lambda: now() + world.skipped_seconds + world.clock_error)
+    monkeypatch.setattr("tpuplan.live.clock.monotonic", lambda: steady() + world.skipped_seconds)
 
 
 def _take_steps(world, log):

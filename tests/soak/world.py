@@ -1,6 +1,7 @@
 """A fleet, its operators' checkouts, and one run of tpuplan under the oracle's eye."""
 
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,7 +26,7 @@ class World:
         self.oracle, self.state = Oracle(tally), "state"
         self.true = self.other = Checkout(Path("ann"))
         self.hooks = {}  # by slice: fails or hangs
-        self.skipped_seconds = 0
+        self.skipped_seconds = self.clock_error = 0
         # Set when something happened that only --take-over is promised to get out of.
         self.may_need_take_over = False
         self.is_settled = False
@@ -85,6 +86,11 @@ class World:
                 has_ended.wait()
             return fault
 
+        def on_ready(name, *_):
+            self.call(lambda: announced.append(name))
+
+        announced = []
+        orders = {"on_ready": on_ready} | orders
         limit = 0.02 if "hangs" in self.hooks.values() else 60
         orders = {"timeout": 0.02, "before_stop": hook, "hook_timeout": limit} | orders
         self._calls_left, self._ambush = ambush
@@ -97,6 +103,8 @@ class World:
         self.oracle.judge(run)
         applied = result.applied if result and run.is_sync else result
         ready = claims.check_ready(self, run, applied) if applied else []
+        assert not applied or set(announced) <= {spot.name for spot in ready}
+        self.tally["starts announced"] += len(announced)
         if starts_jobs:
             self._start_jobs(run, ready, is_recorded=bool(applied and applied.ok))
         else:
@@ -109,7 +117,8 @@ class World:
         try:
             if sync is None:
                 fleet = tpuplan.load_fleet(checkout.fleet)
-                return tpuplan.apply(fleet, checkout.plan, state=run.state, **orders)
+                orders |= {"state": run.state, "clock": time.time}
+                return tpuplan.apply(fleet, checkout.plan, **orders)
             files = checkout.fleet, [checkout.write_requests()], checkout.plan
             return tpuplan.sync(*files, options=tpuplan.Options(**sync), state=run.state, **orders)
         except Killed:

@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple
 
 from tpuplan.model.problem import Problem
@@ -26,7 +27,7 @@ def read_clocks(given: float | None) -> ClockReading:
     boot = ""
     with suppress(OSError):
         boot = _BOOT.read_text(encoding="ascii").strip()
-    return ClockReading(time.time(), time.monotonic(), boot)
+    return ClockReading(time.time(), monotonic(), boot)
 
 
 def believed(now: ClockReading, last: ClockReading | None) -> Believed:
