@@ -25,6 +25,7 @@ GROUPS = (
     "history",
     "live",
     "cluster",
+    "service",
     "routing",
 )
 

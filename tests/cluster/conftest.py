@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.cluster.controller import Controller
+from tests.cluster.kubelets import Kubelets
 from tests.cluster.server import ApiServer, program
 
 
@@ -23,6 +24,22 @@ def gke(api_server, monkeypatch):
         yield controller
     controller.empty()
     assert not controller.double_booked
+
+
+@pytest.fixture(scope="module")
+def scheduler(api_server):
+    with api_server.scheduling():
+        yield
+
+
+@pytest.fixture
+def kube(api_server, scheduler, monkeypatch):
+    """The same, with Pods that are scheduled and seem to run."""
+    monkeypatch.setenv("KUBECONFIG", str(api_server.kubeconfig))
+    with Kubelets(api_server).running() as kubelets:
+        yield kubelets
+    kubelets.empty()
+    assert not (kubelets.double_booked or kubelets.cut_under or kubelets.strays)
 
 
 @pytest.hookimpl(tryfirst=True)

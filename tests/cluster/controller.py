@@ -23,6 +23,7 @@ def partitioned_node(cube, number, block="block-a"):
         labels[f"{PREFIX}gke-tpu-partition-{shape}-id"] = f"{cube}-{hosts}h{place // hosts}"
         labels[f"{PREFIX}gke-tpu-partition-{shape}-state"] = "HEALTHY"
     made["spec"]["taints"] = [{"key": "google.com/tpu", "value": "present", "effect": "NoSchedule"}]
+    made["status"]["allocatable"] |= {"pods": "10"}
     return made
 
 
@@ -87,9 +88,10 @@ class Controller:
         self.server.admin.delete(f"{SLICES}/{name}").raise_for_status()
         self.step()
 
-    def set_state(self, name, state):
+    def set_state(self, name, state, *others, **more):
         condition = {"type": "Ready", "status": _READY.get(state, "False"), "reason": state}
-        self.server.patch(f"{SLICES}/{name}/status", {"status": {"conditions": [condition]}})
+        status = {"status": {"conditions": [condition | more, *others]}}
+        self.server.patch(f"{SLICES}/{name}/status", status)
 
     def slices(self):
         return {item["metadata"]["name"]: item for item in self.server.items(SLICES)}

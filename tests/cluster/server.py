@@ -8,6 +8,7 @@ import socket
 import ssl
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -17,8 +18,8 @@ import yaml
 ROOT = Path(__file__).parent.parent.parent
 SLICES = "/apis/accelerator.gke.io/v1beta1/slices"
 NODES = "/api/v1/nodes"
-# `sync` has exactly the role that the guide gives; `reader` may only list.
-USERS = {"admin": "system:masters", "sync": "none", "reader": "none"}
+# `sync` and `jobs` have exactly the roles that the guides give; `reader` may only list.
+USERS = {"admin": "system:masters", "sync": "none", "jobs": "none", "reader": "none"}
 
 
 def program(name):
@@ -32,8 +33,8 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def role_in_the_guide():
-    guide = (ROOT / "docs/gke.md").read_text()
+def role_in_the_guide(page="gke"):
+    guide = (ROOT / f"docs/{page}.md").read_text()
     return yaml.safe_load(re.search(r"```yaml\n(apiVersion: rbac.*?)```", guide, re.DOTALL)[1])
 
 
@@ -97,6 +98,7 @@ class ApiServer:
             self.start("/readyz")
             self.post("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", slice_definition())
             self._grant("sync", role_in_the_guide())
+            self._grant("jobs", role_in_the_guide("jobs") | {"metadata": {"name": "jobs"}})
             rules = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["list"]}]
             self._grant("reader", {"metadata": {"name": "reader"}, "rules": rules})
             self._wait_for(SLICES)
@@ -132,6 +134,25 @@ class ApiServer:
         )
         self._wait_for("/readyz")
         self._wait_for(ready)
+
+    @contextmanager
+    def scheduling(self):
+        """With Kubernetes's own scheduler and controllers."""
+        common = f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0"
+        common += "--kube-api-qps=500", "--kube-api-burst=1000"
+        names = "job", "statefulset", "serviceaccount", "garbage-collector", "disruption"
+        controllers = ",".join(f"{name}-controller" for name in names)
+        processes = [
+            self._spawn("kube-scheduler", *common),
+            self._spawn("kube-controller-manager", *common, f"--controllers={controllers}"),
+        ]
+        try:
+            self._wait_for("/api/v1/namespaces/default/serviceaccounts/default")
+            yield self
+        finally:
+            for process in processes:
+                process.kill()
+                process.wait()
 
     def stop(self):
         self._server.kill()

@@ -10,8 +10,8 @@ LOG = Path("sync.log")
 
 
 @contextmanager
-def service(*flags):
-    command = "-m", "tpuplan", "sync", "fleet.yaml", "requests.yaml", "--yes", *flags
+def service(*flags, files=("requests.yaml",)):
+    command = "-m", "tpuplan", "sync", "fleet.yaml", *files, "--yes", *flags
     with LOG.open("ab") as log:
         process = subprocess.Popen([sys.executable, *command], stdout=log, stderr=log)
     try:
@@ -23,7 +23,7 @@ def service(*flags):
 
 def until(condition):
     """The limit only keeps a failing test from hanging."""
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not condition():
-        assert time.monotonic() < deadline, LOG.read_text()[-3000:]
+        assert time.monotonic() < deadline, LOG.exists() and LOG.read_text()[-3000:]
         time.sleep(0.02)

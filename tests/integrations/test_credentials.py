@@ -137,7 +137,7 @@ def test_what_a_failed_plugin_printed_is_not_shown(server, gke_fleet, caplog, wo
     once = f"try: open('ran', 'x')\nexcept OSError: {fail}\n{expired('good')}"
     log_in(server.url, plugin(once if works_once else fail))
     said = all_that_a_failed_sync_leaves(caplog) + traceback_of_a_call()
-    assert "credential plugin failed" in said and SECRET not in said and not server.logins
+    assert "credential plugin" in said and SECRET not in said and not server.logins
 
 
 @pytest.mark.parametrize("echo", ["refusal", "garbage"])

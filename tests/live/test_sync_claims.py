@@ -74,7 +74,7 @@ def test_a_dry_run_claims_nothing(running):
 @pytest.mark.parametrize("applied", [Applied(), Applied(matches=True)])
 def test_an_apply_that_gives_neither_evidence_nor_a_reason(running, monkeypatch, applied):
     success = report()["last_success"]
-    monkeypatch.setattr("tpuplan.api.sync.apply", lambda *_, **__: applied)
+    monkeypatch.setattr("tpuplan.api.turn.apply", lambda *_, **__: applied)
     turn = tpuplan.sync("fleet.yaml")
     assert (turn.ok, errors(turn)) == (False, [("not-ready", None)])
     assert report()["last_success"] == success

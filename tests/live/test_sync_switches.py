@@ -62,10 +62,13 @@ def test_files_are_read_anew_and_trouble_is_said_once(sonic, monkeypatch):
     assert turns[7][0] == "wrote to 1 switch"
 
 
-def test_each_turn_with_news_is_a_line_of_json(sonic, monkeypatch):
+def test_each_event_is_a_short_line_of_json(sonic, monkeypatch):
     write_requests(ask("a", "4x4x4"))
-    [line], idle = repeated(monkeypatch, nothing, flags="--format json")
-    assert (json.loads(line)["slices"][0]["ready"], idle) == (True, [])
+    lines, idle = repeated(monkeypatch, nothing, flags="--format json")
+    placed, wrote, ready, done = map(json.loads, lines)
+    assert (placed["events"][0]["event"], ready["slices"][0]["ready"]) == ("placed", True)
+    assert wrote["changed"] and done["ok"] and done["problems"] == []
+    assert max(map(len, lines)) < 500 and idle == []
 
 
 def test_a_dry_run_says_each_change_once_and_never_that_it_is_in_sync(sonic, monkeypatch):

@@ -21,8 +21,8 @@ class Cluster(Controller):
     def watch(self, run):
         self.run = run
 
-    def call(self, method, url, send):
-        if method == "GET" or "dryRun" in url:
+    def call(self, method, query, send):
+        if method == "GET" or query.get("dryRun"):
             return send()
         before = self.slices()
         try:

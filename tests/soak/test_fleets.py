@@ -9,12 +9,12 @@ from collections import Counter
 from random import Random
 
 import pytest
-from kubernetes.client.rest import RESTClientObject
 
 from tests.soak import faults, operators
 from tests.soak.cluster import Cluster
 from tests.soak.world import World
 from tests.support import write
+from tpuplan.integrations.gke.connection import Connection
 from tpuplan.integrations.restconf import Endpoint
 
 STEPS = 100  # of each seed
@@ -56,19 +56,19 @@ def soak(monkeypatch, record_property):
 
 
 def _stand_between(world, monkeypatch):
-    replace, request, now, steady = os.replace, RESTClientObject.request, time.time, time.monotonic
+    replace, request, now, steady = os.replace, Connection._send, time.time, time.monotonic
 
     def to_switch(endpoint, method, path, body=None):
         return world.call(lambda: world.switches.call_directly(endpoint.url, method, path, body))
 
-    def to_cluster(client, method, url, *more, **keys):
+    def to_cluster(client, method, path, query, *more):
         def send():
-            return request(client, method, url, *more, **keys)
+            return request(client, method, path, query, *more)
 
-        return world.call(lambda: world.cluster.call(method, url, send))
+        return world.call(lambda: world.cluster.call(method, query, send))
 
     monkeypatch.setattr(Endpoint, "call", to_switch)
-    monkeypatch.setattr(RESTClientObject, "request", to_cluster)
+    monkeypatch.setattr(Connection, "_send", to_cluster)
     monkeypatch.setattr("os.replace", lambda *paths: world.call(lambda: replace(*paths)))
     monkeypatch.setattr("time.time", lambda: now() + world.skipped_seconds + world.clock_error)
     monkeypatch.setattr("tpuplan.live.clock.monotonic", lambda: steady() + world.skipped_seconds)

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 
+from tpuplan.api.shared import SharedRun
 from tpuplan.api.verify import proved_folder
 from tpuplan.files.paths import PathText
-from tpuplan.files.plan.ancestry import read_ancestry
+from tpuplan.files.plan.chain import Chain
 from tpuplan.files.plan.past import started_data
 from tpuplan.files.plan.store import PlanStore
 from tpuplan.files.state.store import StateStore
@@ -26,8 +27,6 @@ from tpuplan.model.problem import Problem, TpuplanError, refusal
 from tpuplan.model.progress import Progress
 from tpuplan.results.applied import Applied
 from tpuplan.text.words import listed
-
-__all__ = ["Hooks", "apply"]
 
 
 def apply(
@@ -50,7 +49,8 @@ def apply(
     progress: Callable[[str], AbstractContextManager[Progress]] = Orders.progress,
     halt: Callable[[], Problem | None] = lambda: None,
     unattended: bool = False,
-    clock: Callable[[], float] | None = time.time,
+    clock: Callable[[], float] | None = lambda: time.time(),
+    shared: SharedRun | None = None,
 ) -> Applied:
     """Raises only before anything is read. After that, trouble is in the result's `problems`.
 
@@ -61,7 +61,9 @@ def apply(
     skipped = skipped_switches(fleet, chosen_pods(fleet, pods, take_over=take_over), skip)
     warnings: list[Problem] = []
     store, states = PlanStore(folder, warn=warnings.append), StateStore(folder, state)
-    plan, changes = proved_folder(store.path, fleet, needs_changes=False)
+    plan, changes = (
+        shared.proved if shared else proved_folder(store.path, fleet, needs_changes=False)
+    )
     fleet = fleet.with_switches_out(plan.switches_out)
     chosen = chosen_pods(fleet, pods, take_over=take_over)
     if plan.rehearsal and not fleet.rehearsal:
@@ -70,33 +72,45 @@ def apply(
 
     def objection() -> Problem | None:
         text = "the plan has changed since it was shown, and is applied no further; run again"
-        return halt() if store.is_current(plan) else Problem("stale-plan", text)
+        is_current = store.is_current(plan, *shared.later()) if shared else store.is_current(plan)
+        return halt() if is_current else Problem("stale-plan", text)
 
     with ExitStack() as stack:
-        stack.enter_context(nullcontext() if dry_run else states.locked())
+        if not dry_run:
+            stack.enter_context(shared.locked() if shared else states.locked())
         stop_hooks, ready_hooks = (
             hook
             if isinstance(hook, Hooks)
             else stack.enter_context(closing(Hooks(hook, hook_timeout)))
             for hook in (before_stop, on_ready)
         )
-        ancestry = read_ancestry(store.path, plan, changes, is_rehearsal=fleet.rehearsal)
+        chain = shared.chain if shared else Chain(store.path)
+        ancestry = chain.ancestry(plan, changes, is_rehearsal=fleet.rehearsal)
         gate = Gate(ancestry, stop_hooks, take_over=take_over, force=force)
         announcer = Announcer(states.path, fleet, ancestry, ready_hooks)
-        session = stack.enter_context(Session(timeout, is_unattended=unattended))
+        session = stack.enter_context(
+            Session(timeout, is_unattended=unattended, lease=shared.lease if shared else None)
+        )
         switched = [
             SwitchPod(session, states, gate, fleet, pod, skipped.get(pod.name, ()))
             for pod in chosen
             if pod.control
         ]
         targets: list[Target] = [*switched]
-        for control in dict.fromkeys(pod.cluster for pod in chosen if pod.cluster):
+        if controls := dict.fromkeys(pod.cluster for pod in chosen if pod.cluster):
+            from tpuplan.live.cluster.reading import Clusters
             from tpuplan.live.cluster.target import ClusterTarget
 
-            its = [pod for pod in chosen if pod.cluster == control]
-            target = ClusterTarget(session, states, gate, fleet, its, objection, patience)
-            targets.append(stack.enter_context(closing(target)))
-        orders = Orders(dry_run, confirm, progress, objection, announcer.note_starts)
+            clusters = shared.clusters() if shared else stack.enter_context(closing(Clusters()))
+            for its in ([pod for pod in chosen if pod.cluster == c] for c in controls):
+                targets.append(
+                    ClusterTarget(session, states, gate, fleet, its, objection, patience, clusters)
+                )
+
+        def before_changes(before: Applied) -> None:
+            announcer.note_starts(before, is_latest=store.is_current(plan))
+
+        orders = Orders(dry_run, confirm, progress, objection, before_changes)
         applied = Reconciler(session, gate, targets, orders).run(lambda: compare(fleet, switched))
         ready = {report.name for report in applied.slices if report.ready}
         has_run = announcer.has_begun and clock

@@ -1,6 +1,7 @@
 """Making or refreshing a fleet file from another tool's inventory."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from tpuplan.files.fleet.editor import FleetEditor, cubes_of
@@ -14,7 +15,6 @@ from tpuplan.integrations.gke.saved import observe_files
 from tpuplan.integrations.netbox.devices import observe_devices
 from tpuplan.integrations.netbox.export import open_export
 from tpuplan.integrations.slurm.node_health import observe_sinfo
-from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.host_index import HostIndex
 from tpuplan.model.observation import Observation, SeenPod
@@ -27,24 +27,36 @@ _FIELD_NAMES = {"name": "host", "rack": "cube", "status": "state"}
 
 
 def import_kubernetes(
-    paths: Sequence[Path], onto: Path | None, source: str, context: str | None = None
+    paths: Sequence[Path],
+    onto: Path | None,
+    source: str,
+    context: str | None = None,
+    *,
+    tolerate: Sequence[str] = (),
+    workloads: bool = False,
 ) -> Imported:
     """From saved lists; with none, from the context that is named, or else from the fleet's."""
-    if paths:
-        return _merge(lambda editor: observe_files(paths, editor.fleet), paths[0], onto, source)
-    return _merge(
-        lambda editor: _observe_live(editor.fleet, context), onto or Path("-"), onto, source
-    )
 
+    def observe(editor: FleetEditor) -> Observation:
+        fleet = editor.fleet
+        if paths:
+            return observe_files(paths, fleet, tolerate)
+        contexts = [context] if context else [p.cluster.context for p in fleet.pods if p.cluster]
+        if not contexts:
+            mend = "the current context is never assumed"
+            raise refusal("usage", f"name a FILE, or a cluster with --context; {mend}")
+        from tpuplan.live.cluster.reading import Clusters, observe_cluster
 
-def _observe_live(fleet: Fleet, context: str | None) -> Observation:
-    contexts = [context] if context else [p.cluster.context for p in fleet.pods if p.cluster]
-    if not contexts:
-        message = "name a FILE, or a cluster with --context; the current context is never assumed"
-        raise refusal("usage", message)
-    from tpuplan.live.cluster.reading import observe_cluster
+        with closing(Clusters()) as clusters:
+            seen = [
+                observe_cluster(fleet, name, clusters, tolerate, workloads=workloads)
+                for name in dict.fromkeys(contexts)
+            ]
+        return Observation.joined(seen)
 
-    return Observation.joined([observe_cluster(fleet, name) for name in dict.fromkeys(contexts)])
+    if workloads and paths:
+        raise refusal("usage", "--workloads needs a live cluster; give --context in place of FILE")
+    return _merge(observe, paths[0] if paths else onto or Path("-"), onto, source)
 
 
 def import_csv(

@@ -10,7 +10,7 @@ from tpuplan.files.state.sync_memory import read_memory, save_memory
 from tpuplan.live.brake import Brake
 from tpuplan.live.clock import believed
 from tpuplan.live.held_pods import is_left_alone, with_pods_held
-from tpuplan.live.unattended import stop_put_off
+from tpuplan.live.unattended import kept_by_budget, stop_put_off
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
 from tpuplan.model.plan import Plan
@@ -38,6 +38,13 @@ class Limits:
         self._previous: Plan | None = None
         self.brake = Brake(Fleet(()), NO_PLAN, SyncMemory(), now, None)  # until `judge`
         self.blockers: list[Problem] = []
+        self.endings = self._before.endings or {}  # since when each workload has been over
+        self.kept: dict[str, str] = {}  # the slices that a budget has spared, and why
+
+    @property
+    def next_allowance(self) -> float | None:
+        """When the oldest of the last hour's stops no longer counts."""
+        return min(self._stops) + _HOUR if self._stops else None
 
     def judge(self, fleet: Fleet, on_file: Fleet, previous: Plan | None) -> None:
         """`on_file` is the fleet before this turn's refresh, which is all that a person saw."""
@@ -45,7 +52,7 @@ class Limits:
         is_answered = self._is_released or plan.digest not in self._before.plans
         self.brake = Brake(fleet, plan, self._before, self.now, on_file if is_answered else None)
         self.blockers = [*self.brake.problems]
-        is_timed = plan.time is not None or fleet.windows or fleet.campaigns
+        is_timed = plan.time is not None or fleet.windows or fleet.campaigns or self.endings
         if self.doubt and (is_answered or not is_timed):
             self.now, self.doubt = self.clocks.wall, None
         self.blockers += filter(None, [self.doubt])
@@ -67,6 +74,8 @@ class Limits:
         )
         found = rationing.within(max(0, most - len(self._stops) * self.is_hourly))
         self.blockers += rationing.refusals
+        self.kept = {s.name: options.workloads.budgeted[s.name] for s in rationing.kept_by_budgets}
+        self.blockers += [kept_by_budget(s, self.kept[s.name]) for s in rationing.kept_by_budgets]
         self.blockers += [
             stop_put_off(stop, most, is_hourly=self.is_hourly) for stop in rationing.put_off
         ]
@@ -102,12 +111,13 @@ class Limits:
         made = [self.now] * len(allocation.stops) * self.is_hourly
         memory = self.brake.remembered(self._before, is_followed=True)
         clock = self._before.clock if self.doubt else self.clocks
-        is_timed = allocation.plan.time is not None
+        is_timed = allocation.plan.time is not None or self.endings
         return replace(
             memory,
             plans=_digests(*plans),
             stops=(*self._stops, *made),
             clock=clock if is_timed else None,
+            endings=self.endings or None,
         )
 
     def _save(self, memory: SyncMemory) -> None:

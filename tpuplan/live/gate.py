@@ -1,7 +1,7 @@
 """The one gate before any circuit or Slice is removed."""
 
 import shlex
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -74,8 +74,8 @@ class Gate:
         stops = (cut for cut in cuts if cut.is_stop and cut.key in self.agreed)
         return [self._hook(cut) for cut in stops if not self.objection(cut)]
 
-    def finish(self) -> None:
-        self.hooks.forget(wanted=self.agreed.keys(), failed=self.failed)
+    def finish(self, pods: Collection[str]) -> None:
+        self.hooks.forget(pods, wanted=self.agreed.keys(), failed=self.failed)
 
     def is_restart(self, cut: Cut) -> bool:
         """Whether a failure had taken the slice down before the plan did."""

@@ -23,14 +23,24 @@ _SECONDS_TO_END = 2
 
 
 class Hooks:
-    """With `linger`, a run waits no longer than that, and leaves what is unfinished to the next."""
+    """With `linger`, a run waits no longer than that, and leaves what is unfinished to the next.
+
+    `ended` is called with the pod of such a one, when it ends.
+    """
 
     def __init__(
-        self, hook: Hook, timeout: float = DEFAULT_HOOK_TIMEOUT, *, linger: float | None = None
+        self,
+        hook: Hook,
+        timeout: float = DEFAULT_HOOK_TIMEOUT,
+        *,
+        linger: float | None = None,
+        ended: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self.hook, self.timeout, self.linger = hook, timeout, linger
+        self.hook, self.timeout, self.linger, self.ended = hook, timeout, linger, ended
         self._runs: dict[Hashable, Future[str | None]] = {}
         self._ends: dict[Hashable, float] = {}
+        self._pods: dict[Hashable, str] = {}
+        self._lock = threading.RLock()
         self._places = threading.Semaphore(_MOST_AT_ONCE)
         self._closed = threading.Event()
 
@@ -44,34 +54,45 @@ class Hooks:
         more: Mapping[str, str] | None = None,
     ) -> Future[str | None]:
         """Started once for each key, with `more` in its environment. It gives what went wrong."""
-        if key not in self._runs:
-            self._runs[key] = Future()
-            limit = min(self.timeout, _SECONDS_FOR_THE_DEAD) if is_down else self.timeout
-            if self.hook:
-                arguments = key, {"TPUPLAN_SLICE": name, "TPUPLAN_POD": pod, **(more or {})}, limit
-                threading.Thread(target=self._watch, args=arguments, daemon=True).start()
-            else:
-                self._finish(key, None)
-        return self._runs[key]
+        with self._lock:
+            if key not in self._runs:
+                self._runs[key], self._pods[key] = Future(), pod
+                limit = min(self.timeout, _SECONDS_FOR_THE_DEAD) if is_down else self.timeout
+                facts = {"TPUPLAN_SLICE": name, "TPUPLAN_POD": pod, **(more or {})}
+                if self.hook:
+                    threading.Thread(
+                        target=self._watch, args=(key, facts, limit), daemon=True
+                    ).start()
+                else:
+                    self._finish(key, None)
+            return self._runs[key]
 
-    def forget(self, *, wanted: Collection[Hashable], failed: Collection[Hashable]) -> None:
-        """At the end of a run. A failure is tried again, and so is a checkpoint that grew old."""
+    def forget(
+        self, pods: Collection[str], *, wanted: Collection[Hashable], failed: Collection[Hashable]
+    ) -> None:
+        """At the end of a run on these pods. A failure is tried again, and so is a checkpoint that
+        grew old."""
         since = time.monotonic() - self.timeout - (self.linger or 0)
-        for key, future in list(self._runs.items()):
-            if future.done() and (key not in wanted or key in failed or self._ends[key] < since):
-                del self._runs[key], self._ends[key]
+        with self._lock:
+            for key, future in list(self._runs.items()):
+                is_spent = self._pods[key] in pods and (key not in wanted or key in failed)
+                if future.done() and (is_spent or self._ends[key] < since):
+                    del self._runs[key], self._ends[key], self._pods[key]
 
     def close(self) -> None:
         """Ends the commands that are still running."""
         self._closed.set()
-        wait(self._runs.values(), _SECONDS_TO_END + 1)
+        wait(list(self._runs.values()), _SECONDS_TO_END + 1)
 
     def _watch(self, key: Hashable, facts: dict[str, str], limit: float) -> None:
+        started = time.monotonic()
         with self._places:
             try:
                 self._finish(key, self._call(facts, limit))
             except Exception as error:
                 self._finish(key, str(error) or type(error).__name__)
+        if self.linger is not None and time.monotonic() - started >= 0.9 * self.linger:
+            self.ended(facts["TPUPLAN_POD"])
 
     def _finish(self, key: Hashable, fault: str | None) -> None:
         self._ends[key] = time.monotonic()

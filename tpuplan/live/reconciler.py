@@ -50,10 +50,10 @@ class Reconciler:
                 compare()
                 self._run(pool)
             except KeyboardInterrupt:
-                self.session.stop.set()
+                self.session.lease.end()
                 self.problems.append(Problem("interrupted", "interrupted; running again is safe"))
                 pool.shutdown(cancel_futures=True)
-        self.gate.finish()
+        self.gate.finish({pod.name for target in self.targets for pod in target.pods})
         return replace(self._report(), dry_run=self.orders.dry_run)
 
     def _run(self, pool: ThreadPoolExecutor) -> None:
@@ -99,7 +99,11 @@ class Reconciler:
         while changing and not self._is_proved:  # alone, until one has really been written to
             start(first := changing.pop(0)).result()
             self._is_proved = first.is_written and not first.is_halted
-            if first.is_written and first.is_halted:
+            if (
+                first.is_written
+                and first.is_halted
+                and not self.session.lease.is_lost(first.pods[0].name)
+            ):
                 if left := dict.fromkeys((*changing, *self._hooks)):
                     names = listed(pod.name for target in left for pod in target.pods)
                     message = f"pod {first.pods[0].name} did not finish, so {names} did not start"
@@ -111,6 +115,11 @@ class Reconciler:
     def _change(self, target: Target, progress: Progress) -> None:
         """The question, and each checkpoint, may have taken long enough for a new plan."""
         self._hooks.pop(target, None)
+        with self.session.lease.changing(target.pods) as is_ours:
+            if is_ours:
+                self._change_ours(target, progress)
+
+    def _change_ours(self, target: Target, progress: Progress) -> None:
         if self._must_not_go_on(target):
             return
         if runs := self.gate.prepare(target.cuts()):
@@ -136,7 +145,8 @@ class Reconciler:
         return bool(objection) or self.session.stop.is_set()
 
     def _report(self) -> Applied:
-        joined = Applied.joined([target.report() for target in self.targets])
+        reports = {target: target.report() for target in self.targets}
+        joined = Applied.joined(list(reports.values()))
         found = chain(*(t.problems for t in self.targets), joined.problems, self.problems)
         problems = tuple(dict.fromkeys((*found, *self.gate.warnings)))
         stops = self.gate.agreed.values()
@@ -147,4 +157,5 @@ class Reconciler:
             problems=problems,
             matches=joined.matches and not errors_in(problems),
             changed=any(target.is_written for target in self.targets),
+            matching=tuple(p.name for t, its in reports.items() if its.matches for p in t.pods),
         )

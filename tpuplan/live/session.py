@@ -1,6 +1,5 @@
 """What the pods of one run share: connections, workers, the clock, and the word to stop."""
 
-import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +16,7 @@ from tenacity import (
 from tpuplan.integrations.driver import CallFailed, Driver
 from tpuplan.integrations.drivers import make_driver
 from tpuplan.integrations.restconf import CALL_SECONDS, MOST_CONNECTIONS, Connections
+from tpuplan.live.leases import Lease
 from tpuplan.model.fleet import Pod
 
 Item = TypeVar("Item")
@@ -28,9 +28,16 @@ FIRST_PAUSE = 0.1
 
 
 class Session:
-    def __init__(self, timeout: float = DEFAULT_TIMEOUT, *, is_unattended: bool = False) -> None:
+    def __init__(
+        self,
+        timeout: float = DEFAULT_TIMEOUT,
+        *,
+        is_unattended: bool = False,
+        lease: Lease | None = None,
+    ) -> None:
         self.timeout, self.is_unattended, self.now = timeout, is_unattended, time.time()
-        self.stop = threading.Event()
+        self.lease = lease or Lease()
+        self.stop = self.lease.stop
         self._connections = Connections(min(CALL_SECONDS, max(timeout, 1)))
         self._workers = ThreadPoolExecutor(MOST_CONNECTIONS)
 

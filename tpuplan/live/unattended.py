@@ -27,6 +27,11 @@ def stop_put_off(stop: Stop, most: int, *, is_hourly: bool) -> Problem:
     return Problem("too-many-stops", message, slice=stop.name)
 
 
+def kept_by_budget(stop: Stop, why: str) -> Problem:
+    message = f"{owned(stop.name, stop.owner)} would stop ({stop.cause}), and runs on, as {why}"
+    return Problem("kept-by-budget", message, severity="warning", slice=stop.name)
+
+
 def check_restarts(allocation: Allocation, most: int, still_down: Collection[str]) -> None:
     """A slice that would be left broken counts too: it is the same alarm, with no spares.
 

@@ -102,6 +102,8 @@ class SliceRecord:
     protected: bool = False
     placed_by: str | None = None
     was_ready: bool = False
+    emptying_since: float | None = None  # its Pods were told to go
+    awaited: list[str] = field(default_factory=list)  # their UIDs
 
     @property
     def running(self) -> Running:

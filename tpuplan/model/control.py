@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -54,6 +54,8 @@ def device_of(url: str) -> str:
 class ClusterControl:
     context: str  # of the kubeconfig
     owner: str  # the label on our slices
+    # It may differ between the pods of one cluster, which are still applied together.
+    workloads: bool = field(default=False, compare=False)
 
 
 def is_this_machine(host: str) -> bool:

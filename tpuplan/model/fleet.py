@@ -11,7 +11,7 @@ from tpuplan.model.control import ClusterControl, SwitchControl
 from tpuplan.model.generation import Generation
 from tpuplan.model.maintenance import Address, Campaign, Window
 from tpuplan.model.manager import DEFAULT_OWNER, Manager, Reported
-from tpuplan.model.partitions import Partitions
+from tpuplan.model.partitions import NO_NODE, Partitions
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import WHOLE_CUBE, Side
 
@@ -87,6 +87,11 @@ class Pod:
     control: SwitchControl | None = None
     cluster: ClusterControl | None = None  # the `control` of a managed pod
     slices: tuple[Reported, ...] | None = None  # None if its manager's were not read
+    tolerate: tuple[str, ...] = ()  # taints that close none of its cubes
+
+    @property
+    def serves_workloads(self) -> bool:
+        return bool(self.cluster and self.cluster.workloads)
 
     @property
     def is_controlled(self) -> bool:
@@ -309,6 +314,7 @@ class Fleet:
             for name, partition in zip(
                 cube.partitions.nodes, cube.partitions.levels[-1], strict=False
             )
+            if name != NO_NODE
         }
 
     @cached_property

@@ -35,5 +35,5 @@ def _slices(old: Pod, new: Pod) -> Iterator[str]:
     for name, report in new.reported.items():
         was = old.reported.get(name)
         if not was or (was.uid, was.state) != (report.uid, report.state):
-            yield f"Slice {name} is {report.state}"
+            yield f"Slice {name} is {report.state_text}"
     yield from (f"Slice {name} is gone" for name in old.reported if name not in new.reported)

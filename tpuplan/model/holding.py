@@ -37,7 +37,7 @@ def failed_as(pod: Pod, placed: Slice) -> str | None:
     """In words, if its manager says that it has failed on these cubes."""
     report = report_on(pod, placed)
     if pod.manager and report and report.phase is Phase.FAILED:
-        return f"its {pod.manager.resource_kind} is {report.state}"
+        return f"its {pod.manager.resource_kind} is {report.state_text}"
     return None
 
 
@@ -76,6 +76,8 @@ class Ownership:
     def is_ours(self, report: Reported, owner: str) -> bool:
         if report.owner is not None:
             return report.owner == owner
+        if report.scheduler:
+            return False
         is_made = report.slice is not None and report.name in self.named
         return is_made or report.partitions in self._adopted.get(report.name, ())
 

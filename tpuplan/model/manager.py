@@ -32,6 +32,13 @@ class Reported:
     slice: str | None = None  # what it says that a plan calls it
     intent: str | None = None  # the mark that `apply` gave it
     version: str | None = field(default=None, compare=False)  # of this very reading
+    message: str | None = None  # the manager's own words on what is amiss
+    is_labelled: bool = True  # its nodes say that they belong to it
+    scheduler: str | None = None  # another one, whose mark it has
+
+    @property
+    def state_text(self) -> str:
+        return f"{self.state} ({self.message})" if self.message else self.state
 
     @property
     def is_alive(self) -> bool:

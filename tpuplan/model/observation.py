@@ -64,6 +64,7 @@ class SeenPod:
     reservation: str | None = None
     cluster: ClusterControl | None = None
     slices: list[Reported] | None = None
+    tolerate: tuple[str, ...] = ()
     has_health: bool = True
 
 

@@ -1,9 +1,10 @@
 """What may be asked of an allocation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 
 from tpuplan.model.problem import refusal
+from tpuplan.model.workload_claims import WorkloadClaims
 from tpuplan.text.times import Moment
 
 DEFAULT_EFFORT = 5.0
@@ -33,6 +34,7 @@ class Options:
     trusts_clock: bool = True  # if not, nothing is ended or paused by the time
     spared: frozenset[str] = frozenset()  # slices that stop for no drain, maintenance or room
     frozen: frozenset[str] = frozenset()  # pods whose slices are not even repaired
+    workloads: WorkloadClaims = field(default_factory=WorkloadClaims)
 
     def __post_init__(self) -> None:
         if not isinstance(self.effort, Real) or not 0 <= self.effort <= MOST_EFFORT:

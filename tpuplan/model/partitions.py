@@ -10,6 +10,7 @@ from functools import cached_property
 from tpuplan.topology.cube import CUBE_CHIPS, block_mask
 
 SHAPES = {"2x4x4": 32, "2x2x4": 16, "2x2x2": 8, "2x2x1": 4}  # with their chips
+NO_NODE = "?"  # in place of the name of a node that has never been seen
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Partitions:
 
     def nodes_in(self, mask: int) -> list[str]:
         pairs = zip(self.nodes, self.levels[-1], strict=False)
-        return sorted(node for node, leaf in pairs if self.masks[leaf] & mask)
+        return sorted(node for node, leaf in pairs if self.masks[leaf] & mask and node != NO_NODE)
 
     def id_at(self, first: int, chips: int) -> str:
         return next(ids for ids in self.levels if len(ids) * chips == CUBE_CHIPS)[first // chips]

@@ -204,6 +204,12 @@ class Plan:
         return tuple(entry for entry in entries if fold(entry.name) not in running)
 
     @property
+    def requests(self) -> list[Request]:
+        """Those that run, and then those that wait."""
+        running = {placed.request.name: placed.request for placed in self.slices}
+        return [*running.values(), *(entry.request for entry in self.waiting if entry.request)]
+
+    @property
     def listed(self) -> set[str]:
         """The folded names of all its requests, but for those from `--slice`."""
         running = {s.request.name for s in self.slices if not s.request.ad_hoc}

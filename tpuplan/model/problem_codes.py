@@ -7,7 +7,8 @@ from tpuplan.text.words import quoted, suggestion
 
 _WARNINGS = """
     broken-slice degraded-slice repeated-failure too-many-spares at-risk slice-interrupted
-    skipped file-gone overlapping-maintenance maintenance-at-risk
+    skipped file-gone overlapping-maintenance maintenance-at-risk faulty-workload
+    kept-by-budget
     unfinished unprinted torn-line no-routes repeated-option ignored-column cut-short
 """
 _ERRORS = """
@@ -26,7 +27,7 @@ _ERRORS = """
     switch-changed write-failed untuned before-stop not-ready damaged-state interrupted
     no-permit no-status unknown-state wrong-switch same-switch unknown-phase brake
     cluster-unreadable name-taken unknown-uid held refused not-active backing-off
-    paused too-many-restarts maintenance-late wrong-clock on-ready
+    paused too-many-restarts maintenance-late wrong-clock on-ready budget dead-node
     stale-routes bad-route missing-link no-arrival deadlock wrong-load
     unwritable busy stale-plan internal
 """

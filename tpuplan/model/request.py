@@ -16,6 +16,17 @@ from tpuplan.topology.wiring import Wiring, settle_wiring
 
 
 @dataclass(frozen=True)
+class ClusterJob:
+    """The job in a cluster that a request stands for."""
+
+    context: str
+    namespace: str = ""
+    owners: tuple[str, ...] = ()  # as Kind/name, one for each member
+    gang: str | None = None
+    preempts: bool = True
+
+
+@dataclass(frozen=True)
 class Request:
     """One slice, or a gang of `count` equal slices that run together or not at all.
 
@@ -48,6 +59,17 @@ class Request:
     duration: int | None = None  # in seconds of running
     hold: bool = True  # whether it holds room when it is first in line
     source: str | None = field(default=None, compare=False)  # the file that it was just read from
+    workload: ClusterJob | None = None  # such a request is `ad_hoc` too, as no file has it
+
+    @property
+    def limit(self) -> int | None:
+        """A workload's `duration` is only a hint, and ends nothing."""
+        return None if self.workload else self.duration
+
+    @property
+    def preempts(self) -> bool:
+        """Whether others may ever be stopped for it."""
+        return self.workload.preempts if self.workload else True
 
     @property
     def least(self) -> int:
@@ -66,6 +88,7 @@ class Request:
             ad_hoc=False,
             duration=None,
             hold=True,
+            workload=self.workload and ClusterJob(self.workload.context),
         )
 
     @property

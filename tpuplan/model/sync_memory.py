@@ -35,3 +35,4 @@ class SyncMemory:
     holds: tuple[Hold, ...] = ()
     stops: tuple[float, ...] = ()  # when a repeating `sync` made each
     clock: ClockReading | None = None  # the last that was believed, while anything is timed
+    endings: dict[str, float] | None = None  # since when each workload has been over

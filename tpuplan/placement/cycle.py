@@ -66,7 +66,7 @@ class _Cycle:
 
     def raise_claim(self, claim: Claim) -> None:
         kinds = [claim.kind]
-        if claim.kind is ClaimKind.REPAIR and self.policy.may_displace:
+        if claim.kind is ClaimKind.REPAIR and self.policy.may_displace and claim.request.preempts:
             kinds.append(ClaimKind.ROOM_TO_REPAIR)
         if claim.kind is ClaimKind.REPLACE and not claim.request.cubes:
             kinds.append(ClaimKind.ROOM_TO_REPLACE)

@@ -77,7 +77,9 @@ class _PlanningRun:
         self.turns = {fold(entry.name): entry.turn for entry in waiting}
         self.next_turn = max(self.turns.values(), default=-1) + 1
         self.passive = [
-            u.request for u in self.wanted.not_tried if u.request and not u.request.cubes
+            u.request
+            for u in self.wanted.not_tried
+            if u.request and not u.request.cubes and fold(u.name) not in options.workloads.dormant
         ]
         unpinned = [request for request in (*self.wanted.new, *self.passive) if not request.cubes]
         foreign = foreign_names(fleet, previous)

@@ -148,11 +148,12 @@ class Policy:
         return Round(kind, [claim for claim in asked if claim.priority > next_turn], -inf)
 
     def _repair_round(self, kind: ClaimKind, claims: OpenClaims, now: Occupancy) -> Round:
-        """Nobody is stopped for a slice that this run may yet evict or replace."""
+        """Nobody is stopped for a slice that this run may yet evict or replace, or that may stop
+        nobody. The others then have their turn with room."""
         repairs = sorted(claims[kind].values(), key=lambda claim: _urgency(claim, now))
         asked = (claim for claim in claims[ClaimKind.PLACE].values() if not claim.is_passive)
         rivals = *asked, *claims[ClaimKind.ROOM_TO_REPLACE].values()
-        is_in_doubt = any(_is_to_be_replaced(claim, claims) for claim in repairs)
+        is_in_doubt = any(_is_to_be_replaced(c, claims) or not c.request.preempts for c in repairs)
         if not self.may_displace or (kind is ClaimKind.REPAIR and is_in_doubt):
             return Round(kind, repairs, inf)
         return Round(kind, repairs, _top(rivals) if self.options.preempt else -inf)

@@ -26,10 +26,15 @@ class Rationing:
         self.options = options
         self.refusals: list[Problem] = []  # for other reasons than the limit
         self.put_off: list[Stop] = []
+        self.kept_by_budgets: list[Stop] = []
         self._barred = {s.name for s in plan.slices if s.pod in options.frozen}
 
     def within(self, most: int) -> Allocation:
-        wanted = self._attempt(None, self._barred, ())
+        wanted, budgeted = self._attempt(None, self._barred, ()), self.options.workloads.budgeted
+        self.kept_by_budgets = [stop for stop in wanted.stops if stop.name in budgeted]
+        self._barred.update(budgeted)
+        if self.kept_by_budgets:
+            wanted = self._attempt(None, self._barred, ())
         if len(wanted.stops) <= most:
             return wanted
         self.options = replace(self.options, strict=False)  # what has to wait is no faulty request

@@ -12,6 +12,7 @@ from tpuplan.model.request import Request, is_whole_list
 from tpuplan.model.sources import Elsewhere, Standing
 from tpuplan.placement.changed_requests import form_change, terms_change, with_new_terms
 from tpuplan.placement.decisions import Decision, Reason
+from tpuplan.placement.inventory.eligibility import serves
 from tpuplan.placement.policy import is_protected
 from tpuplan.placement.timing.time_limits import time_used
 from tpuplan.results.note import Note
@@ -49,6 +50,12 @@ def follow_request_edits(
     return _RequestEdits(fleet, previous, requests, options, elsewhere).follow()
 
 
+def served_workloads(fleet: Fleet, plan: Plan) -> set[str]:
+    """The folded names of the requests that only their cluster's word can end."""
+    jobs = {fold(request.name): request.workload for request in plan.requests if request.workload}
+    return {key for key, job in jobs.items() if any(serves(pod, job) for pod in fleet.pods)}
+
+
 class _RequestEdits:
     def __init__(
         self,
@@ -59,7 +66,10 @@ class _RequestEdits:
         elsewhere: Mapping[str, Elsewhere],
     ) -> None:
         self.fleet, self.previous, self.options = fleet, previous, options
+        self.served = served_workloads(fleet, previous)
         self.asked = {fold(request.name): request for request in requests or ()}
+        self._check_names()
+        self.asked |= {fold(request.name): request for request in options.workloads.requests}
         self.has_file, self.elsewhere = is_whole_list(requests), elsewhere
         self.waiting = {fold(entry.name): entry for entry in previous.waiting}
         self.finished = {fold(entry.name): entry for entry in previous.finished}
@@ -83,17 +93,25 @@ class _RequestEdits:
         self.wanted.finished.sort(key=lambda entry: natural(entry.name))
         return self.wanted
 
+    def _check_names(self) -> None:
+        if taken := sorted(self.asked.keys() & self.served):
+            raise refusal(
+                "duplicate-name", f"a workload has the name {taken[0]}; rename the request"
+            )
+
     def _ends(self, key: str, was: Request | None, members: list[Slice], name: str = "") -> bool:
         """By --finish or its time limit. It is recorded as it is now asked for."""
         now, used = self.asked.get(key), self.wanted.used.get(key)
         terms = was if now is None or (now.ad_hoc and was and not was.ad_hoc) else now
-        limit = terms.duration if terms and self.options.trusts_clock else None
+        limit = terms.limit if terms and self.options.trusts_clock else None
         is_held = any(placed.pod in self.options.frozen for placed in members)
         if key in self.release:
             self.wanted.used.pop(key, None)
             return False
         if key in self.finish:
             cause = "its owner has finished it, with --finish"
+        elif key in self.options.workloads.ended and not is_held:
+            cause = self.options.workloads.ended[key]
         elif limit and used is not None and used >= limit and not is_held:
             cause = f"its duration of {length_text(limit)} is used up"
         else:
@@ -134,7 +152,7 @@ class _RequestEdits:
     def _running(self, key: str, members: list[Slice]) -> None:
         was = members[0].request
         unlisted = key not in self.asked and not was.ad_hoc and self._is_withdrawn(key)
-        if self.options.fresh:
+        if self.options.fresh and key not in self.served:
             for placed in members:
                 self._decide(placed.name, Reason.FRESH_START, "--fresh starts over")
         elif key in self.release:
@@ -152,7 +170,7 @@ class _RequestEdits:
                 self._note(
                     "protected", was.name, f"is protected, so --prune passes it over; {mend}"
                 )
-            elif self.has_file:
+            elif self.has_file and key not in self.served:
                 way = "--prune or --release" if unlisted else "--release"
                 way = "--release with --force" if was.protected else way
                 self._note("kept", was.name, f"is not in the requests and is kept; {way} frees it")
@@ -234,7 +252,7 @@ class _RequestEdits:
     def _waits_on(self, key: str, entry: Unplaced) -> None:
         if key in self.elsewhere:
             self._note_source(key, entry.name)
-        if not self.options.queue:
+        if not self.options.queue or key in self.options.workloads.dormant:
             self.wanted.not_tried.append(entry)
         elif entry.request:
             self.wanted.new.append(entry.request)
@@ -272,6 +290,11 @@ class _RequestEdits:
 
     def _whole(self, name: str, flag: str) -> str:
         """The folded name of a request that runs, waits or has finished."""
+        if fold(name.partition("/")[0]) in self.served:
+            message = (
+                f"{flag}: {name} belongs to a workload; delete or suspend that, and `sync` frees it"
+            )
+            raise refusal("still-requested", message)
         if fold(name) in self.waiting or fold(name) in self.finished:
             return fold(name)
         running = self.previous.slices

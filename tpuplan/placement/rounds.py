@@ -81,7 +81,8 @@ def _place_together(
     if not others and first.count == 1 and (places := Ask(first, now.fleet).places(now.spaces)):
         now.add(now.new_slice(first.name, first, places[0].pod, places[0][1:3]))
     else:
-        budget = policy.budget(now, max(r.priority for r in requests), found.moves_left)
+        top = max(r.priority for r in requests) if first.preempts else -inf
+        budget = policy.budget(now, top, found.moves_left)
         packing, proof = best_packing(Instance(now, requests, budget), policy.options.effort)
         _carry_out(found, packing)
         top_victim = packing.top_victim

@@ -1,6 +1,6 @@
 """What `apply` found, and what it did."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,7 +29,7 @@ class ResourceReport:
     pod: str
     name: str  # the cluster's
     slice: str
-    action: str  # create, delete, recreate, label, wait or blocked
+    action: str  # create, delete, recreate, label, start, wait or blocked
     reason: str
     written: bool = False
 
@@ -72,6 +72,8 @@ class Applied:
     restarting: tuple[str, ...] = ()  # slices that a failure had already taken down
     permits: tuple[Permit, ...] = ()  # for each slice that went down
     outcomes: tuple[PodOutcome, ...] = ()
+    matching: tuple[str, ...] = ()  # the pods that do, whatever the others do
+    has_more: bool = False  # a cluster has come to need what was not agreed to
 
     @classmethod
     def joined(cls, parts: Sequence["Applied"]) -> "Applied":
@@ -84,6 +86,7 @@ class Applied:
             interrupted=every("interrupted"),
             problems=every("problems"),
             notes=every("notes"),
+            stopping=every("stopping"),
             permits=every("permits"),
             outcomes=every("outcomes"),
             matches=all(part.matches for part in parts),
@@ -91,6 +94,23 @@ class Applied:
             resources=every("resources"),
             clusters=every("clusters"),
             is_pending=any(part.is_pending for part in parts),
+            has_more=any(part.has_more for part in parts),
+            changed=any(part.changed for part in parts),
+            dry_run=any(part.dry_run for part in parts),
+        )
+
+    def about(self, pods: Collection[str]) -> "Applied":
+        """How some of its pods stand, without what was done to them."""
+        problems = tuple(problem for problem in self.problems if problem.pod in (None, *pods))
+        return Applied(
+            tuple(SwitchReport(r.pod, r.switch, r.state) for r in self.switches if r.pod in pods),
+            tuple(
+                SliceReport(r.name, r.pod, r.ready, r.reason) for r in self.slices if r.pod in pods
+            ),
+            problems=problems,
+            matches=set(self.matching).issuperset(pods) and not errors_in(problems),
+            dry_run=self.dry_run,
+            clusters=self.clusters,
         )
 
     @property

@@ -1,6 +1,6 @@
 """What one turn of `sync` did, and what held it up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from tpuplan.model.plan import SliceState
@@ -28,6 +28,9 @@ class Turn:
     notes: tuple[str, ...] = ()  # from the refresh
     refreshed: bool = False  # the fleet file changed
     fleet_changes: tuple[str, ...] = ()  # how, in words
+    is_under_way: bool = False  # some pod of a `sync` that repeats is still being applied
+    news: Applied = field(default_factory=Applied)  # what was applied since its last turn
+    seconds: float | None = None  # that its plan took; none if that is the last turn's plan
 
     @property
     def ending(self) -> Ending:
@@ -35,6 +38,8 @@ class Turn:
         codes = {problem.code for problem in errors}
         if "usage" in codes:
             return Ending.MISUSED
+        if self.is_under_way:
+            return Ending.UNFINISHED
         if not (self.allocation and applied.ok) or "not-ready" in codes:
             if applied.is_unfinished:
                 return Ending.UNFINISHED

@@ -18,6 +18,8 @@ _FLAG_KINDS = {
     "--managed": ["csv", "gcloud"],
     "--column": ["csv"],
     "--role": ["csv"],
+    "--workloads": ["kubernetes"],
+    "--tolerate": ["kubernetes"],
 }
 
 
@@ -25,6 +27,8 @@ _FLAG_KINDS = {
 @click.argument("kind", type=click.Choice(_KINDS, case_sensitive=False))
 @click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
 @option("--context NAME", "Read this cluster of your kubeconfig.")
+@option("--workloads", "Have `sync` serve that cluster's gated Pods.")
+@option("--tolerate KEY...", "A taint that your jobs tolerate, and so closes no cube.")
 @option("--out FLEET", "Make or refresh this file.  [default: print it]", PATH)
 @option(
     "--source NAME",
@@ -40,6 +44,8 @@ def command(
     kind: str,
     files: tuple[Path, ...],
     context: str | None,
+    workloads: bool,
+    tolerate: tuple[str, ...],
     out: Path | None,
     source: str | None,
     pod: str | None,
@@ -70,7 +76,7 @@ def command(
     paths = [Path("/dev/stdin") if str(file) == "-" else file for file in files]
     if context is not None and (paths or not context):
         raise click.UsageError("--context takes the name of a cluster to read, and no FILE.")
-    values = (context, pod, generation, managed, column, role)
+    values = (context, pod, generation, managed, column, role, workloads, tolerate)
     for (flag, kinds), value in zip(_FLAG_KINDS.items(), values, strict=True):
         if value and kind not in kinds:
             raise click.UsageError(f"{flag} is for {listed(kinds)}, and not for {kind}.")
@@ -84,7 +90,9 @@ def command(
     elif kind == "gcloud":
         result = import_gcloud(paths[0], out, source or kind, pod, generation)
     else:
-        result = import_kubernetes(paths, out, source or kind, context)
+        result = import_kubernetes(
+            paths, out, source or kind, context, tolerate=tolerate, workloads=workloads
+        )
     if out and result.changed:
         output.wrote()
     if result.read_as:

@@ -1,5 +1,4 @@
 import sys
-from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,7 +6,7 @@ from typing import Any
 import click
 
 from tpuplan.api import settings
-from tpuplan.api.apply import Hooks
+from tpuplan.api.service import Service, TurnOptions
 from tpuplan.api.sync import sync
 from tpuplan.cli import applying, options, output, planning
 from tpuplan.cli.exit_codes import Exit, framed
@@ -42,7 +41,9 @@ _FAILURES = {
 @click.command("sync")
 @click.argument("fleet", type=PATH)
 @click.argument("requests", type=PATH, nargs=-1)
-@option("--every T", "Repeat, this long after each turn. Needs --yes.")
+@option("--every T", "Keep going: turn on each change, and at least this often. Needs --yes.")
+@option("--metrics-port N", "With --every: serve /metrics and /healthz here.", whole(1, 65535))
+@option("--metrics-address ADDRESS", "Where to serve them.  [default: 127.0.0.1]")
 @option("--max-restarts N", "Change nothing if more slices would restart.", whole(0))
 @planning.plan_options
 @planning.placing_options
@@ -65,29 +66,30 @@ def command(
       tpuplan sync fleet.yaml requests/ --yes --every 30s
     """
     every, yes = settings.duration(given, "every"), given.pop("yes")
+    port, address = given.pop("metrics_port"), given.pop("metrics_address")
     if given.pop("every") is not None:
         _check_standing_orders(given, every, yes)
+    if (port and not every) or (address is not None and not (port and address)):
+        raise click.UsageError("--metrics-port needs --every, and --metrics-address needs a port.")
     hosts_up = settings.share(given.pop("host_availability"), "host_availability")
     extra = planning.ad_hoc_requests(given.pop("slices"), given.pop("priority"))
     orders = applying.given_orders(given)
-    for key in ("max_restarts", "require_plan", "accept_edits", "dry_run", "message"):
-        orders[key] = given.pop(key)
-    chosen = Options(**given)
-    planning.check_usage(chosen, bool(requests), bool(extra), orders["require_plan"])
+    terms = {
+        key: given.pop(key) for key in ("max_restarts", "require_plan", "accept_edits", "dry_run")
+    }
+    terms["message"], chosen = given.pop("message") or "sync", Options(**given)
+    planning.check_usage(chosen, bool(requests), bool(extra), terms["require_plan"])
+    if every:
+        state = orders.pop("state")
+        asked = TurnOptions(
+            fleet=fleet, paths=requests, extra=extra, options=chosen, orders=orders, **terms
+        )
+        with Service(asked, out, state, every) as service:
+            repeat(service, form, (address or "127.0.0.1", port) if port else None)
+        return Exit.DONE
+    orders |= terms
     one_turn = partial(sync, fleet, requests, out, options=chosen, extra=extra, **orders)
     data = partial(_turn_data, out=out, hosts_up=hosts_up, writes=not orders["dry_run"])
-    if every:
-        # One set of hooks for all turns, so that a slow one holds up no later repair.
-        with ExitStack() as stack:
-            hooks: dict[str, Any] = {
-                key: stack.enter_context(
-                    closing(Hooks(orders[key], orders["hook_timeout"], linger=linger))
-                )
-                for key, linger in (("before_stop", every), ("on_ready", min(every, 2)))
-            }
-            each_turn = partial(one_turn, hourly=True, outlive_faults=True, **hooks)
-            repeat(each_turn, every, data if form == "json" else None)
-        return Exit.DONE
 
     def show_plan(allocation: Allocation) -> None:
         """Before the question, which is about this plan."""

@@ -15,6 +15,7 @@ from tpuplan.text.words import listed
 from tpuplan.topology.cube import SWITCHES
 
 _LABEL = re.compile(r"[A-Za-z0-9]([-._A-Za-z0-9]{0,61}[A-Za-z0-9])?")
+_OF_CLUSTERS = "context", "owner", "workloads"
 
 
 class ControlReader:
@@ -33,7 +34,7 @@ class ControlReader:
             fault = f"is not managed; add `managed: {spec.driver}`" if is_cluster else fault
             self.document.report((*path, "driver"), "conflict", f"pod {pod.name} {fault}")
             return pod
-        for key in ("url", "urls", "ca", "allow_http") if is_cluster else ("context", "owner"):
+        for key in ("url", "urls", "ca", "allow_http") if is_cluster else _OF_CLUSTERS:
             if getattr(spec, key):
                 message = f"the driver {spec.driver} takes no `{key}`; drop it"
                 self.document.report((*path, key), "conflict", message)
@@ -42,7 +43,7 @@ class ControlReader:
         return replace(pod, control=self._switches(pod, spec, path))
 
     def _cluster(self, spec: ControlSpec, path: KeyPath) -> ClusterControl:
-        control = ClusterControl(spec.context or "?", spec.owner or DEFAULT_OWNER)
+        control = ClusterControl(spec.context or "?", spec.owner or DEFAULT_OWNER, spec.workloads)
         if not spec.context:
             message = (
                 "`context` is missing; name one of your kubeconfig, as none is taken for granted"

@@ -25,12 +25,20 @@ def partitions_data(partitions: Partitions) -> dict[str, str]:
 
 def read_reported(spec: ReportedSpec, manager: Manager) -> Reported:
     phase, partitions = manager.phase_of(spec.state), tuple(spec.partitions)
+    terms = spec.shape, spec.owner, spec.slice
     return Reported(
-        spec.name, spec.uid, partitions, spec.state, phase, spec.shape, spec.owner, spec.slice
+        spec.name,
+        spec.uid,
+        partitions,
+        spec.state,
+        phase,
+        *terms,
+        message=spec.message,
+        scheduler=spec.scheduler,
     )
 
 
 def reported_data(report: Reported) -> dict[str, Any]:
-    keys = "name", "state", "shape", "owner", "slice", "uid"
+    keys = "name", "state", "message", "shape", "owner", "scheduler", "slice", "uid"
     data = {key: getattr(report, key) for key in keys if getattr(report, key)}
     return data | {"partitions": list(report.partitions)}

@@ -87,6 +87,7 @@ class _FleetReader:
             MANAGERS.get(spec.managed or ""),
         )
         pod = replace(pod, zone=spec.zone, reservation=spec.reservation or None)
+        pod = replace(pod, tolerate=tuple(spec.tolerate or ()))
         if spec.control:
             pod = self.controls.with_control(pod, spec.control, (*path, "control"))
         if spec.slices is not None and pod.manager:

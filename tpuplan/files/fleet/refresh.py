@@ -74,8 +74,16 @@ class _Refresh:
         """What the file does not yet say of a pod."""
         updates: dict[str, Any] = {"zone": pod.zone, "reservation": pod.reservation}
         if cluster := pod.cluster:
-            control = {"driver": pod.managed, "context": cluster.context, "owner": cluster.owner}
+            control: dict[str, Any] = {"driver": pod.managed}
+            control |= {"context": cluster.context, "owner": cluster.owner}
+            control |= {"workloads": True} if cluster.workloads else {}
             updates |= {"managed": pod.managed, "control": control}
+            if spec and spec.control and cluster.workloads and not spec.control.workloads:
+                self.file.set(node[self.file.key(node, "control")], "workloads", True)
+                self.editor.is_edited = True
+        if not set(pod.tolerate) <= set((spec and spec.tolerate) or ()):
+            self.file.set(node, "tolerate", list(pod.tolerate))
+            self.editor.is_edited = True
         for key, value in updates.items():
             if value and not getattr(spec, key, None):
                 self.file.set(node, key, value)

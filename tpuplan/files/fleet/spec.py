@@ -87,6 +87,8 @@ class ReportedSpec(Spec):
     slice: Text | None = Field(None, description="Its annotation tpuplan/slice.")
     shape: Text = Field("", description="Its topology.")
     state: Text = Field(description="The reason of its Ready condition; NEW if it has none.")
+    message: Text | None = Field(None, description="GKE's own words, if it is amiss.")
+    scheduler: Text | None = Field(None, description="Another scheduler, whose mark it has.")
     partitions: list[Text] = Field([], description="Its cubes in order, or one smaller partition.")
 
 
@@ -141,9 +143,14 @@ class ControlSpec(Spec):
     ca: Text | None = Field(
         None, description="Trust these certificates, not the system's. Relative to this file."
     )
-    context: Text | None = Field(None, description="For gke: the context of the kubeconfig.")
+    context: Text | None = Field(
+        None, description="For gke: a context of the kubeconfig, or in-cluster."
+    )
     owner: Text | None = Field(
         None, description="For gke: the label tpuplan/owner of our Slices. The default is tpuplan."
+    )
+    workloads: bool = Field(
+        False, description="For gke: serve gated Pods, and evict a Slice's Pods before a stop."
     )
     allow_http: bool = Field(
         False, description="Whether a password may go unencrypted to another machine."
@@ -176,6 +183,9 @@ class PodSpec(Spec):
         None, description="A gang never spans zones. The pods that have none share one."
     )
     reservation: Text | None = Field(None, description="The reservation that the pod belongs to.")
+    tolerate: Texts | None = Field(
+        None, description="For a managed pod: taints that close nothing."
+    )
     slices: list[ReportedSpec] | None = Field(
         None, description="For a managed pod: the Slices that the last import saw."
     )

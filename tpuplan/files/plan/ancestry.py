@@ -1,17 +1,13 @@
-"""The changes that led to a plan, chained by their meaning as git chains its commits."""
+"""The changes that led to a plan, and what they did to each slice."""
 
-import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tpuplan.files.plan.history_changes import is_plan_change, read_change
-from tpuplan.files.plan.history_file import HISTORY, read_entries
-from tpuplan.model.circuit import Changes
+from tpuplan.files.plan.history_changes import read_change
 from tpuplan.model.history import EventKind
 from tpuplan.model.plan import Plan, Slice
 from tpuplan.model.problem import TpuplanError
@@ -19,7 +15,7 @@ from tpuplan.results.history import Entry, LoggedEvent
 from tpuplan.text.names import fold
 
 _ARRIVALS = EventKind.PLACED, EventKind.ADOPTED
-_PLACINGS = *_ARRIVALS, EventKind.REPAIRED, EventKind.MOVED, EventKind.REPLACED, EventKind.RESUMED
+PLACINGS = *_ARRIVALS, EventKind.REPAIRED, EventKind.MOVED, EventKind.REPLACED, EventKind.RESUMED
 
 
 @dataclass(eq=False)
@@ -32,6 +28,14 @@ class Link:
     events: list[LoggedEvent] = field(default_factory=list)
     entry: Entry | None = None
     lines: set[tuple[int, str]] = field(default_factory=set)  # the serial and time of each
+    depth: int = field(init=False)  # how many lead up to it, even if some are no longer kept
+
+    def __post_init__(self) -> None:
+        self.depth = self.parent.depth + 1 if self.parent else 1
+
+    @property
+    def is_fresh(self) -> bool:
+        return bool(self.entry and self.entry.data.get("fresh") is True)
 
 
 class LastApply(NamedTuple):
@@ -55,7 +59,7 @@ class Ancestry:
         """The change that put a slice where it is, or where it was after another change."""
         end = self.places[(until or self.head).id]
         events = self._events.get(fold(name), ())
-        found = [place for place, event in events if place <= end and event.event in _PLACINGS]
+        found = [place for place, event in events if place <= end and event.event in PLACINGS]
         return self.links[max(found, default=0)].id
 
     def events_of(self, name: str) -> list[LoggedEvent]:
@@ -91,10 +95,10 @@ class Ancestry:
 
     @cached_property
     def _undone(self) -> list[dict[str, Slice | None]]:
-        found = []
+        found: list[dict[str, Slice | None]] = []
         with suppress(TpuplanError):  # a line that was edited ends what can be told
             for link in reversed(self.links):
-                if link.entry is None:
+                if link.entry is None or link.depth != self.head.depth - len(found):
                     break
                 found.append(read_change(link.entry, self._path).before)
         return found
@@ -109,103 +113,5 @@ class Ancestry:
 
     @cached_property
     def _last_fresh(self) -> int:
-        places = (p for p, link in enumerate(self.links) if link.entry and _is_fresh(link.entry))
+        places = (p for p, link in enumerate(self.links) if link.is_fresh)
         return max(places, default=-1)
-
-
-def read_ancestry(
-    folder: Path,
-    plan: Plan,
-    changes: Changes | None,
-    *,
-    is_rehearsal: bool,
-    unwritten: dict[str, Any] | None = None,
-) -> Ancestry:
-    """`unwritten` is the line of the change that makes `plan`, if that is not yet saved."""
-    path = folder / HISTORY
-    entries = list(read_entries(path, lambda _: None)) if path.exists() else []
-    entries += [Entry(0, "", "", "", unwritten)] if unwritten else []
-    latest: dict[str, Link] = {}  # by digest, as a plan can come round again
-    applies: dict[str, LastApply] = {}
-    last = None
-    for entry in entries:
-        if is_plan_change(entry):
-            parent = _parent(entry, latest, last)
-            last = parent if parent and _is_about_waiting(entry) else _link(entry, parent)
-            last.lines.add((entry.serial, entry.time))
-            latest[last.digest] = last
-        elif is_rehearsal == plan.rehearsal:  # or the lines are about other switches
-            applies |= _applies(entry, latest)
-    digest = str(plan.digest)
-    head = latest.get(digest) or _unrecorded(digest)
-    if digest not in latest and changes and changes.start:
-        head.parent = latest.get(changes.start) or _unrecorded(changes.start)
-        head.events = _events_of(changes)
-    return Ancestry(plan, head, applies, path)
-
-
-def _parent(entry: Entry, latest: dict[str, Link], last: Link | None) -> Link | None:
-    start = entry.data.get("from")
-    if str(start) in latest:
-        return latest[str(start)]
-    if _is_fresh(entry) or start == "edited":  # these go on from files that no digest names
-        return last
-    return _unrecorded(str(start)) if start else None
-
-
-def _link(entry: Entry, parent: Link | None) -> Link:
-    """Who made a change, when, and in which words is no part of its meaning."""
-    digest, events = str(entry.data["to"]), entry.events
-    running = _about_running(entry)
-    meaning = [
-        parent and parent.id,
-        digest,
-        sorted((fold(e.slice), e.event, str(e.owner)) for e in events if e.slice in running),
-    ]
-    return Link(_id(meaning), digest, parent, events, entry)
-
-
-def _is_about_waiting(entry: Entry) -> bool:
-    """No pod was ever given such a change, so a checkout that lacks it is not old."""
-    data = entry.data
-    is_same_plan = data.get("from") == data["to"] and not _is_fresh(entry)
-    return is_same_plan and not (data.get("terms_before") or _about_running(entry))
-
-
-def _about_running(entry: Entry) -> set[str]:
-    """The names in its events, but for those of requests that only stopped waiting."""
-    return {
-        event.slice
-        for event, written in zip(entry.events, entry.data["events"], strict=True)
-        if event.event not in (EventKind.RELEASED, EventKind.FINISHED) or "before" in written
-    }
-
-
-def _unrecorded(digest: str) -> Link:
-    return Link(_id(digest), digest)
-
-
-def _events_of(changes: Changes) -> list[LoggedEvent]:
-    """changes.yaml tells of the last change, even where the history does not."""
-    losing = {circuit.slice for change in changes.switches for circuit in change.remove}
-    kinds = dict.fromkeys(losing, EventKind.DEGRADED)
-    kinds |= dict.fromkeys(changes.stopped, EventKind.MOVED)
-    return [LoggedEvent(name, kinds[name], "changes.yaml says so", None) for name in sorted(kinds)]
-
-
-def _applies(entry: Entry, latest: dict[str, Link]) -> dict[str, LastApply]:
-    try:
-        applied = entry.data["applied"]
-        link = latest.get(applied["plan"]) or _unrecorded(applied["plan"])
-        foreign = applied.get("foreign", {})
-        return {fold(pod): LastApply(link, foreign.get(pod)) for pod in applied["pods"]}
-    except (KeyError, TypeError, AttributeError):  # another kind of line, or an edited one
-        return {}
-
-
-def _is_fresh(entry: Entry) -> bool:
-    return entry.data.get("fresh") is True
-
-
-def _id(meaning: object) -> str:
-    return sha256(json.dumps(meaning).encode()).hexdigest()[:24]

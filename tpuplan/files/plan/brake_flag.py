@@ -26,8 +26,12 @@ def release(folder: Path) -> bool:
     return False
 
 
+def release_path(folder: Path) -> Path:
+    return folder / WORK / _RELEASED
+
+
 def is_released(folder: Path) -> bool:
-    return (folder / WORK / _RELEASED).exists()
+    return release_path(folder).exists()
 
 
 def forget_release(folder: Path) -> None:

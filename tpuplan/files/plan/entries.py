@@ -8,7 +8,7 @@ from tpuplan.files.requests.reader import checked_origin, request_with
 from tpuplan.model.address import parse_fibre
 from tpuplan.model.fleet import Fibre
 from tpuplan.model.plan import LostCube, Slice, SliceState, Unplaced
-from tpuplan.model.request import Request, wiring_of
+from tpuplan.model.request import ClusterJob, Request, wiring_of
 from tpuplan.model.shape_names import WrittenShape
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_name
@@ -61,6 +61,7 @@ def unplaced_data(entry: Unplaced) -> dict[str, Any]:
 
 
 def _terms_data(request: Request) -> dict[str, Any]:
+    job = request.workload
     return present(
         {
             "priority": request.priority,
@@ -81,6 +82,7 @@ def _terms_data(request: Request) -> dict[str, Any]:
             "hold": None if request.hold else False,
             "owner": request.owner,
             "ad_hoc": request.ad_hoc or None,
+            "workload": job and present(vars(job) | {"owners": list(job.owners)}),
         }
     )
 
@@ -137,4 +139,9 @@ def _request(
     terms, shape = terms or RecordedTermsSpec.model_validate({}), written.shape
     origin = checked_origin(shape, terms.origin)
     request = request_with(name.split("/")[0], shape, wiring_of(written, wiring), terms, origin)
+    if job := terms.workload:
+        if len(job.owners) != request.count:
+            raise BadValue("bad-gang", f"{name} needs an owner for each member; {MEND}")
+        keys: dict[str, Any] = vars(job) | {"owners": tuple(job.owners)}
+        return replace(request, ad_hoc=True, workload=ClusterJob(**keys))
     return replace(request, ad_hoc=True) if terms.ad_hoc else request

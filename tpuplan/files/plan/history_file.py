@@ -43,6 +43,37 @@ def read_entries(path: Path, warn: Warn, *, having: str = "") -> Iterator[Entry]
         raise refusal("unreadable", f"cannot read this file: {error.strerror}", path) from None
 
 
+class HistoryTail:
+    """Follows the file as it grows."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._offset, self._last_line = path, 0, b""
+
+    def is_rewritten(self) -> bool:
+        """As by a checkout of another branch, so that what was read no longer holds."""
+        try:
+            with self.path.open("rb") as stream:
+                stream.seek(self._offset - len(self._last_line))
+                return stream.read(len(self._last_line)) != self._last_line
+        except OSError:
+            return bool(self._offset)
+
+    def new_entries(self) -> Iterator[Entry]:
+        try:
+            with self.path.open("rb") as stream:
+                stream.seek(self._offset)
+                for line in stream:
+                    if (entry := _entry(line)) or line.endswith(b"\n"):  # or it is being written
+                        self._offset, self._last_line = self._offset + len(line), line
+                    yield from filter(None, [entry])
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError as error:
+            raise refusal(
+                "unreadable", f"cannot read this file: {error.strerror}", self.path
+            ) from None
+
+
 def _entry(line: bytes) -> Entry | None:
     try:
         data = json.loads(line)

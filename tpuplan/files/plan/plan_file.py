@@ -23,7 +23,6 @@ from tpuplan.model.plan import Plan, PodRecord, Slice, SolverReport, Unplaced, i
 from tpuplan.model.sources import Sources
 from tpuplan.reading.document import Document, Seen
 from tpuplan.reading.yaml_tree import KeyPath
-from tpuplan.text import yaml_out
 from tpuplan.text.names import fold
 from tpuplan.text.times import moment_text
 
@@ -53,10 +52,6 @@ def plan_data(plan: Plan) -> dict[str, Any]:
     }
     seal = seal_of(body | {"digest": plan.digest})
     return {"format": "tpuplan/plan/v1", "digest": plan.digest, "seal": seal} | body
-
-
-def plan_text(plan: Plan) -> str:
-    return "".join(yaml_out.block(plan_data(plan)))
 
 
 def _pod_data(record: PodRecord) -> dict[str, Any]:

@@ -33,10 +33,21 @@ class SolverStatus(StrEnum):
     FEASIBLE = "feasible"
 
 
+class ClusterJobSpec(Spec):
+    """The job in a cluster that asked for a slice."""
+
+    context: Text = Field(description="Its cluster.")
+    namespace: Text = Field(description="Its namespace.")
+    owners: list[Text] = Field(description="The owner of each member's Pods, as Kind/name.")
+    gang: Text | None = Field(None, description="Its annotation tpuplan/gang.")
+    preempts: bool = Field(True, description="False if its preemptionPolicy is Never.")
+
+
 class RecordedTermsSpec(TermsSpec):
     """The terms of the slice's request, so that a repair needs no requests file."""
 
-    ad_hoc: bool = Field(False, description="It came from --slice, so --prune spares it.")
+    ad_hoc: bool = Field(False, description="It came from no file, so --prune spares it.")
+    workload: ClusterJobSpec | None = Field(None, description="Only `sync` frees such a slice.")
 
 
 class LostCubeSpec(Spec):

@@ -35,6 +35,7 @@ class PlanStore:
     def __init__(self, folder: PathText, *, warn: Warn | None = None) -> None:
         self.path = Path(folder)
         self.warn: Warn = warn or (lambda problem: warnings.warn(str(problem), stacklevel=2))
+        self.written: Plan | None = None  # by this store, as it would now be read
 
     def load(self) -> Plan:
         """The plan, if the folder is as tpuplan wrote it."""
@@ -80,7 +81,7 @@ class PlanStore:
                 self.record(message, parts, allocation.time)
             return False
         with atomic.locked(self.path, self.warn) as change:
-            write_plan(change, allocation, self._base(allocation.previous), message)
+            self.written = write_plan(change, allocation, self._base(allocation.previous), message)
         return True
 
     def update(
@@ -118,8 +119,8 @@ class PlanStore:
             line = next_line(self.path / HISTORY, message, {"events": []} | body, time)
             folder.commit((), append=[(HISTORY, line)])
 
-    def is_current(self, plan: Plan) -> bool:
-        return fingerprint_of(self.path) == plan.fingerprint
+    def is_current(self, *plans: Plan) -> bool:
+        return fingerprint_of(self.path) in (plan.fingerprint for plan in plans)
 
     def changes_since(self, serial: int | None) -> tuple[int, list[PlanChange]]:
         """The changes after one, oldest first, with its serial. With none, the last alone."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from tpuplan.fabric.difference import difference
@@ -12,7 +13,7 @@ from tpuplan.files.plan.folder import CHANGES, PLAN, program_path, programs_fold
 from tpuplan.files.plan.history_changes import change_data
 from tpuplan.files.plan.history_file import HISTORY, next_line
 from tpuplan.files.plan.past import parts_data
-from tpuplan.files.plan.plan_file import plan_text
+from tpuplan.files.plan.plan_file import plan_data
 from tpuplan.files.plan.sources import anchored, left_data
 from tpuplan.files.plan.switch_file import Program, program_text
 from tpuplan.files.writing.atomic import Batch, LockedFolder
@@ -20,14 +21,15 @@ from tpuplan.model.circuit import Changes, PodTables, Programs
 from tpuplan.model.plan import Plan, stopped_slices
 from tpuplan.model.problem import TpuplanError, refusal
 from tpuplan.results.allocation import Allocation
+from tpuplan.text import yaml_out
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import SWITCHES
 
 
 def write_plan(
     folder: LockedFolder, allocation: Allocation, base: Plan | None, message: str
-) -> None:
-    """`base` is what the folder holds now."""
+) -> Plan:
+    """`base` is what the folder holds now. It gives the plan as it would be read back."""
     allocation = replace(allocation, plan=anchored(allocation.plan, folder.path))
     new, old = allocation.plan.programs, base.programs if base else {}
     _check_same_kind(folder.path, allocation.plan, base)
@@ -39,17 +41,23 @@ def write_plan(
         body |= parts_data(allocation.down, folder.path, starts=True)
         line = next_line(folder.path / HISTORY, message, body, allocation.time)
         history.append((HISTORY, line))
-    folder.commit(_files(folder.path, allocation, base), stale, history)
+    data = plan_data(allocation.plan)
+    text = "".join(yaml_out.block(data))
+    folder.commit(_files(folder.path, allocation, base, text), stale, history)
+    fingerprint = sha256(text.encode(errors="surrogateescape")).hexdigest()
+    return replace(
+        allocation.plan, fingerprint=fingerprint, folder=str(folder.path), seal=data["seal"]
+    )
 
 
-def _files(root: Path, allocation: Allocation, base: Plan | None) -> Iterator[Batch]:
+def _files(root: Path, allocation: Allocation, base: Plan | None, text: str) -> Iterator[Batch]:
     plan = allocation.plan
     for pod, tables in plan.programs.items():
         folder, old = programs_folder(pod), base.programs.get(pod, {}) if base else {}
         yield folder, _programs(root / folder, pod, old, tables)
     if changes := _changes(root, allocation, base):
         yield Path(), [(CHANGES.name, changes_text(changes))]
-    yield Path(), [(PLAN.name, plan_text(plan))]
+    yield Path(), [(PLAN.name, text)]
 
 
 def _programs(folder: Path, pod: str, old: PodTables, new: PodTables) -> Iterator[tuple[str, str]]:

@@ -78,7 +78,7 @@ def _documents(paths: Iterable[Path], problems: list[Problem]) -> Iterator[Docum
     seen = set()
     for root in paths:
         is_folder, found = root.is_dir(), False
-        for path in _files_in(root, problems) if is_folder else [root]:
+        for path in files_in(root, problems) if is_folder else [root]:
             try:
                 document = Document(path)
                 if is_folder and _is_something_else(document):
@@ -96,7 +96,7 @@ def _documents(paths: Iterable[Path], problems: list[Problem]) -> Iterator[Docum
             problems += refusal("unreadable", message, root).problems
 
 
-def _files_in(root: Path, problems: list[Problem]) -> Iterator[Path]:
+def files_in(root: Path, problems: list[Problem]) -> Iterator[Path]:
     """Hidden files are editors' and mounts' own copies. Nothing else is passed over unread."""
 
     def report(error: OSError) -> None:

@@ -1,9 +1,10 @@
 """The state's files for pods and clusters, in each version of their format."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
@@ -140,13 +141,44 @@ _CLUSTERS: TypeAdapter[_ClusterRecordV2 | _ClusterRecordV1] = TypeAdapter(
 )
 
 
-def read_pods(folder: Path) -> list[PodState]:
+class StoredPod(NamedTuple):
+    """What the other pods need to know of a record. It is shared, and must not be changed."""
+
+    name: str
+    pod: str | None
+    devices: dict[str, tuple[str | None, str | None]]  # each with its switch, and its identity
+    lineage: Lineage
+    placed_by: dict[str, str | None]  # by the folded name of a slice
+    data: bytes
+
+    def whole(self) -> PodState:
+        return _PODS.validate_json(self.data).state(self.name)
+
+
+_last_read: dict[str, StoredPod] = {}  # a `sync` that repeats finds most of them as they were
+
+
+def read_pods(folder: Path) -> list[StoredPod]:
     """Oldest first."""
-    return [spec.state(path.stem) for path, spec in _read_all(folder / "pods", _PODS)]
+    global _last_read
+    found = _read_all(folder / "pods", _stored_pod)
+    _last_read = {its.name: its for its in found}
+    return found
 
 
 def read_clusters(folder: Path) -> list[ClusterState]:
-    return [spec.state(path.stem) for path, spec in _read_all(folder / "clusters", _CLUSTERS)]
+    return _read_all(
+        folder / "clusters", lambda name, data: _CLUSTERS.validate_json(data).state(name)
+    )
+
+
+def _stored_pod(name: str, data: bytes) -> StoredPod:
+    if (known := _last_read.get(name)) and known.data == data:
+        return known
+    state = _PODS.validate_json(data).state(name)
+    devices = {device: (its.name, its.identity) for device, its in state.switches.items()}
+    placed_by = {key: running.placed_by for key, running in state.slices.items()}
+    return StoredPod(name, state.pod, devices, state.lineage, placed_by, data)
 
 
 def pod_text(state: PodState) -> str:
@@ -182,12 +214,12 @@ def _switch_data(state: SwitchState) -> dict[str, Any]:
     } | {key: value for key, value in rare.items() if value}
 
 
-def _read_all(folder: Path, adapter: TypeAdapter[Record]) -> list[tuple[Path, Record]]:
+def _read_all(folder: Path, read: Callable[[str, bytes], Record]) -> list[Record]:
     path, found = folder, []
     try:
         paths = [p for p in folder.iterdir() if p.suffix == ".json"] if folder.exists() else []
         for path in sorted(paths, key=lambda path: (path.lstat().st_mtime, path)):
-            found.append((path, adapter.validate_json(path.read_bytes())))
+            found.append(read(path.stem, path.read_bytes()))
     except OSError as error:
         raise _damaged(path, f"cannot be read ({error.strerror})") from None
     except ValueError:

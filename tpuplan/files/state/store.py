@@ -9,11 +9,11 @@ from hashlib import sha256
 from pathlib import Path
 
 from tpuplan.files.paths import PathText
-from tpuplan.files.state.records import pod_text, read_pods
+from tpuplan.files.state.records import StoredPod, pod_text, read_pods
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.files.writing.flushing import sync
 from tpuplan.files.writing.temporary import clear_abandoned
-from tpuplan.model.applied import PodState
+from tpuplan.model.applied import Lineage, PodState
 from tpuplan.model.control import SwitchControl, device_of
 from tpuplan.model.problem import refusal
 from tpuplan.reading.encoding import read_bytes
@@ -31,7 +31,7 @@ class StateStore:
     def locked(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.path / "lock", timeout=_LOCK_SECONDS, mode=0o666)
+        lock = FileLock(self.path / "lock", timeout=_LOCK_SECONDS, mode=0o666, thread_local=False)
         try:
             self.make()
             lock.acquire()
@@ -50,12 +50,14 @@ class StateStore:
 
     def pod(self, control: SwitchControl) -> PodState:
         """The record that has the most of these switches, or a new one."""
-        devices = [device_of(url) for _, url in control.urls]
-        homes = Counter(self.homes[device].name for device in devices if device in self.homes)
-        name, count = homes.most_common(1)[0] if homes else ("", 0)
-        if 2 * count <= len(devices):  # a few switches came from another pod
-            name = sha256(" ".join(devices).encode()).hexdigest()[:16]
-        return self.pods.setdefault(name, PodState(name))
+        return self.pods[self._name_for(control)]
+
+    def lineage(self, control: SwitchControl) -> Lineage:
+        stored = self.stored.get(self._name_for(control))
+        return stored.lineage if stored else Lineage()
+
+    def home_of(self, device: str) -> PodState | None:
+        return self.pods[self._homes[device]] if device in self._homes else None
 
     def save(self, state: PodState) -> None:
         path, text = self.path / "pods" / f"{state.name}.json", pod_text(state)
@@ -73,10 +75,34 @@ class StateStore:
             write_file(self.path / ".gitignore", "*\n")
 
     @cached_property
-    def pods(self) -> dict[str, PodState]:
-        return {state.name: state for state in read_pods(self.path)}
+    def stored(self) -> dict[str, StoredPod]:
+        return {its.name: its for its in read_pods(self.path)}
 
     @cached_property
-    def homes(self) -> dict[str, PodState]:
+    def pods(self) -> dict[str, PodState]:
+        return _Unpacked(self.stored)
+
+    @cached_property
+    def _homes(self) -> dict[str, str]:
         """By device, as it was read. The newest record wins, if a switch has changed pods."""
-        return {device: state for state in self.pods.values() for device in state.switches}
+        return {device: its.name for its in self.stored.values() for device in its.devices}
+
+    def _name_for(self, control: SwitchControl) -> str:
+        devices = [device_of(url) for _, url in control.urls]
+        homes = Counter(self._homes[device] for device in devices if device in self._homes)
+        name, count = homes.most_common(1)[0] if homes else ("", 0)
+        if 2 * count <= len(devices):  # a few switches came from another pod
+            return sha256(" ".join(devices).encode()).hexdigest()[:16]
+        return name
+
+
+class _Unpacked(dict[str, PodState]):
+    """Each record is read whole only when it is asked for."""
+
+    def __init__(self, stored: dict[str, StoredPod]) -> None:
+        self.stored = stored
+
+    def __missing__(self, name: str) -> PodState:
+        return self.setdefault(
+            name, self.stored[name].whole() if name in self.stored else PodState(name)
+        )

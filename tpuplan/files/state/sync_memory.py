@@ -13,7 +13,7 @@ from tpuplan.model.sync_memory import SyncMemory
 
 MEMORY = "memory.json"
 _FORMAT = "tpuplan/sync-memory/v1"
-_KEYS = {"format", *(field.name for field in fields(SyncMemory))} - {"clock"}
+_KEYS = {"format", *(field.name for field in fields(SyncMemory))} - {"clock", "endings"}
 
 
 def read_memory(folder: Path) -> SyncMemory:

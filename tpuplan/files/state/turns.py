@@ -1,12 +1,13 @@
 """What `sync` keeps in the state: its last turn, and the file that pauses it."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tpuplan.files.writing.atomic import write_file
 from tpuplan.results.turn import Turn
-from tpuplan.text.times import moment_text
+from tpuplan.text.times import moment_text, parse_moment
 
 PAUSED, TURN = "PAUSED", "sync.json"
 _MOST_ENTRIES = 200
@@ -39,11 +40,18 @@ def last_turn(folder: Path) -> dict[str, Any] | None:
         return None
 
 
+def last_success(folder: Path) -> float:
+    """Zero if there was none."""
+    with suppress(ValueError):
+        return parse_moment(str((last_turn(folder) or {}).get("last_success")))
+    return 0
+
+
 def record_turn(folder: Path, turn: Turn, seconds: float) -> None:
     now, before = moment_text(seconds), last_turn(folder) or {}
     keys = "code", "severity", "message", "pod", "slice"
     # They stay, or a monitor that looks less often than `sync` turns would miss them.
-    earlier, names = before.get("interrupted"), turn.applied.interrupted
+    earlier, names = before.get("interrupted"), turn.news.interrupted
     interrupted = [e for e in earlier.items() if e[0] not in names] if type(earlier) is dict else []
     data = {
         "format": "tpuplan/sync/v1",

@@ -5,10 +5,9 @@ from itertools import count, groupby
 from operator import itemgetter
 
 from tpuplan.integrations.gke.nodes import Node
-from tpuplan.model.partitions import SHAPES, Partitions
+from tpuplan.model.partitions import NO_NODE, SHAPES, Partitions
 
 PartitionIds = tuple[str, ...]  # ids from the largest partition to the smallest, and then the node
-_UNKNOWN = "unknown"
 
 
 def nesting_of(cube: str, nodes: Sequence[Node], known: Partitions | None) -> Partitions | None:
@@ -25,14 +24,14 @@ def nesting_of(cube: str, nodes: Sequence[Node], known: Partitions | None) -> Pa
 
 def _paths(known: Partitions | None, cube: str) -> Iterable[PartitionIds]:
     for index, node in enumerate(known.nodes if known else ()):
-        if known and not node.startswith(f"{cube}-{_UNKNOWN}"):
+        if known and node != NO_NODE and not node.startswith(f"{cube}-unknown"):  # as 1.1 wrote it
             yield *(ids[index * len(ids) // len(known.nodes)] for ids in known.levels), node
 
 
 def _nested(cube: str, paths: list[PartitionIds]) -> Partitions | None:
-    """None unless each partition has two halves at most. Unnamed ones get a stand-in."""
+    """None unless each partition has two halves at most. One with no id gets a stand-in."""
     levels: list[list[str]] = [[] for _ in range(len(SHAPES) + 1)]
-    stand_ins = (f"{cube}-{_UNKNOWN}-{number}" for number in count(1))
+    stand_ins = (f"{cube}?{number}" for number in count(1))
     groups = [sorted(paths)]
     for depth, ids in enumerate(levels):
         width, below = 2 if depth < len(SHAPES) else 1, []
@@ -40,7 +39,9 @@ def _nested(cube: str, paths: list[PartitionIds]) -> Partitions | None:
             parts = [(key, list(part)) for key, part in groupby(group, itemgetter(depth))]
             if len(parts) > width:
                 return None
-            parts += [(next(stand_ins), []) for _ in range(width - len(parts))]
+            parts += [
+                (next(stand_ins) if width > 1 else NO_NODE, []) for _ in range(width - len(parts))
+            ]
             ids += [key for key, _ in parts]
             below += [part for _, part in parts]
         groups = below

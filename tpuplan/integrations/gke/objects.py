@@ -15,3 +15,8 @@ def dig(value: Any, *keys: str) -> Any:
 def text_at(value: Any, *keys: str) -> str | None:
     found = dig(value, *keys)
     return None if found is None else str(found).strip() or None
+
+
+def items_at(value: Any, *keys: str) -> list[Any]:
+    found = dig(value, *keys)
+    return found if isinstance(found, list) else []

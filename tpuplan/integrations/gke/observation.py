@@ -1,10 +1,12 @@
 """A cluster's nodes and Slices, read as cubes, their health and their holders."""
 
 import re
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tpuplan.integrations.gke.homes import commonest, pod_names, without_stale
 from tpuplan.integrations.gke.nesting import nesting_of
 from tpuplan.integrations.gke.nodes import BLOCK, CUBE, Node, read_node
 from tpuplan.integrations.gke.objects import dig
@@ -13,6 +15,7 @@ from tpuplan.integrations.gke.slices import read_slice
 from tpuplan.model.fleet import Fleet, Pod, State
 from tpuplan.model.manager import Reported
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
+from tpuplan.model.partitions import NO_NODE
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import counted, listed, quoted
@@ -25,12 +28,14 @@ _FAILED = ("UNHEALTHY", "UNSET", "INCOMPLETE")  # any other word is no evidence 
 class ClusterView:
     """Takes objects one by one. `pods` are the fleet's that belong to this cluster."""
 
-    def __init__(self, fleet: Fleet, pods: Sequence[Pod]) -> None:
-        self.fleet, self.pods = fleet, pods
+    def __init__(self, fleet: Fleet, pods: Sequence[Pod], tolerate: Sequence[str] = ()) -> None:
+        self.fleet, self.pods, self.tolerate = fleet, pods, tolerate
         self.seen = Observation(
             states=frozenset((State.DEGRADED, State.CORDONED)), covers_fleet=False
         )
-        self.members: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
+        self.in_blocks: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
+        self.members: dict[tuple[str, str], list[Node]] = {}  # by folded pod and cube
+        self.generations: dict[str, str] = {}
         self.slices: dict[str, Reported] | None = None  # None until a list of them is seen
         self.passed_over: Counter[str] = Counter()
         self.names: set[str] = set()
@@ -49,10 +54,25 @@ class ClusterView:
         elif kind != "Node":
             message = "this item is no node or Slice; save `kubectl get nodes,slices -o json`"
             raise BadValue("bad-type", message)
-        elif isinstance(node := read_node(item), str):
-            self.passed_over[node] += 1
         else:
-            self._add(node)
+            self.add(read_node(item))
+
+    def add(self, node: Node | str) -> None:
+        if isinstance(node, str):
+            self.passed_over[node] += 1
+            return
+        if node.name in self.names:
+            raise BadValue("duplicate-host", f"node {node.name} is listed twice; keep one")
+        if (
+            other := self.generations.setdefault(fold(node.pod), node.generation)
+        ) != node.generation:
+            both = f"{other} and {node.generation}"
+            raise BadValue("conflict", f"block {node.pod} has both {both} nodes; check the labels")
+        self.in_blocks[fold(node.pod), fold(node.cube)].append(node)
+        self.names.add(node.name)
+
+    def pod_names(self) -> dict[tuple[str, str], str]:
+        return pod_names(self.fleet, self.in_blocks.values())
 
     def observation(self) -> Observation:
         seen = self.seen
@@ -60,37 +80,48 @@ class ClusterView:
             f"Passed over {counted(n, 'node')} {why}."
             for why, n in sorted(self.passed_over.items())
         ]
-        if not self.members and (self.passed_over or not self.slices or not self.pods):
+        if not self.in_blocks and (self.passed_over or not self.slices or not self.pods):
             message = f"no node has the labels {PREFIX}{BLOCK} and {CUBE}; is dynamic slicing on?"
             raise BadValue("missing-key", message)
-        for (pod_key, cube_key), nodes in self.members.items():
-            seen.pods[pod_key].cubes[cube_key] = self._cube(sorted(nodes))
+        self._gather()
         for key, pod in seen.pods.items():
-            nodes = [node for (home, _), its in self.members.items() if home == key for node in its]
-            pod.zone = _commonest(node.zone for node in nodes)
-            pod.reservation = _commonest(node.reservation for node in nodes)
+            cubes = {cube: nodes for (home, cube), nodes in self.members.items() if home == key}
+            nodes = [node for its in cubes.values() for node in its]
+            pod.zone = commonest(node.zone for node in nodes)
+            pod.reservation = commonest(node.reservation for node in nodes)
+            pod.cubes = {cube: self._cube(pod, its) for cube, its in cubes.items()}
+            self._note_common_taints(pod, nodes)
         for known in self.pods:
             self._absences(known)
         if self.slices is not None:
             self._holders(self.slices)
         return seen
 
-    def _add(self, node: Node) -> None:
-        pod = self.seen.pods.setdefault(fold(node.pod), SeenPod(node.pod, node.generation, "gke"))
-        cube = self.members[fold(node.pod), fold(node.cube)]
-        if node.name in self.names:
-            raise BadValue("duplicate-host", f"node {node.name} is listed twice; keep one")
-        if node.generation != pod.generation:
-            both = f"{pod.generation} and {node.generation}"
-            raise BadValue("conflict", f"block {pod.name} has both {both} nodes; check the labels")
-        if len(cube) == CUBE_HOSTS:
-            message = f"partition {node.cube} has more than {CUBE_HOSTS} nodes; check the labels"
-            raise BadValue("bad-hosts", message)
-        cube.append(node)
-        self.names.add(node.name)
+    def _gather(self) -> None:
+        for key, name in sorted(self.pod_names().items()):
+            nodes = self.members[fold(name), key[1]] = sorted(without_stale(self.in_blocks[key]))
+            if stale := sorted(node.name for node in set(self.in_blocks[key]).difference(nodes)):
+                self.seen.notes.append(
+                    f"Passed over {listed(stale)}, as cube {nodes[0].cube} has a newer node in "
+                    "that place; delete the old one."
+                )
+            if fold(name) not in self.seen.pods:
+                like = [known] if (known := self.fleet.pod(name)) else self.pods[:1]
+                keys = *(key for its in like for key in its.tolerate), *self.tolerate
+                pod = SeenPod(name, nodes[0].generation, "gke", tolerate=tuple(dict.fromkeys(keys)))
+                self.seen.pods[fold(name)] = pod
 
-    def _cube(self, nodes: list[Node]) -> SeenCube:
-        first, pod = nodes[0], self.fleet.pod(nodes[0].pod)
+    def _note_common_taints(self, pod: SeenPod, nodes: list[Node]) -> None:
+        for key in nodes[0].taints:
+            is_ours_to_judge = key not in pod.tolerate and not key.startswith("node.kubernetes.io/")
+            if is_ours_to_judge and all(key in node.taints for node in nodes):
+                self.seen.notes.append(
+                    f"Every node of {pod.name} has the taint {quoted(key)}, so all its cubes are "
+                    f"cordoned. If your jobs tolerate it, import with --tolerate {shlex.quote(key)}"
+                )
+
+    def _cube(self, home: SeenPod, nodes: list[Node]) -> SeenCube:
+        first, pod = nodes[0], self.fleet.pod(home.name)
         known = pod.cube(first.cube) if pod else None
         cube = SeenCube(
             first.cube, held_by=min(filter(None, (n.held_by for n in nodes)), default=None)
@@ -101,7 +132,12 @@ class ClusterView:
         else:
             self._faults_by_cube(cube, nodes)
         levels = None if cube.partitions else 1
-        closed = [f"{node.name} {node.closed_by}" for node in nodes if node.closed_by]
+        closed = [f"{n.name} {why}" for n in nodes if (why := n.closed_by(home.tolerate))]
+        if len(nodes) > CUBE_HOSTS:
+            closed.append(f"it has {len(nodes)} ready nodes, and a cube has {CUBE_HOSTS}")
+        if (other := commonest(node.reservation for node in nodes)) not in (None, home.reservation):
+            mend = "delete it from the fleet file, and it is imported into a pod of its own"
+            closed.append(f"it is of the reservation {other}, and its pod is not; {mend}")
         if unknown := list(_unknown_states(nodes, levels)):
             cube.health_is_unknown()
         if closed := closed + unknown:
@@ -211,7 +247,7 @@ def _faults_by_partition(cube: SeenCube, nodes: list[Node]) -> None:
     assert cube.partitions is not None
     masks, present, dead = cube.partitions.masks, {node.ids[-1]: node for node in nodes}, 0
     for leaf, name in zip(cube.partitions.levels[-1], cube.partitions.nodes, strict=True):
-        node = present.get(leaf)
+        node, name = present.get(leaf), "its node" if name == NO_NODE else name
         if node is None or node.trouble:
             cube.fault(leaf, f"{node.name} {node.trouble}" if node else f"{name} is missing")
             dead |= masks[leaf]
@@ -222,8 +258,3 @@ def _faults_by_partition(cube: SeenCube, nodes: list[Node]) -> None:
             if node.states[level] in _FAILED and mask and not mask & dead:
                 cube.fault(partition, f"the partition is {node.states[level]}")
                 dead |= mask
-
-
-def _commonest(values: Iterable[str | None]) -> str | None:
-    counts = Counter(filter(None, values))
-    return min(counts, key=lambda value: (-counts[value], value), default=None)

@@ -15,8 +15,8 @@ from tpuplan.reading.json_file import JsonFile
 from tpuplan.text.bad_value import BadValue
 
 
-def observe_files(paths: Sequence[Path], fleet: Fleet) -> Observation:
-    view = ClusterView(fleet, fleet.pods)
+def observe_files(paths: Sequence[Path], fleet: Fleet, tolerate: Sequence[str]) -> Observation:
+    view = ClusterView(fleet, fleet.pods, tolerate)
     for path in paths:
         _take_file(view, path)
     try:

@@ -26,6 +26,8 @@ def _request(pod: Pod, report: Reported) -> Request:
     places = list(filter(None, map(pod.partition, report.partitions)))
     if report.owner not in (None, pod.owner):
         raise BadValue("conflict", f"belongs to {report.owner}")
+    if report.scheduler and not report.owner:
+        raise BadValue("conflict", f"is {report.scheduler}'s, and is left to it")
     if report.phase is Phase.LEAVING:
         raise BadValue("conflict", "is being taken down")
     if not places or len(places) < len(report.partitions):

@@ -20,7 +20,7 @@ def cut_for(survey: ClusterSurvey, need: SliceTask, *, follows: bool) -> Cut:
         survey.state.slices[need.name].running if need.may_be_running else None,
         stops=True,
         by_plan=follows and not need.is_failure,
-        said=f"GKE says that it is {report.state}" if report.phase is Phase.FAILED else None,
+        said=f"GKE says that it is {report.state_text}" if report.phase is Phase.FAILED else None,
     )
 
 

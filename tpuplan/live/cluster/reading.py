@@ -1,8 +1,10 @@
 """What the live clusters hold, for the commands that only look."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 
 from tpuplan.integrations.driver import CallFailed
 from tpuplan.integrations.gke.cluster import Cluster
@@ -32,34 +34,64 @@ def unreadable(context: str, error: Exception) -> Problem:
     return Problem("cluster-unreadable", f"the cluster {context} cannot be read: {error}")
 
 
-@contextmanager
-def connected(context: str) -> Iterator[Cluster]:
-    try:
-        with closing(Cluster(context)) as cluster:
-            yield cluster
-    except (CallFailed, BadValue) as error:
-        raise TpuplanError([unreadable(context, error)]) from None
+class Clusters:
+    """The connections that are open, by context. With `ring`, they watch too."""
+
+    def __init__(self, ring: Callable[[str], None] | None = None) -> None:
+        self.ring, self._lock = ring, threading.Lock()
+        self._open: dict[str, Cluster] = {}
+
+    def get(self, context: str) -> Cluster:
+        with self._lock:
+            if context not in self._open:
+                self._open[context] = Cluster(context, self.ring and partial(self.ring, context))
+            return self._open[context]
+
+    @contextmanager
+    def reading(self, context: str) -> Iterator[Cluster]:
+        try:
+            yield self.get(context)
+        except (CallFailed, BadValue) as error:
+            raise TpuplanError([unreadable(context, error)]) from None
+
+    def close(self, *, but: Collection[str] = ()) -> None:
+        with self._lock:
+            for context in self._open.keys() - set(but):
+                self._open.pop(context).close()
 
 
-def observe_cluster(fleet: Fleet, context: str) -> Observation:
+def observe_cluster(
+    fleet: Fleet,
+    context: str,
+    clusters: Clusters,
+    tolerate: Sequence[str] = (),
+    *,
+    workloads: bool = False,
+) -> Observation:
     """Its pods are those that name it, and those with no `control` that it turns out to have."""
     named = by_context(fleet.pods).get(context, [])
-    view = ClusterView(fleet, named)
-    with connected(context) as cluster:
-        cluster.observe(view)
-        found = [pod for name in view.seen.pods if (pod := fleet.pod(name)) and pod not in named]
+    view = ClusterView(fleet, named, tolerate)
+    with clusters.reading(context) as cluster:
+        nodes, reports = cluster.nodes_and_slices()
+        for node in nodes:
+            view.add(node)
+        view.expect_slices().update((report.name, report) for report in reports)
+        pods = filter(None, map(fleet.pod, dict.fromkeys(view.pod_names().values())))
+        found = [pod for pod in pods if not any(pod is its for its in named)]
         view.pods = [*named, *found]
         seen = view.observation()
     if taken := next((pod for pod in found if pod.is_controlled), None):
         message = f"pod {taken.name} is in the cluster {context}, but has another `control`"
         raise refusal("conflict", f"{message}; mend that, or name its own context")
+    # A pod that is new serves workloads if all the others do.
+    serves = workloads or (bool(named) and all(pod.serves_workloads for pod in named))
     for entry in seen.pods.values():
-        entry.cluster = ClusterControl(context, named[0].owner if named else DEFAULT_OWNER)
+        entry.cluster = ClusterControl(context, named[0].owner if named else DEFAULT_OWNER, serves)
     return seen
 
 
 def read_slices(context: str) -> list[Reported]:
-    with connected(context) as cluster:
+    with closing(Clusters()) as clusters, clusters.reading(context) as cluster:
         return cluster.slices()
 
 

@@ -8,7 +8,8 @@ from tpuplan.model.problem import Problem
 from tpuplan.results.applied import Applied, ResourceReport, SliceReport
 from tpuplan.text.words import listed
 
-_OF_THE_GATE = "before-stop", "no-permit", "not-confirmed", "protected"  # these name the slice
+# These name the slice.
+_OF_THE_GATE = "before-stop", "no-permit", "not-confirmed", "protected", "budget"
 
 
 def resource_report(need: SliceTask, *, written: bool = False) -> ResourceReport:

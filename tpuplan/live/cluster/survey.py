@@ -41,7 +41,10 @@ def planned_in(fleet: Fleet, plan: Plan, one_pod: Pod) -> Planned:
 
 
 class ClusterSurvey:
-    """`pods` may be changed. `trusts` takes every Slice with our label for one that we recorded."""
+    """`pods` may be changed. `trusts` takes every Slice with our label for one that we recorded.
+
+    With `replans`, a failure that the plan has not seen is left to the next plan, which comes at once.
+    """
 
     def __init__(
         self,
@@ -52,7 +55,9 @@ class ClusterSurvey:
         patience: float = DEFAULT_PATIENCE,
         *,
         trusts: bool = False,
+        replans: bool = False,
     ) -> None:
+        self.replans = replans
         self.state, self.patience, self.trusts = state, patience, trusts
         self.chosen, self.owner = {pod.name: pod for pod in pods}, pods[0].owner
         self.pods = [pod for pod in fleet.pods if pod.cluster == pods[0].cluster]
@@ -137,6 +142,7 @@ class ClusterSurvey:
             need = replace(need, reason="its old Slice is being taken down")
         elif report and not is_as_planned(report, placed):
             reason = f"its Slice is {report.shape} on {listed(report.partitions, 4)}"
+            reason += f", and {report.state_text}" * bool(report.message)
             need = self._if_allowed(replace(need, action=Action.RECREATE, reason=reason), report)
         elif report:
             return self._in_place(need, report)
@@ -147,7 +153,7 @@ class ClusterSurvey:
     def _in_place(self, need: SliceTask, report: Reported) -> SliceTask | None:
         record = self._known(report)
         waited = self.now - record.since if record else 0
-        reason = f"its Slice is {report.state}"
+        reason = f"its Slice is {report.state_text}"
         is_overdue = waited > self.patience
         may_be_up = record and (record.was_ready or (report.phase is Phase.UNKNOWN and is_overdue))
         if may_be_up and report.phase in (Phase.ACTIVATING, Phase.UNKNOWN):
@@ -161,8 +167,13 @@ class ClusterSurvey:
                 return self._if_allowed(need, report)
             if report.owner is None:
                 return replace(need, action=Action.LABEL, reason="its Slice lacks our label")
-            is_active = report.phase is Phase.ACTIVE
-            return None if is_active else replace(need, action=Action.WAIT, reason=reason)
+            if report.phase is Phase.ACTIVE:
+                reason += ", and its nodes are not yet labelled"
+            is_ready = report.phase is Phase.ACTIVE and report.is_labelled
+            return None if is_ready else replace(need, action=Action.WAIT, reason=reason)
+        seen = need.pod.reported.get(need.name)
+        if self.replans and report.phase is Phase.FAILED and (not seen or seen.is_alive):
+            return need.blocked("stale-plan", f"{reason} since the plan was made")
         need = replace(need, action=Action.RECREATE, reason=reason, is_failure=True)
         if failure := next(self._failures(need.name), None):
             # The plan keeps a Slice that is activating, so only its end lets a repair begin.
@@ -180,7 +191,7 @@ class ClusterSurvey:
         return f"{again}; it backs off for {duration_text(pause)}" if is_early else None
 
     def _unwanted(self, report: Reported) -> SliceTask | None:
-        pod, record = self._home(report), self.state.slices.get(report.name)
+        pod, record = self.home(report), self.state.slices.get(report.name)
         if pod is None or pod.name not in self.chosen:
             return None
         name = record.slice if record else report.slice or report.name
@@ -190,7 +201,7 @@ class ClusterSurvey:
         return self._if_allowed(need, report)
 
     def _if_allowed(self, need: SliceTask, report: Reported) -> SliceTask:
-        home = self._home(report) or need.pod
+        home = self.home(report) or need.pod
         if home.name not in self.chosen:
             return need.blocked("not-ready", f"its Slice is in {home.name}; name that pod too")
         if record := self._known(report):
@@ -203,7 +214,7 @@ class ClusterSurvey:
         )
 
     def _record(self, report: Reported) -> None:
-        record, home = self.state.slices.get(report.name), self._home(report)
+        record, home = self.state.slices.get(report.name), self.home(report)
         placed = self.planned[report.name][1] if report.name in self.planned else None
         is_made = record and record.intent and record.intent == report.intent
         is_found = (
@@ -233,7 +244,7 @@ class ClusterSurvey:
     def is_ours(self, report: Reported) -> bool:
         return self.ownership.is_ours(report, self.owner)
 
-    def _home(self, report: Reported) -> Pod | None:
+    def home(self, report: Reported) -> Pod | None:
         return next((pod for pod in self.pods if any(map(pod.partition, report.partitions))), None)
 
     def _chips(self, partition: str) -> tuple[str, int]:

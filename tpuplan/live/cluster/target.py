@@ -5,14 +5,16 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from tpuplan.files.state.clusters import read_cluster, save_cluster
 from tpuplan.files.state.store import StateStore
 from tpuplan.integrations.driver import CallFailed
-from tpuplan.integrations.gke.cluster import Cluster, Refused
+from tpuplan.integrations.gke.cluster import Cluster
+from tpuplan.integrations.gke.connection import Refused
 from tpuplan.integrations.gke.slices import our_marks, slice_resource
 from tpuplan.live.cluster.cuts import cut_for, held_up
-from tpuplan.live.cluster.reading import unreadable
+from tpuplan.live.cluster.reading import Clusters, unreadable
 from tpuplan.live.cluster.records import claim_the_last_apply, note_terms, objection_to
 from tpuplan.live.cluster.report import cluster_report, unmet
 from tpuplan.live.cluster.survey import ClusterSurvey, wanted_digest
@@ -20,6 +22,7 @@ from tpuplan.live.cluster.task import Action, SliceTask
 from tpuplan.live.gate import Cut, Gate
 from tpuplan.live.lineage import advance, follows, note_twin
 from tpuplan.live.session import FIRST_PAUSE, TRIES, Session
+from tpuplan.live.workloads.tending import Tending
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.manager import Phase
 from tpuplan.model.permit import Permit
@@ -28,6 +31,7 @@ from tpuplan.model.progress import Progress
 from tpuplan.results.applied import Applied, PodOutcome
 
 _LONGEST_PAUSE = 1.0
+_PASSIVE = Action.WAIT, Action.BLOCKED
 _GONE_OR_THERE = 404, 409  # somebody was quicker, and the next read shows what they did
 
 
@@ -41,23 +45,32 @@ class ClusterTarget:
         pods: Sequence[Pod],
         objection: Callable[[], Problem | None],
         patience: float,
+        clusters: Clusters,
     ) -> None:
         assert pods[0].cluster is not None
         self.session, self.folder, self.gate, self.objection = session, states.path, gate, objection
         self.plan = plan = gate.ancestry.plan
         self.pods, self.context = list(pods), pods[0].cluster.context
         self.problems: list[Problem] = []
-        self.is_halted = self.is_written = self.is_readable = self._has_tried = False
+        self.is_halted = self._is_written = self.is_readable = self._has_tried = False
         self._distrusted = False
         self._cluster: Cluster | None = None
         try:
-            self._cluster = Cluster(self.context)
+            self._cluster = clusters.get(self.context)
         except CallFailed as error:
             self.problems.append(unreadable(self.context, error))
         state = read_cluster(
             self.folder, self.context, self._cluster.server if self._cluster else ""
         )
-        self.survey = ClusterSurvey(fleet, plan, pods, state, patience, trusts=gate.take_over)
+        self.survey = ClusterSurvey(
+            fleet,
+            plan,
+            pods,
+            state,
+            patience,
+            trusts=gate.take_over,
+            replans=session.lease.is_shared,
+        )
         self._follows, self._had = follows(gate.ancestry, state.lineage), self._recorded()
         self._permits: dict[str, Permit] = {}  # as the gate last answered, by Slice
         self._held: dict[str, Problem] = {}
@@ -66,10 +79,12 @@ class ClusterTarget:
         self._agreed: dict[str, SliceTask] = {}
         self._refused: dict[str, str] = {}  # by the cluster, with its reasons
         self._done: set[tuple[str, Action]] = set()
+        connect, limit = partial(clusters.get, self.context), gate.hooks.timeout
+        self._jobs = Tending(connect, self.survey, plan, limit, self._save)
 
-    def close(self) -> None:
-        if self._cluster:
-            self._cluster.close()
+    @property
+    def is_written(self) -> bool:
+        return self._is_written or self._jobs.is_written
 
     def read(self) -> None:
         if not self._cluster:
@@ -77,6 +92,7 @@ class ClusterTarget:
         try:
             self.session.retrying(self._read)
             self.session.retrying(self._check_that_it_may_create)
+            self._jobs.look(self._unrefused())
         except CallFailed as error:
             self.problems.append(unreadable(self.context, error))
         else:
@@ -92,31 +108,38 @@ class ClusterTarget:
         return [problem] if problem else []
 
     def cuts(self) -> list[Cut]:
-        return [self._cut(need) for need in self._unrefused() if need.deletes and self.is_readable]
+        return list(map(self._cut, self._deletions())) if self.is_readable else []
 
     def has_work(self) -> bool:
-        return any(n.action not in (Action.WAIT, Action.BLOCKED) for n in self._agreed.values())
+        return any(n.action not in _PASSIVE for n in self._agreed.values()) or self._jobs.has_starts
 
     def change(self, progress: Progress) -> None:
         deadline, pause = time.monotonic() + self.session.timeout, FIRST_PAUSE
         trouble, is_fresh, self._has_tried = None, not self.has_work(), True
         is_next = self._follows or self.gate.take_over
         (advance if is_next else note_twin)(self.gate.ancestry, self.survey.state.lineage)
-        while self._agreed and not self.session.stop.is_set():
+        lease, home = self.session.lease, self.pods[0].name
+        while (self._agreed or self._jobs.has_starts) and not self.session.stop.is_set():
             try:
                 if not is_fresh:
                     self._read()
+                    self._jobs.look(self._unrefused(), is_first=False)
                 is_fresh, trouble = False, None
-                if self._step():
+                if self._step() and not lease.is_lost(home):
+                    pause = FIRST_PAUSE
                     continue
             except CallFailed as error:
                 trouble = error
             needs = self._needs()
-            progress(max(0, 1 - len(needs) / len(self._agreed)))
-            is_over = trouble.is_final if trouble else not any(map(self._is_under_way, needs))
+            progress(max(0, 1 - len(needs) / max(1, len(self._agreed))))
+            is_waiting = self._jobs.waits_for_labels or any(map(self._is_under_way, needs))
+            is_over = trouble.is_final if trouble else not is_waiting
+            # A run that follows at once does better with a new need than this one's wait.
+            is_over |= lease.is_shared and any(map(self._is_news, needs))
             if is_over or self.is_halted or time.monotonic() >= deadline:
                 break
-            self.session.stop.wait(pause)
+            if lease.pause(home, pause, until_news=not trouble):
+                break
             pause = min(2 * pause, _LONGEST_PAUSE)
         if trouble:
             self.problems.append(unreadable(self.context, trouble))
@@ -141,9 +164,11 @@ class ClusterTarget:
             report = replace(report, slices=slices)
         return replace(
             report,
-            problems=tuple(problems),
+            resources=(*report.resources, *self._jobs.reports()),
+            problems=(*problems, *self._jobs.problems),
             is_pending=report.is_pending and self._has_tried,
             permits=tuple(self._stopped),
+            has_more=self._has_tried and any(map(self._is_news, needs)),
             outcomes=tuple(map(PodOutcome, self._changed_pods(written))),
         )
 
@@ -166,15 +191,21 @@ class ClusterTarget:
         self.survey.see(reports, time.time())
 
     def _needs(self) -> list[SliceTask]:
-        return held_up(self.survey, self._unrefused(), self._held)
+        needs = held_up(self.survey, self._unrefused(), self._held | self._jobs.kept)
+        waits = self._jobs.waits
+        return [
+            replace(n, reason=waits[n.name]) if n.name in waits and n.deletes else n for n in needs
+        ]
+
+    def _deletions(self) -> list[SliceTask]:
+        return [n for n in self._unrefused() if n.deletes and n.name not in self._jobs.kept]
 
     def _unrefused(self) -> list[SliceTask]:
         return self.survey.without(self.survey.needs(), self._refused, "refused")
 
     def _ask_the_gate(self) -> None:
         """Anew after every read, as a Slice may have become active since the last."""
-        deleting = (need for need in self._unrefused() if need.deletes)
-        answers = {need.name: self.gate.permit(self._cut(need)) for need in deleting}
+        answers = {need.name: self.gate.permit(self._cut(need)) for need in self._deletions()}
         self._permits = {name: its for name, its in answers.items() if isinstance(its, Permit)}
         self._held = {name: its for name, its in answers.items() if isinstance(its, Problem)}
 
@@ -200,16 +231,32 @@ class ClusterTarget:
         """Make each write that was agreed to, and that the last read still calls for."""
         self._ask_the_gate()
         ready = [(need, action) for need in self._needs() if (action := self._next(need))]
-        if ready and (objection := self.objection()):
+        if (ready or self._jobs.has_starts) and (objection := self.objection()):
             self.problems.append(objection)
             self.is_halted = True
             return False
+        has_written = False
         for need, action in ready:
-            if self.session.stop.is_set():
-                break
-            self._write(need, action)
+            if not self.session.stop.is_set() and self._is_clear_of_pods(need, action):
+                self._write(need, action)
+                has_written = True
         self._save()
-        return bool(ready)
+        return self._jobs.start() or has_written
+
+    def _is_clear_of_pods(self, need: SliceTask, action: Action) -> bool:
+        if action is Action.DELETE:
+            return self._jobs.has_emptied(need, self._permits[need.name])
+        if action is Action.CREATE:
+            permit = self.gate.permit(Cut(need.slice, need.pod.name, frozenset([""])))
+            assert isinstance(permit, Permit)  # nothing runs on a Slice that is not there
+            self._jobs.clear_leftovers(need, permit)
+        return True
+
+    def _is_news(self, need: SliceTask) -> bool:
+        agreed = self._agreed.get(need.name)
+        is_met = (need.name, Action.CREATE) in self._done and need.deletes
+        is_new = not agreed or agreed.action in _PASSIVE or is_met
+        return need.code == "stale-plan" or (need.action not in _PASSIVE and is_new)
 
     def _next(self, need: SliceTask) -> Action | None:
         agreed, report = self._agreed.get(need.name), need.report
@@ -226,15 +273,17 @@ class ClusterTarget:
     def _is_under_way(self, need: SliceTask) -> bool:
         """Whether waiting may yet meet it."""
         if need.action is not Action.CREATE:
-            return need.action is Action.WAIT
+            return need.action is Action.WAIT or (need.deletes and need.name in self._jobs.waits)
         if need.name not in self._agreed or (need.name, Action.CREATE) in self._done:
             return False
         others = [*self.survey.in_the_way(need.name), *filter(None, [need.report])]
-        return bool(others) and all(report.phase is Phase.LEAVING for report in others)
+        return bool(others) and all(
+            report.phase is Phase.LEAVING or report.name in self._jobs.waits for report in others
+        )
 
     def _write(self, need: SliceTask, action: Action) -> None:
         assert self._cluster is not None
-        was_written, self.is_written = self.is_written, True
+        was_written, self._is_written = self._is_written, True
         try:
             if action is Action.CREATE:
                 record = self.survey.record_for(need.name)
@@ -252,7 +301,7 @@ class ClusterTarget:
             elif need.report:
                 self._cluster.mark(need.report, our_marks(*self.survey.planned[need.name]))
         except CallFailed as error:
-            self.is_written = was_written or not error.is_harmless
+            self._is_written = was_written or not error.is_harmless
             if not (isinstance(error, Refused) and error.is_final):
                 raise
             if error.status not in _GONE_OR_THERE:

@@ -27,7 +27,7 @@ def bind(states: StateStore, fleet: Fleet, plan: Plan, pod: Pod) -> tuple[PodSta
     others: dict[str, str | None] = {}
     switches = {}
     for device, switch in devices.items():
-        home = states.homes.get(device)
+        home = states.home_of(device)
         record = home.switches.get(device) if home else None
         if home and record:
             if home.name not in others:
@@ -57,7 +57,7 @@ def _other_pod(
         return None if fold(pod.name) in homes else next(iter(homes.values()), None)
     if fold(home.pod) == fold(pod.name):
         return None
-    has_its_own = any(fold(its.pod or "") == fold(pod.name) for its in states.pods.values())
+    has_its_own = any(fold(its.pod or "") == fold(pod.name) for its in states.stored.values())
     return home.pod if fleet.pod(home.pod) or has_its_own else None
 
 
@@ -66,9 +66,9 @@ def known_as_others(survey: PodSurvey, states: StateStore) -> Iterator[Problem]:
     records = survey.records.switches
     new = [s for s in survey.known if s.identity and s.identity != records[s.name].identity]
     known = {
-        its.identity: f"{state.pod}/{its.name}"
-        for state in (states.pods.values() if new else ())
-        for its in state.switches.values()
+        identity: f"{stored.pod}/{name}"
+        for stored in (states.stored.values() if new else ())
+        for name, identity in stored.devices.values()
     }
     mixed = [(s.name, other) for s in new if (other := known.get(s.identity, str(s))) != str(s)]
     if mixed:

@@ -95,7 +95,10 @@ class Lighting:
             known = (switch for switch in switches if switch.is_known and switch.table.untuned)
             tuning = [s for s in known if any(c.may_light for c in s.table.on(pairs(s)))]
             left = deadline - time.monotonic()
-            if not tuning or enough() or left <= 0 or session.stop.wait(min(pause, left)):
+            if not tuning or enough() or left <= 0:
+                return
+            if session.lease.pause(self.survey.pod.name, min(pause, left)):
+                self.writer.is_halted = True
                 return
             self.writer.on_each(tuning, LiveSwitch.read_again, even_if_halted=True)
 

@@ -111,6 +111,8 @@ def _in_managed_pod(occupancy: Occupancy, pod: Pod, placed: Slice) -> Slice | st
             return f"{pod.name}/{placed.cubes[0]} has no {placed.shape} partition {partition}"
     if report and report.owner not in (None, pod.owner):
         return f"{name} belongs to {report.owner}"
+    if report and report.scheduler and not report.owner:
+        return f"{name} is {report.scheduler}'s"
     if report and not report_on(pod, placed) and name not in occupancy.ours:
         return f"the cluster's {name} is on {listed(report.partitions, 4)}"
     is_own_name = pod.manager and name != pod.manager.resource_name(placed.name)

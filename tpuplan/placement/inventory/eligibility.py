@@ -3,7 +3,7 @@
 from enum import Enum
 
 from tpuplan.model.fleet import Pod
-from tpuplan.model.request import Request
+from tpuplan.model.request import ClusterJob, Request
 from tpuplan.model.tolerance import RESILIENT, tolerance_of
 from tpuplan.text.names import fold
 from tpuplan.topology.wiring import Wiring
@@ -17,6 +17,7 @@ class Exclusion(Enum):
     ZONE = "in another zone"
     RESERVATION = "of another reservation"
     MANAGED = "managed by a system that cannot build it"
+    NOT_SERVED = "takes no workloads of its cluster"
     NO_TWIST = "offers no twist"
     STRICT = "a switch is down, and the slice is not resilient"
     SWITCHES = "two or more switches are down"
@@ -33,6 +34,8 @@ def standing_exclusion(request: Request, pod: Pod) -> Exclusion | None:
     """What rules a pod out even when all of it works."""
     if request.pods and fold(pod.name) not in map(fold, request.pods):
         return Exclusion.NOT_LISTED
+    if (job := request.workload) and not serves(pod, job):
+        return Exclusion.NOT_SERVED
     if request.generation not in (None, pod.generation.name):
         return Exclusion.GENERATION
     if request.zone is not None and fold(request.zone) != fold(pod.zone or ""):
@@ -51,6 +54,10 @@ def standing_exclusion(request: Request, pod: Pod) -> Exclusion | None:
     ):
         return Exclusion.NO_TWIST
     return None
+
+
+def serves(pod: Pod, job: ClusterJob) -> bool:
+    return bool(pod.cluster and pod.cluster.workloads and pod.cluster.context == job.context)
 
 
 def exclusion(request: Request, pod: Pod, switches_down: int) -> Exclusion | None:

@@ -79,7 +79,9 @@ class Occupancy:
         return has_part or bool((found := pod.cube(cube[1])) and is_held(found, self.ours))
 
     def time_left(self, request: Request) -> float:
-        return request.duration - self.used.get(fold(request.name), 0) if request.duration else inf
+        """Of a workload that has outrun its hint, nothing is known."""
+        left = request.duration - self.used.get(fold(request.name), 0) if request.duration else inf
+        return inf if request.workload and left <= 0 else left
 
     def end_of(self, request: Request) -> float:
         """When its time limit is used up. That is not known while it cannot run."""
@@ -90,6 +92,9 @@ class Occupancy:
             not s.paused_for and assessed(s, self.spaces[s.pod].pod).can_run for s in members
         )
         return self.time + max(0, self.time_left(request)) if running >= request.least else inf
+
+    def sure_end_of(self, request: Request) -> float:
+        return self.end_of(request) if request.limit else inf
 
     def claim(self, names: Collection[str]) -> None:
         """Count as our own the cubes that are `held_by` these names."""

@@ -60,7 +60,7 @@ class QueueWalk:
     def _may_fit(self, claim: Claim) -> bool:
         """A request that only waits is started in free room, but nobody is stopped for it."""
         now = self.found.occupancy
-        if self.policy.may_displace and not claim.is_passive:
+        if self.policy.may_displace and claim.request.preempts and not claim.is_passive:
             return True
         ask = self.heads.ask_of(now.terms_to_complete(claim.request))
         if ask not in self._without_room and ask.domain_with_room(now.spaces) is None:
@@ -93,6 +93,14 @@ class QueueWalk:
         yield run
 
     def _serve_alike(self, claims: Sequence[Claim]) -> None:
+        """Those for which nobody may be stopped are placed apart, and first among equals."""
+        in_order = sorted(claims, key=lambda claim: (-claim.priority, claim.request.preempts))
+        for _, its in groupby(
+            in_order, lambda c: c.request.preempts or not self.policy.may_displace
+        ):
+            self._place(list(its))
+
+    def _place(self, claims: Sequence[Claim]) -> None:
         now = self.found.occupancy
         requests = [
             c.request for c in claims if c.priority > self._top_victim and now.missing(c.request)

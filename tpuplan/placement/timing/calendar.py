@@ -100,7 +100,7 @@ def cannot_bear(occupancy: Occupancy, placed: Slice, switches: Sequence[Address]
 
 def is_hit(occupancy: Occupancy, placed: Slice, window: Window) -> bool:
     """Whether it will still be there, and cannot run through the window."""
-    if occupancy.end_of(placed.request) <= window.start:
+    if occupancy.sure_end_of(placed.request) <= window.start:
         return False
     if cubes_in(window, placed):
         return True

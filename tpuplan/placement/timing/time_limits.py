@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from tpuplan.model.plan import Plan, Slice, Unplaced, by_request
+from tpuplan.model.request import Request
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.text.names import fold
 
@@ -37,7 +38,7 @@ def with_time_limits(
         request, was = members[0].request, before.get(key, members)[0]
         ends = left = None
         if request.duration:
-            left = max(1, int(occupancy.time_left(request)))
+            left = _left(occupancy, request)
             waits_for_apply = any(occupancy.spaces[s.pod].pod.is_controlled for s in members)
             is_undisturbed = not any(placed.name in restarted for placed in members)
             if sum(placed.can_run for placed in members) < request.least:
@@ -58,6 +59,10 @@ def with_time_left(entries: Sequence[Unplaced], occupancy: Occupancy) -> Iterato
     for entry in entries:
         request = entry.request
         if request and request.duration and occupancy.used.get(fold(entry.name)):
-            yield replace(entry, left=max(1, int(occupancy.time_left(request))))
+            yield replace(entry, left=_left(occupancy, request))
         else:
             yield entry
+
+
+def _left(occupancy: Occupancy, request: Request) -> int:
+    return max(1, (request.duration or 0) - occupancy.used.get(fold(request.name), 0))

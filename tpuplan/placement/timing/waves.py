@@ -103,7 +103,7 @@ class CampaignPlan:
                 yield Tenancy(
                     group,
                     list(cubes),
-                    max(now.end_of(placed.request) for placed in group),
+                    max(now.sure_end_of(placed.request) for placed in group),
                     not all(policy.may_stop_for_maintenance(placed.request) for placed in group),
                     self._other_pods(group),
                 )

@@ -1,0 +1,101 @@
+"""One look at a cluster's Pods, and at all that says what they may do."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from tpuplan.integrations.gke.nodes import Node
+from tpuplan.integrations.gke.pods import Budget, KubePod, Owner, OwnerName
+from tpuplan.text.words import counted
+
+KNOWN_KINDS = "Job", "StatefulSet"  # of any other owner, we see only its Pods
+
+
+@dataclass(frozen=True)
+class JobsView:
+    pods: list[KubePod]
+    owners: dict[OwnerName, Owner]
+    budgets: list[Budget]
+    nodes: dict[str, Node]
+
+    def of_owner(self, owner: OwnerName) -> list[KubePod]:
+        return self.by_owner.get(owner, [])
+
+    def on_slice(self, name: str, partitions: Collection[str]) -> list[KubePod]:
+        """Those that are bound to its nodes, and those that may be at any moment."""
+        nodes = (node for partition in partitions for node in self._nodes_in.get(partition, ()))
+        bound = (pod for node in nodes for pod in self._by_node.get(node, ()))
+        return [*bound, *self._unbound.get(name, ())]
+
+    def is_dead(self, pod: KubePod) -> bool:
+        """Its node is not ready, so nobody will ever say that it has ended."""
+        return bool(pod.node) and not (pod.node in self.nodes and self.nodes[pod.node].is_ready)
+
+    def is_alive(self, pod: KubePod) -> bool:
+        return not pod.is_ending or bool(pod.node and not self.is_dead(pod))
+
+    def ending_of(self, owner: OwnerName) -> str | None:
+        """In words. A Job with no Pods may only be backing off, so that shows nothing."""
+        if found := self.owners.get(owner):
+            return found.ending
+        if owner.kind in KNOWN_KINDS and not any(pod.asks for pod in self.of_owner(owner)):
+            return "is gone"
+        return None if self.of_owner(owner) else "has no Pods"
+
+    def budget_against(self, pods: Iterable[KubePod], spent: Counter[Budget]) -> str | None:
+        """Why these cannot all be evicted. If they can, that is added to `spent`.
+
+        A dry run would not tell: it passes for each Pod, even if only one of them may go.
+        """
+        needed = Counter[Budget]()
+        for pod in (pod for pod in pods if not (pod.is_ending or pod.is_pending)):
+            its = [
+                budget for budget in self._budgets_in.get(pod.namespace, ()) if budget.covers(pod)
+            ]
+            if len(its) > 1:
+                return f"its Pods are under two disruption budgets, {its[0].name} and {its[1].name}"
+            needed.update(budget for budget in its if pod.is_ready or not budget.frees_unready)
+        for budget, count in needed.items():
+            if count > (left := budget.allowed - spent[budget]):
+                name = f"{budget.namespace}/{budget.name}"
+                return f"the disruption budget {name} lets {left} of its {counted(count, 'Pod')} go"
+        spent.update(needed)
+        return None
+
+    @cached_property
+    def by_owner(self) -> dict[OwnerName, list[KubePod]]:
+        """The oldest first, both of the owners and of their Pods."""
+        found = defaultdict(list)
+        for pod in sorted(self.pods, key=lambda pod: (pod.created, pod.owner, pod.name)):
+            found[pod.owner].append(pod)
+        return dict(found)
+
+    @cached_property
+    def _by_node(self) -> dict[str, list[KubePod]]:
+        found = defaultdict(list)
+        for pod in self.pods:
+            found[pod.node].append(pod)
+        return dict(found)
+
+    @cached_property
+    def _unbound(self) -> dict[str | None, list[KubePod]]:
+        found = defaultdict(list)
+        for pod in (pod for pod in self._by_node.get("", ()) if not pod.is_gated):
+            found[pod.slice].append(pod)
+        return dict(found)
+
+    @cached_property
+    def _nodes_in(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for node in self.nodes.values():
+            for partition in (node.cube, *node.ids):
+                found[partition].append(node.name)
+        return dict(found)
+
+    @cached_property
+    def _budgets_in(self) -> dict[str, list[Budget]]:
+        found = defaultdict(list)
+        for budget in self.budgets:
+            found[budget.namespace].append(budget)
+        return dict(found)

@@ -1,0 +1,200 @@
+"""From one cluster's gated Pods to requests, and from their owners to ends. It calls nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+from tpuplan.integrations.gke import rules
+from tpuplan.integrations.gke.asking import PodAsk, ask_of, selector_for
+from tpuplan.integrations.gke.jobs import JobsView
+from tpuplan.integrations.gke.pods import OwnerName
+from tpuplan.model.fleet import Pod
+from tpuplan.model.plan import Plan
+from tpuplan.model.request import ClusterJob, Request
+from tpuplan.placement.inventory.eligibility import standing_exclusion
+from tpuplan.text.bad_value import BadValue
+from tpuplan.text.names import fold
+from tpuplan.topology.shape import Shape
+from tpuplan.topology.wiring import settle_wiring
+
+GRACE_SECONDS = 60  # a JobSet that restarts makes its Job again well within this
+MOST_WAITING_IN_A_NAMESPACE, MOST_WAITING = 200, 2000  # slices
+
+
+def owners_of(request: Request) -> list[OwnerName]:
+    """One for each member, in order."""
+    job = request.workload or ClusterJob("")
+    return [OwnerName(job.namespace, *owner.split("/", 1)) for owner in job.owners]
+
+
+class JobDemand:
+    """`others` are the names of requests that are not in the plan, but are about to be.
+
+    `endings` says since when each workload has been over, and `now` is None if it is in doubt.
+    """
+
+    def __init__(
+        self,
+        view: JobsView,
+        pods: Sequence[Pod],
+        plan: Plan,
+        others: Collection[str],
+        endings: Mapping[str, float],
+        now: float | None,
+    ) -> None:
+        assert pods[0].cluster is not None
+        self.view, self.pods, self.context = view, pods, pods[0].cluster.context
+        self.requests: list[Request] = []
+        self.ended: dict[str, str] = {}
+        self.endings: dict[str, float] = {}
+        self.faults: dict[OwnerName, str] = {}
+        self.incomplete: dict[OwnerName, str] = {}  # members of a gang that is not all there
+        self._could_fit = cache(self._fits_an_empty_pod)
+        self._asks = dict(self._read_asks())
+        known = [r for r in plan.requests if r.workload and r.workload.context == self.context]
+        self.namespaces = {fold(r.name): r.workload.namespace for r in known if r.workload}
+        self._running = {fold(placed.request.name) for placed in plan.slices}
+        self._placed = {owner for request in known for owner in owners_of(request)}
+        self._names = {*map(fold, others), *(fold(request.name) for request in plan.requests)}
+        self._slice_names = {*map(rules.resource_name, (*self._names, *plan.names))}
+        self._waiting = Counter[str]()
+        for request in known:
+            self._follow(request, endings, now)
+        self._add_new()
+
+    def _read_asks(self) -> Iterator[tuple[OwnerName, PodAsk]]:
+        """The oldest of an owner's Pods that is sound speaks for it."""
+        for owner, pods in self.view.by_owner.items():
+            asking = {(p.terms, p.priority, p.preempts): p for p in reversed(pods) if p.asks}
+            for pod in reversed(asking.values()) if not self.view.ending_of(owner) else ():
+                try:
+                    yield owner, ask_of(pod)
+                    break
+                except BadValue as fault:
+                    self.faults[owner] = f"Pod {pod.name}: {fault}"
+
+    def _follow(self, request: Request, endings: Mapping[str, float], now: float | None) -> None:
+        key, owners = fold(request.name), self._with_successors(request)
+        assert request.workload is not None
+        is_running, form = key in self._running, _form(request)
+        asks = [self._asks[owner] for owner in owners if owner in self._asks]
+        over = {owner: why for owner in owners if (why := self._over(owner))}
+        if changed := [o for o in owners if o in self._asks and self._asks[o].form != form]:
+            if not self._has_pods_in(owners):
+                self.ended[key] = f"its {changed[0].kind} now asks for another shape or gang"
+                return
+            fault = f"it runs on {request.shape}, and cannot change its shape or gang meanwhile"
+            self.faults |= dict.fromkeys(changed, fault)
+        # A gang that waits needs all its members, and one that runs keeps its slices for any.
+        if len(over) == len(owners) or (over and not is_running):
+            owner, why = next(iter(over.items()))
+            since = endings.get(key, now)
+            if since is not None:
+                self.endings[key] = since
+            if since is not None and now is not None and now - since >= GRACE_SECONDS:
+                self.ended[key] = f"its {owner.kind} {why}"
+            return
+        job = replace(request.workload, owners=tuple(owner.short for owner in owners))
+        is_restated = len(asks) == len(owners) and not changed
+        request = replace(request, workload=job)
+        self.requests.append(_with_terms(request, asks) if is_restated else request)
+        self._waiting[job.namespace] += request.count * (not is_running)
+
+    def _with_successors(self, request: Request) -> list[OwnerName]:
+        """A newcomer to a gang takes the place of a member that is over."""
+        owners = owners_of(request)
+        for place, old in enumerate(owners) if _form(request)[1] else ():
+            for owner, ask in self._asks.items() if self._over(old) else ():
+                is_alike = (owner.namespace, ask.form) == (old.namespace, _form(request))
+                if is_alike and owner not in self._placed:
+                    self._placed.add(owner)
+                    owners[place] = owner
+                    break
+        return owners
+
+    def _over(self, owner: OwnerName) -> str | None:
+        return None if self._has_pods_in([owner]) else self.view.ending_of(owner)
+
+    def _has_pods_in(self, owners: Sequence[OwnerName]) -> bool:
+        pods = (pod for owner in owners for pod in self.view.of_owner(owner))
+        return any(not pod.is_gated and self.view.is_alive(pod) for pod in pods)
+
+    def _add_new(self) -> None:
+        groups = defaultdict(list)
+        for owner, ask in self._asks.items():
+            if owner not in self._placed:
+                stem = f"gang.{ask.gang}" if ask.gang else f"{owner.kind.lower()}.{owner.name}"
+                groups[f"{owner.namespace}.{stem}"].append(owner)
+        for name, owners in groups.items():
+            try:
+                self._add(name, owners)
+            except BadValue as fault:
+                self.faults |= dict.fromkeys(owners, str(fault))
+
+    def _add(self, name: str, owners: list[OwnerName]) -> None:
+        ask, namespace = self._asks[owners[0]], owners[0].namespace
+        if name in self.namespaces:
+            if name in self.ended:
+                return
+            raise BadValue("conflict", f"{name} already has all of its members")
+        if not self._could_fit(ask.shape):
+            raise BadValue("never-fits", f"no pod that serves workloads can ever hold {ask.shape}")
+        if name in self._names:  # a file's, or that of the same job in another cluster
+            name = f"{name}@{rules.resource_name(self.context)}"
+        for owner in owners[ask.members :]:
+            self.faults[owner] = f"{name} already has all of its members"
+        if any(self._asks[owner].form != ask.form for owner in owners[: ask.members]):
+            raise BadValue("conflict", f"the members of {name} differ in their shape or count")
+        if len(owners := sorted(owners[: ask.members])) < ask.members:
+            why = f"{len(owners)} of the {ask.members} members of its gang are there"
+            self.incomplete |= dict.fromkeys(owners, why)
+            return
+        job = ClusterJob(self.context, namespace, tuple(o.short for o in owners), ask.gang)
+        request = _with_terms(_request(name, ask.shape, job), [self._asks[o] for o in owners])
+        self._check_new(request, owners)
+        self._names.add(name)
+        self._slice_names.update(map(rules.resource_name, request.members))
+        self._waiting[namespace] += request.count
+        self.requests.append(request)
+
+    def _check_new(self, request: Request, owners: Sequence[OwnerName]) -> None:
+        slices = list(map(rules.resource_name, request.members))
+        if request.name in self._names or not self._slice_names.isdisjoint(slices):
+            raise BadValue(
+                "duplicate-name", "the name that its slice would have is taken; rename it"
+            )
+        for owner, name in zip(owners, slices, strict=True):
+            selector_for(next(p for p in self.view.of_owner(owner) if p.asks), request.shape, name)
+        if (
+            self._waiting[owners[0].namespace] >= MOST_WAITING_IN_A_NAMESPACE
+            or self._waiting.total() >= MOST_WAITING
+        ):
+            raise BadValue("limit", "too many slices wait already; it joins the queue after them")
+
+    def _fits_an_empty_pod(self, shape: Shape) -> bool:
+        request = _request("", shape, ClusterJob(self.context))
+        pods = (pod for pod in self.pods if not standing_exclusion(request, pod))
+        return any(len(pod.cubes) >= shape.cubes for pod in pods)
+
+
+def _form(request: Request) -> tuple[Shape, str | None, int]:
+    return request.shape, request.workload.gang if request.workload else None, request.count
+
+
+def _request(name: str, shape: Shape, job: ClusterJob) -> Request:
+    wiring, count = settle_wiring(shape, None), len(job.owners) or 1
+    return Request(name, shape, wiring, count=count, ad_hoc=True, owner=job.namespace, workload=job)
+
+
+def _with_terms(request: Request, asks: Sequence[PodAsk]) -> Request:
+    """A gang has the least of its members' rights, and the most of their needs."""
+    assert request.workload is not None
+    lengths = [ask.duration or 0 for ask in asks]
+    return replace(
+        request,
+        priority=min(ask.priority for ask in asks),
+        resilient=all(ask.resilient for ask in asks),
+        duration=max(lengths) if all(lengths) else None,
+        workload=replace(request.workload, preempts=all(ask.preempts for ask in asks)),
+    )
