@@ -1,4 +1,4 @@
-"""`sync --every 1h` as a process: how soon it acts, and what it costs when there is nothing to do."""
+"""`sync --every 1h` as a process: how soon it acts, and what it costs with nothing to do."""
 
 import os
 import statistics
@@ -210,7 +210,7 @@ def _large_cluster(folder: Path, server: ApiServer) -> Iterator[Row]:
 
 
 def _memory(folder: Path, server: ApiServer) -> Row:
-    """Jobs are replaced by others of another shape, which ends each at once and not a minute later."""
+    """Each job is replaced by one of another shape, which ends it without the minute of grace."""
     cluster, sizes, port = Cluster(server, folder, 4), {}, free_port()
     with serving(folder, "--metrics-port", port) as service:
         number = 0

@@ -43,7 +43,7 @@ def planned_in(fleet: Fleet, plan: Plan, one_pod: Pod) -> Planned:
 class ClusterSurvey:
     """`pods` may be changed. `trusts` takes every Slice with our label for one that we recorded.
 
-    With `replans`, a failure that the plan has not seen is left to the next plan, which comes at once.
+    With `replans`, a failure that the plan has not seen is left to the next, which comes at once.
     """
 
     def __init__(
