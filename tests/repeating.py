@@ -6,7 +6,9 @@ from types import SimpleNamespace
 from tests.support import run
 
 
-def repeated(monkeypatch, *steps, flags=""):
+def repeated(
+    monkeypatch, *steps, flags="", command="sync fleet.yaml requests.yaml --yes --every 1h"
+):
     """Each step follows a turn, and SIGTERM follows the last. It gives the lines of each turn."""
     turns, steps = [[]], list(steps)
 
@@ -23,7 +25,7 @@ def repeated(monkeypatch, *steps, flags=""):
     monkeypatch.setattr("tpuplan.api.service.Service._cluster_changed", None)
     monkeypatch.setattr("tpuplan.files.watching.FileWatch._run", lambda _: None)
     monkeypatch.setattr("tpuplan.cli.repeating.output", log)
-    result = run("sync fleet.yaml requests.yaml --yes --every 1h", flags)
+    result = run(command, flags)
     assert result.exit_code == 0, result.stderr
     return turns if "json" in flags else [[line.split(" ", 1)[1] for line in t] for t in turns]
 

@@ -133,3 +133,18 @@ def test_a_stuck_finalizer_holds_up_only_its_own_cubes(gke):
     gke.stuck.clear()
     turn()
     assert sorted(gke.created) == ["a", "a", "b", "b"]
+
+
+def test_an_inactive_slice_is_made_again_and_gkes_own_words_are_shown(gke):
+    start(gke, ask("a", "2x2x1"), cubes=1)
+    gke.set_state("a", "INACTIVE", message="the link\ntraining failed")
+    assert "INACTIVE (the link training failed)" in turn()["restarts"][0]["cause"]
+    assert gke.created == ["a", "a"]
+
+
+def test_a_slice_is_not_ready_until_its_nodes_are_labelled_and_is_kept_meanwhile(gke):
+    start(gke, ask("a", "4x4x4"), cubes=1)
+    gke.set_state("a", "ACTIVE", {"type": "NodeLabeled", "status": "False"})
+    assert not turn("--timeout 0.2s --patience 0.01s", code=5)["slices"][0]["ready"]
+    gke.set_state("a", "ACTIVE", {"type": "NodeLabeled", "status": "True"})
+    assert turn()["slices"][0]["ready"] and not gke.deleted

@@ -39,6 +39,13 @@ def server(monkeypatch):
             if served.echo == "garbage":
                 self.wfile.write(f"{login}\r\n\r\n".encode())
                 return
+            if served.script:
+                status, body = served.script.pop(0)
+                self.send_response(status)
+                self.send_header("Retry-After", "0")
+                self.end_headers()
+                self.wfile.write(json.dumps(body).encode())
+                return
             self.send_response(401 if served.echo else 200)
             self.end_headers()
             items = cluster("a")["a"] if "nodes" in self.path else []
@@ -51,7 +58,7 @@ def server(monkeypatch):
     monkeypatch.setenv("KUBECONFIG", str(Path("kubeconfig").resolve()))
     monkeypatch.delenv("TPUPLAN_STATE", raising=False)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.logins, served.echo = [], None
+        served.logins, served.echo, served.script = [], None, []
         served.url = f"http://127.0.0.1:{served.server_port}"
         threading.Thread(target=served.serve_forever, args=(0.01,)).start()
         yield served
@@ -150,3 +157,36 @@ def test_a_switchs_login_that_comes_back_is_not_shown(server, caplog, monkeypatc
     said = all_that_a_failed_sync_leaves(caplog)
     assert set(server.logins) == {f"Basic {encoded}"}
     assert SECRET not in said and encoded not in said
+
+
+def test_a_plugin_that_is_missing_or_hangs_is_named_and_no_call_goes_out(server, monkeypatch):
+    monkeypatch.setattr("tpuplan.integrations.gke.credentials.PLUGIN_SECONDS", 0.2)
+    missing = {"exec": plugin("")["exec"] | {"command": "gke-gcloud-auth-plugin-9"}}
+    hangs = plugin("import time; time.sleep(3600)")
+    for user, cause in (
+        (missing, "`gke-gcloud-auth-plugin-9` is not installed"),
+        (hangs, "no answer"),
+    ):
+        log_in(server.url, user)
+        assert cause in run_json(IMPORT, code=1)["problems"][0]["message"] and not server.logins
+
+
+def test_a_token_that_is_replaced_is_read_again(server):
+    log_in(server.url, USERS["file"]("old"))
+    connected, server.echo = Cluster("test"), "refusal"
+    with pytest.raises(CallFailed):
+        connected.slices()
+    write("token", "new")
+    server.echo = None
+    assert connected.slices() == [] and server.logins == ["Bearer old", "Bearer new"]
+
+
+@pytest.mark.parametrize("status", [410, 429])
+def test_a_list_that_is_put_off_or_has_expired_is_asked_for_again(server, status):
+    nodes = cluster("a")["a"]
+    first = 200, {"items": nodes[:9], "metadata": {"continue": "more"}}
+    rest = 200, {"items": nodes[9:]}
+    server.script = [first, (status, {}), *[first] * (status == 410), rest]
+    log_in(server.url, {"token": "good"})
+    found = run_json(IMPORT)
+    assert (found["cubes"], found["failures"], server.script) == (1, 0, [])

@@ -142,3 +142,36 @@ def test_a_clock_that_is_set_back_is_a_blocker_and_harms_no_limit(sonic):
     assert errors(turn(0)) == [("wrong-clock", None)]
     assert turn(105).ok and "timed" in planned()
     assert turn(106).ok and not planned()
+
+
+def test_a_job_that_finishes_itself_neither_releases_the_brake_nor_stops_another(sonic):
+    sonic.fleet(count=12)
+    write_requests(on("a", 1, 2, 3, 4), on("b", 5, 6), on("c", 7), on("d", 8), on("e", 9))
+    turn(0)
+    before = planned()
+    mark("draining", "east/c7")
+    mark("failed", *(f"east/c{number}/h1" for number in range(2, 7)))
+    for name in "de":
+        assert [e["slice"] for e in run_json("allocate fleet.yaml --finish", name)["events"]] == [
+            name
+        ]
+        assert errors(turn(1)) == [("brake", "east")]
+    assert planned() == {name: before[name] for name in "abc"}
+
+
+def test_a_slice_whose_stop_is_held_up_makes_the_window_late_and_is_not_started_again(sonic):
+    write_requests(on("a", 1, 2, 3, 4, 5, 6))
+    started = []
+    hooks = {"before_stop": lambda *_: "no", "on_ready": lambda name, *_: started.append(name)}
+    turn(0, **hooks)
+    plan_work(window("east/c1", 10, 2))
+    late = turn(10.5, 1, **hooks)
+    assert late.allocation.maintenance.ready == () and ("maintenance-late", None) in errors(late)
+    assert not status_at(10.5)["maintenance"]["on_time"]
+    assert turn(12, 1, **hooks).ok and started == ["a"]
+
+
+def test_apply_starts_nothing_on_a_cube_whose_window_has_begun(sonic):
+    sonic.plan(on("a", 1))
+    run("mark fleet.yaml maintenance east/c1 --from now --for 1h")
+    assert codes(sonic.apply(code=1)) == ["maintenance-late"] and not sonic.lit()

@@ -213,3 +213,59 @@ def test_the_history_has_each_failure_and_mend_and_cubes_that_keep_failing_go_la
     assert not status_at(7 * 24 + 2)["keep_failing"]
     assert run(flaky["command"].removeprefix("tpuplan")).exit_code == 0
     assert by_name(status_at(9)["pods"][0]["cubes"])["c1"]["use"] == "cordoned"
+
+
+def test_ok_cancels_nothing_while_it_may_mean_a_failure():
+    write_fleet(pod(cubes=2), failed=["host east/c1/h1"])
+    plan_work(window("east/c1", 10, 2))
+    for parts in "east/c1", "east/c1 east/c1/h1":
+        run("mark fleet.yaml ok", parts)
+        assert read("fleet.yaml")["maintenance"]
+
+
+def test_a_second_campaign_on_the_same_cubes_brings_the_first_forward():
+    write_fleet(pod(cubes=4))
+    allocate_at(0, on("a", 1, 2, 3, 4))
+    plan_work(campaign("east", 100), campaign("east", 101, 12))
+    assert [len(step["parts"]) for step in status_at(0)["maintenance"]["timeline"]] == [4, 4, 4]
+    assert not allocate_at(70)["events"] and events(allocate_at(71)) == {"a": "paused"}
+    assert not status_at(90)["maintenance"]["on_time"]
+
+
+def test_marking_a_campaign_again_changes_its_width():
+    write_fleet(pod(cubes=4))
+    for width in 1, 3:
+        run("mark fleet.yaml maintenance east --by 2030-02-01 --for 1:00:00 --at-once", width)
+    assert [(e["for"], e["at_once"]) for e in read("fleet.yaml")["maintenance"]] == [("1h", 3)]
+    assert "months" in run("mark fleet.yaml maintenance east --from now --for 1M").stderr
+
+
+def test_a_pause_that_a_campaign_takes_over_is_settled_in_one_run():
+    write_fleet(pod(cubes=3))
+    allocate_at(0, on("a", 1, 2), on("b", 3))
+    plan_work(campaign("east", 48, at_once=2), window("east/c1", 40, 1))
+    for hours in 39.5, 40:
+        allocate_at(hours)
+        assert not allocate_at(hours)["changed"]
+
+
+def test_backfill_and_expected_starts_allow_for_windows():
+    write_fleet(pod(cubes=4))
+    plan_work(window("east/c3 east/c4", 2, 1))
+    first, big = on("a", 1, 2, duration="4h"), ask("big", "4x4x16", priority=9, duration="1h")
+    allocate_at(0, first)
+    allocate_at(0, first, big, code=3)
+    assert list(running(allocate_at(0, first, big, ask("b", "4x4x8", duration="3h"), code=3))) == [
+        "a"
+    ]
+    plan_work(window("east", 3.5, 8))
+    assert status_at(0)["waiting"][0]["expected_start"] == at(12.5)
+    allocate_at(3)
+    assert status_at(5)["waiting"][0]["expected_start"] == at(12.5)
+
+
+def test_a_request_is_not_told_that_it_fits_on_cubes_that_a_campaign_keeps():
+    write_fleet(pod(cubes=3))
+    plan_work(campaign("east", 9, at_once=1))
+    (waits,) = allocate_at(0, ask("b", "4x4x4"), code=3)["unplaced"]
+    assert waits["expected_start"] == at(1) and "3 in maintenance" in waits["reason"]

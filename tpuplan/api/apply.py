@@ -1,7 +1,7 @@
 """Bringing the live systems to a proved plan."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from tpuplan.files.plan.past import started_data
 from tpuplan.files.plan.store import PlanStore
 from tpuplan.files.state.store import StateStore
 from tpuplan.live.announcing import Announcer
-from tpuplan.live.choice import chosen_pods, skipped_switches
+from tpuplan.live.choice import chosen_pods, skipped_switches, starts_in_windows
 from tpuplan.live.cluster.survey import DEFAULT_PATIENCE
 from tpuplan.live.gate import Gate
 from tpuplan.live.hooks import DEFAULT_HOOK_TIMEOUT, Hook, Hooks
@@ -110,7 +110,12 @@ def apply(
         def before_changes(before: Applied) -> None:
             announcer.note_starts(before, is_latest=store.is_current(plan))
 
-        orders = Orders(dry_run, confirm, progress, objection, before_changes)
+        def refusals(before: Applied) -> Iterable[Problem]:
+            return (
+                starts_in_windows(fleet, plan, before, clock()) if clock and not unattended else ()
+            )
+
+        orders = Orders(dry_run, confirm, progress, objection, refusals, before_changes)
         applied = Reconciler(session, gate, targets, orders).run(lambda: compare(fleet, switched))
         ready = {report.name for report in applied.slices if report.ready}
         has_run = announcer.has_begun and clock

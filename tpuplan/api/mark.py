@@ -87,7 +87,7 @@ def _terms(
         raise refusal("usage", f"--at-once goes with --by, and takes 1 to {limits.CUBES:,} cubes")
     for key in terms.keys() & {"from", "by"}:
         with refusing(f"--{key}"):
-            terms[key] = when(seconds_of(terms[key]))
+            terms[key] = when(seconds_of(None if terms[key] == "now" else terms[key]))
     if length is not None:
         with refusing("--for"):
             terms["for"] = length_text(parse_length(as_duration(length)))

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from tpuplan.api.allocate import allocate
 from tpuplan.api.load import load_fleet, load_requests
 from tpuplan.files.paths import PathText
+from tpuplan.files.plan.brake_flag import is_synced
 from tpuplan.files.plan.past import last_change_time
 from tpuplan.files.plan.store import PlanStore
+from tpuplan.live.held_pods import with_pods_held
 from tpuplan.model.address import resolve_any
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.options import Options
@@ -16,6 +18,7 @@ from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem, TpuplanError, Warn, refusal, refusing
 from tpuplan.model.request import Request, from_same_files
 from tpuplan.results.allocation import Allocation
+from tpuplan.results.note import Note
 
 
 class Inputs(NamedTuple):
@@ -45,6 +48,9 @@ def allocate_in(
         fleet, from_files = _load(inputs, previous, store.warn)
         with refusing("--fail"):
             failures = [resolve_any(fleet, address) for address in inputs.failed]
+        is_bare = options.finish and options == Options(finish=options.finish, now=options.now)
+        if previous and is_bare and not any(inputs[1:]) and is_synced(store.path):
+            return _finished(fleet, previous, options)
         return allocate(
             fleet.with_failures(failures) if failures else fleet,
             from_same_files(from_files, [*(from_files or ()), *inputs.extra])
@@ -59,6 +65,17 @@ def allocate_in(
     if message is None:
         return decide(store.running(fresh=options.fresh, accept_edits=accept_edits))
     return store.update(decide, fresh=options.fresh, accept_edits=accept_edits, message=message)
+
+
+def _finished(fleet: Fleet, previous: Plan, options: Options) -> Allocation:
+    """A job that ends itself makes no stop, and believes no failure, that `sync` would not."""
+    pods = frozenset(pod.name for pod in fleet.pods)
+    held = with_pods_held(fleet, previous, pods)
+    found = allocate(
+        held, previous=previous, options=replace(options, frozen=pods, trusts_clock=False)
+    )
+    note = Note("finished", "`sync` runs on this plan, so it makes any repairs and starts")
+    return replace(found, only_finishes=True, notes=(note,))
 
 
 def _load(inputs: Inputs, previous: Plan | None, warn: Warn) -> tuple[Fleet, list[Request] | None]:

@@ -1,21 +1,19 @@
 """The state of a fleet, of one part of it, or of one slice. None of this connects to anything."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from tpuplan.api.plans import load_plan
 from tpuplan.files.paths import PathText
 from tpuplan.files.state.store import StateStore
 from tpuplan.files.state.turns import last_turn
-from tpuplan.live.in_use import pods_not_applied, still_in_use
-from tpuplan.model.address import find_pod, resolve, resolve_any
-from tpuplan.model.fleet import Fleet, Part
+from tpuplan.live.in_use import as_applied, pods_not_applied, still_in_use
+from tpuplan.model.address import find_pod, resolve_any
+from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import refusing
 from tpuplan.placement.explain import one_part, one_slice
 from tpuplan.placement.explain.status import status_of
 from tpuplan.results.status import PartStatus, SliceStatus, Status
-from tpuplan.results.timing import MaintenanceOutlook
 from tpuplan.text.times import Moment, seconds_of
 
 
@@ -34,24 +32,10 @@ def status(
     found = status_of(fleet, running, time_of(now))
     return replace(
         found,
-        maintenance=_as_applied(found.maintenance, fleet, running, states, not_applied),
+        maintenance=as_applied(found.maintenance, fleet, running, states, found.time),
         not_applied=not_applied,
         sync=last_turn(states.path),
     )
-
-
-def _as_applied(
-    outlook: MaintenanceOutlook, fleet: Fleet, plan: Plan, states: StateStore, pods: Collection[str]
-) -> MaintenanceOutlook:
-    """A cube is not ready while a live system may still run something on it."""
-
-    def is_ready(address: str) -> bool:
-        if address.partition("/")[0] not in pods:
-            return True
-        part = resolve(fleet, Part.CUBE, address)
-        return not any(still_in_use(fleet, plan, find_pod(fleet, part.pod), part, states))
-
-    return replace(outlook, ready=tuple(filter(is_ready, outlook.ready)))
 
 
 def part_status(

@@ -49,7 +49,9 @@ class Limits:
     def judge(self, fleet: Fleet, on_file: Fleet, previous: Plan | None) -> None:
         """`on_file` is the fleet before this turn's refresh, which is all that a person saw."""
         plan, self._previous = previous or NO_PLAN, previous
-        is_answered = self._is_released or plan.digest not in self._before.plans
+        is_answered = self._is_released or set(self._before.plans).isdisjoint(
+            brake_flag.stands_for(self.folder, plan.digest)
+        )
         self.brake = Brake(fleet, plan, self._before, self.now, on_file if is_answered else None)
         self.blockers = [*self.brake.problems]
         is_timed = plan.time is not None or fleet.windows or fleet.campaigns or self.endings
@@ -90,6 +92,7 @@ class Limits:
     def intend(self, allocation: Allocation) -> None:
         """Before the plan is written, so that a kill forgets no stop and no trouble."""
         self._save(self._after(allocation, self._previous, allocation.plan))
+        brake_flag.note_sync(self.folder)
         brake_flag.lower_flag(self.folder)  # its own save releases nothing
 
     def settle(self, written: Allocation | None) -> None:

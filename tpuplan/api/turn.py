@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ from tpuplan.files.writing.atomic import write_file
 from tpuplan.live.choice import chosen_pods
 from tpuplan.live.clock import read_clocks
 from tpuplan.live.descent import objections
+from tpuplan.live.in_use import as_applied
 from tpuplan.live.leases import Lease
 from tpuplan.live.unattended import check_restarts, live_blockers, plan_blockers
 from tpuplan.model.circuit import Changes
@@ -279,10 +280,16 @@ class TurnInProgress:
         return (self.clock or time.time)()
 
     def result(self, applied: Applied, blockers: Sequence[Problem]) -> Turn:
-        of_plan = plan_blockers(self.allocation) if self.allocation else ()
+        if allocation := self.allocation:
+            with suppress(TpuplanError):  # a damaged state is a blocker already
+                terms = allocation.fleet, allocation.plan, StateStore(None, self.states.path)
+                outlook = as_applied(allocation.maintenance, *terms, allocation.time)
+                notes = tuple(dict.fromkeys((*allocation.notes, *outlook.notes)))
+                allocation = replace(allocation, maintenance=outlook, notes=notes)
+        of_plan = plan_blockers(allocation) if allocation else ()
         every = tuple(dict.fromkeys((*self.blockers, *blockers, *of_plan)))
         changes = self.changes if self.refreshed else ()
-        return Turn(self.allocation, applied, every, self.notes, self.refreshed, changes)
+        return Turn(allocation, applied, every, self.notes, self.refreshed, changes)
 
     def recorded(self, turn: Turn) -> Turn:
         try:

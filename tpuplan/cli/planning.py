@@ -16,7 +16,7 @@ from tpuplan.model.options import DEFAULT_EFFORT, MOST_EFFORT, Options
 from tpuplan.model.plan import SliceState
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
-from tpuplan.views.allocation import allocation_data, allocation_view
+from tpuplan.views.allocation import allocation_data, allocation_view, finished_view
 from tpuplan.views.timing import queued_data
 
 max_stops_option = option("--max-stops N", "Stop no more running slices than this.", whole(0))
@@ -113,6 +113,8 @@ def show_allocation(
     plan = allocation.plan
     if form == "json":
         output.show_json(allocation_json(allocation, out, hosts_up, writes=writes))
+    elif allocation.only_finishes:
+        output.show(finished_view(allocation))
     else:
         figures = plan_figures(plan.slices, allocation.fleet, allocation.usage, hosts_up)
         output.show(allocation_view(allocation, figures, everything=everything))

@@ -1,6 +1,7 @@
 """What the state says is still on the live systems, whatever the plan says. It connects to none."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tpuplan.fabric.digests import spot_digest, tables_digest
 from tpuplan.files.state.clusters import read_cluster
@@ -8,12 +9,17 @@ from tpuplan.files.state.store import StateStore
 from tpuplan.live.cluster.survey import wanted_digest
 from tpuplan.live.switches.binding import bind
 from tpuplan.live.switches.difference import Tenants
+from tpuplan.model.address import find_pod, resolve
 from tpuplan.model.applied import PodState, SliceRecord
 from tpuplan.model.circuit import Pair
-from tpuplan.model.fleet import Failure, Fleet, Pod
+from tpuplan.model.fleet import Failure, Fleet, Part, Pod
+from tpuplan.model.maintenance import address_text
 from tpuplan.model.plan import Plan, Slice
+from tpuplan.results.note import Note
 from tpuplan.results.status import Effect
+from tpuplan.results.timing import MaintenanceOutlook
 from tpuplan.text.names import fold, natural
+from tpuplan.text.words import listed
 
 _STILL = "may still use it: `apply` has not yet confirmed that it is gone from there"
 
@@ -32,6 +38,27 @@ def pods_not_applied(fleet: Fleet, plan: Plan, states: StateStore) -> Iterator[s
             record = read_cluster(states.path, pod.cluster.context)
             if record.settled.get(pod.name, "") != wanted_digest(pod, plan):
                 yield pod.name
+
+
+def as_applied(
+    outlook: MaintenanceOutlook, fleet: Fleet, plan: Plan, states: StateStore, now: float
+) -> MaintenanceOutlook:
+    """A cube is not ready while a live system may still run something on it."""
+    pods = set(pods_not_applied(fleet, plan, states)) if outlook.ready else ()
+    parts = (resolve(fleet, Part.CUBE, a) for a in outlook.ready if a.partition("/")[0] in pods)
+    busy = [
+        p.address
+        for p in parts
+        if any(still_in_use(fleet, plan, find_pod(fleet, p.pod), p, states))
+    ]
+    begun = {address_text(c) for w in fleet.windows if w.start <= now < w.end for c in w.cubes}
+    if late := [address for address in busy if address in begun]:
+        message = f"a window has begun on {listed(late, 3)}, and a slice may still run there"
+        note = Note("maintenance-late", f"{message}; `tpuplan apply` stops it, or says why not")
+        outlook = replace(outlook, on_time=False, notes=(*outlook.notes, note))
+    return replace(
+        outlook, ready=tuple(address for address in outlook.ready if address not in busy)
+    )
 
 
 def still_in_use(

@@ -1,7 +1,7 @@
 """One `apply`: read, refuse or ask, then change one target, and then the others."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
@@ -27,6 +27,7 @@ class Orders:
     confirm: Callable[[Applied], bool] = lambda _: True
     progress: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(silent)
     objection: Callable[[], Problem | None] = lambda: None  # to going on with this plan
+    refusals: Callable[[Applied], Iterable[Problem]] = lambda _: ()  # of what it would start
     before_changes: Callable[[Applied], None] = lambda _: None
 
 
@@ -59,6 +60,7 @@ class Reconciler:
     def _run(self, pool: ThreadPoolExecutor) -> None:
         self.problems += [problem for target in self.targets for problem in target.refusals()]
         self.gate.agree(cut for target in self.targets for cut in target.cuts())
+        self.problems += self.orders.refusals(self._report())
         if self.problems or self.orders.dry_run:
             return
         readable = [target for target in self.targets if target.is_readable]

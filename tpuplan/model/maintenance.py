@@ -42,6 +42,10 @@ class Window(_OfCubes):
     def end(self) -> int:
         return self.start + self.length
 
+    @cached_property
+    def pods(self) -> frozenset[str]:
+        return frozenset(pod for pod, _ in (*self.cubes, *self.switches))
+
     def is_closing(self, time: float) -> bool:
         """Whether its parts should be empty, or be emptied now."""
         return self.start - NOTICE <= time < self.end

@@ -96,6 +96,8 @@ class _Cycle:
         found, began = self.found, self._changes
         claims = [claim for claim in turn.claims if not self._is_ruled_out(claim)]
         decisions, slices = len(found.made), len(found.occupancy.slices)
+        is_vacating = turn.kind is ClaimKind.VACATE
+        paused = self._paused() if is_vacating else []
         takes_new_cubes = turn.kind in (ClaimKind.PLACE, ClaimKind.ROOM_TO_REPLACE)
         turn = replace(turn, claims=claims, waiting=self._waiting() if takes_new_cubes else ())
         kept = maintaining.cubes_kept_idle(self._campaigns if takes_new_cubes else ())
@@ -104,7 +106,8 @@ class _Cycle:
         if served.proof and not self._tried.issuperset(claims):  # a second search proves no less
             (found.repairing if turn.kind in _REPAIRS else found.placing).append(served.proof)
         made = found.made[decisions:]
-        is_met = served.met and turn.kind is not ClaimKind.VACATE  # a pause may only go on
+        # A claim to vacate is met too by a pause that only goes on.
+        is_met = paused != self._paused() if is_vacating else served.met
         self._changes += bool(made or is_met or len(found.occupancy.slices) != slices)
         for claim in served.met:
             self._close(claim)
@@ -135,6 +138,9 @@ class _Cycle:
             del self.refused[ClaimKind.VACATE, name]
         for claim in maintaining.claims_to_vacate(now, policy, self._campaigns):
             self.raise_claim(claim)
+
+    def _paused(self) -> list[Slice]:
+        return [placed for placed in self.found.occupancy.slices.values() if placed.paused_for]
 
     def _waiting(self) -> list[Claim]:
         refused = (r.claim for (kind, _), (r, _) in self.refused.items() if kind is ClaimKind.PLACE)

@@ -28,6 +28,7 @@ from tpuplan.placement.queue.forecast import queue_of
 from tpuplan.placement.request_edits import follow_request_edits
 from tpuplan.placement.snapshot import NO_PLAN, snapshot_of
 from tpuplan.placement.timing.calendar import switches_out
+from tpuplan.placement.timing.maintaining import with_kept_cubes_shut
 from tpuplan.placement.timing.time_limits import with_time_left, with_time_limits
 from tpuplan.text.names import fold, natural
 from tpuplan.text.times import seconds_of
@@ -124,7 +125,9 @@ class _PlanningRun:
         found, wanted, effects = self.found, self.wanted, self.consequences
         now, options = found.occupancy, self.policy.options
         usage = usage_by_pod(now)
-        tried = list(self._unplaced(Explainer(now, usage, self.policy)))
+        seen = with_kept_cubes_shut(now)
+        explainer = Explainer(seen, usage if seen is now else usage_by_pod(seen), self.policy)
+        tried = list(self._unplaced(explainer))
         unplaced = (*with_time_left(tried, now), *wanted.nameless)
         not_tried = [u for u in wanted.not_tried if not (u.request and now.members(u.request))]
         waiting = [u for u in (*unplaced, *not_tried) if not (u.request and now.members(u.request))]
@@ -160,6 +163,7 @@ class _PlanningRun:
                 *(n for n in wanted.notes if n.code != "changed" or n.slice not in requeued),
                 *notes.partial_gang_notes(self.slices),
                 *outlook.notes,
+                *notes.clock_notes(self.previous, now.time),
             ),
             tuple(usage.values()),
             repairs,

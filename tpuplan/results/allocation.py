@@ -59,6 +59,7 @@ class Allocation:
     repairs: RepairReport | None = None
     placing: SolverReport | None = None  # of the requests alone, where any were placed
     is_fresh: bool = False  # it started over, as if nothing were running
+    only_finishes: bool = False  # and leaves all else to `sync`
     time: int = 0  # in seconds since 1970
     queue: tuple[Queued, ...] = ()
     maintenance: MaintenanceOutlook = field(default_factory=MaintenanceOutlook)

@@ -53,8 +53,10 @@ def when(seconds: float) -> str:
 
 
 def parse_length(text: str) -> int:
-    """How long a job or a piece of work lasts."""
-    if not 0 < (seconds := parse_duration(text)) <= 100 * YEAR:
+    """How long a job or a piece of work lasts. Slurm's `1-12:00:00` is clear too."""
+    clock = re.fullmatch(r"(?:([0-9]+)-)?([0-9]+):([0-5][0-9]):([0-5][0-9])", text.strip())
+    written = "{}d{}h{}m{}s".format(*clock.groups("0")) if clock else text
+    if text.strip().startswith("-") or not 0 < (seconds := parse_duration(written)) <= 100 * YEAR:
         raise BadValue("bad-value", f"{quoted(text)} is out of range; give 1s to 100y, such as 6h")
     return ceil(seconds)
 

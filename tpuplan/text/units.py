@@ -34,6 +34,10 @@ def parse_duration(text: str) -> float:
         )
     if re.fullmatch(r"(-[0-9.]+|[0-9]{16,}|[0-9.]+e[-+]?[0-9]{3,}) ?[a-z]*", written):
         raise _out_of_range(text)
+    if re.fullmatch(r"[0-9.]+ ?M", text.strip()):
+        raise BadValue(
+            "bad-value", f"is {quoted(text)} minutes or months? Write m, or days as in 30d"
+        )
     parts = re.findall(rf"({_NUMBER}) ?([a-z]+) ?", written[:100])
     spelt = "".join(number + unit for number, unit in parts)
     if not parts or spelt != written.replace(" ", "") or any(u not in UNITS for _, u in parts):

@@ -50,6 +50,11 @@ def allocation_view(allocation: Allocation, figures: PlanFigures, *, everything:
     )
 
 
+def finished_view(allocation: Allocation) -> Group:
+    lines = [f"{event.slice} is {event.event}: {event.cause}." for event in allocation.events]
+    return paragraph([*lines, *(f"{note.message}." for note in allocation.notes)])
+
+
 def _slices(allocation: Allocation, figures: PlanFigures, everything: bool) -> RenderableType:
     plan = allocation.plan
     if everything or len(plan.slices) <= MOST_SLICES:

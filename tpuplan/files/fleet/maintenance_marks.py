@@ -30,6 +30,11 @@ class MaintenanceMarker:
         data = {"parts": [part.name for part in parts]} | terms
         new = entry_of(MaintenanceSpec.model_validate(data), parts)
         known = [entry_of(s, self._covered(s.parts), self._covered(s.serviced)) for s in self.specs]
+        same = [i for i, other in enumerate(known) if _but_for_width(other) == _but_for_width(new)]
+        if isinstance(new, Campaign) and new not in known and same:
+            self.file.set(self._nodes()[same[0]], "at_once", terms.get("at_once"))
+            self.done.append(f"{_described(new)} now takes {counted(new.at_once, 'cube')} at once")
+            return
         if is_new := new not in known:
             self._nodes().append(self.file.new(data))
             overlaps = filter(None, (overlap(new, other) for other in known))
@@ -55,7 +60,9 @@ class MaintenanceMarker:
                 self.file.set(self._nodes()[index], "serviced", [*spec.serviced, *names])
                 left = {cube: None for cube in left if cube not in cubes}
                 rest = counted(len(entry.cubes) - len(cubes), "cube")
-                self.done.append(f"serviced {listed(names)}, which leaves {rest} in its campaign")
+                self.done.append(
+                    f"serviced {listed(names)}, which leaves {rest} in {_described(entry)}"
+                )
         if not self.done and not known.issuperset(left):
             strangers = listed(address_text(cube) for cube in left if cube not in known)
             raise BadValue("bad-value", f"no campaign has {strangers}; `mark ok` cancels a window")
@@ -131,6 +138,10 @@ class MaintenanceMarker:
     def _nodes(self) -> Any:
         self.editor.is_edited = True
         return self.file.own_list(self.file.root, "maintenance")
+
+
+def _but_for_width(entry: Window | Campaign) -> object:
+    return (entry.name, entry.deadline, entry.length) if isinstance(entry, Campaign) else entry
 
 
 def _described(entry: Window | Campaign) -> str:

@@ -69,9 +69,15 @@ class Marker:
             part = covered_by(self.fleet, text)
             if planned.isdisjoint((*part.cubes, *part.switches)):
                 continue
-            if target in self.cleared:
+            named = (t for t in targets if isinstance(t, Failure) and t != target)
+            down = (f for _, f in self.listed if f)
+            is_about_a_failure = any(
+                (f.pod, f.cube) in part.cubes for f in (*named, *down) if f.part is not Part.CUBE
+            )
+            if target in self.cleared or is_about_a_failure:
                 self.notes.append(
-                    f"Its maintenance stays planned; a second `ok` cancels it: {part.name}."
+                    f"The maintenance of {part.name} stays planned; `ok` cancels it once nothing "
+                    "there is marked."
                 )
             else:
                 idle.append(part)

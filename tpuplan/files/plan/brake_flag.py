@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tpuplan.files.writing.atomic import WORK, work_folder, write_file
 
-_HELD, _RELEASED = "brake-held", "brake-released"
+_HELD, _RELEASED, _SYNCED, _PASSED_ON = "brake-held", "brake-released", "synced", "passed-on"
 
 
 def raise_flag(folder: Path) -> None:
@@ -36,3 +36,27 @@ def is_released(folder: Path) -> bool:
 
 def forget_release(folder: Path) -> None:
     (folder / WORK / _RELEASED).unlink(missing_ok=True)
+
+
+def note_sync(folder: Path) -> None:
+    if not is_synced(folder):
+        write_file(work_folder(folder) / _SYNCED, "")
+
+
+def is_synced(folder: Path) -> bool:
+    return (folder / WORK / _SYNCED).exists()
+
+
+def pass_on(folder: Path, before: str | None, after: str | None) -> None:
+    """Before a change that no person has looked at, so that it answers nothing."""
+    digests = [*stands_for(folder, before), str(after)]
+    write_file(work_folder(folder) / _PASSED_ON, " ".join(digests[-1000:]))
+
+
+def stands_for(folder: Path, digest: str | None) -> list[str]:
+    """A plan's digest, after those from which it was passed on."""
+    with suppress(OSError, ValueError):
+        digests = (folder / WORK / _PASSED_ON).read_text().split()
+        if str(digest) in digests:
+            return digests
+    return [str(digest)]

@@ -69,7 +69,9 @@ class PlanStore:
         """
         previous = allocation.previous
         is_same_kind = previous and previous.rehearsal == allocation.fleet.rehearsal
-        if is_same_kind and brake_flag.release(self.path):
+        if previous and allocation.only_finishes:
+            brake_flag.pass_on(self.path, previous.digest, allocation.plan.digest)
+        elif is_same_kind and brake_flag.release(self.path):
             text = (
                 "this releases the brake of `sync`, or its doubt of the clock; its next turn "
                 "applies this plan"

@@ -137,7 +137,7 @@ def _campaign_steps(plan: CampaignPlan) -> Iterator[MaintenanceStep]:
         kind="deadline",
         start=campaign.deadline,
         end=campaign.deadline,
-        parts=_addresses(plan.due),
+        parts=_addresses(campaign.cubes),
     )
 
 
@@ -152,8 +152,16 @@ def _campaign_notes(plan: CampaignPlan) -> Iterator[Note]:
         yield Note(
             "maintenance-late",
             f"{what} cannot meet its deadline, {when(campaign.deadline)}, with "
-            f"{counted(len(plan.due), 'cube')} still to service; mark those that are done "
-            "`serviced`, raise `at_once`, or move the deadline",
+            f"{counted(len(campaign.cubes), 'cube')} still to service; mark those that are done "
+            "`serviced`, or edit its `at_once` or `by` in the fleet file",
+        )
+    since = {cube: now.servicing[cube] for cube in plan.due if cube in now.servicing}
+    if waiting := [cube for cube, time in since.items() if now.time > time + campaign.allowance]:
+        yield Note(
+            "unserviced",
+            f"{listed(_addresses(waiting), 3)} of {what} could have been serviced from "
+            f"{when(min(since.values()))}; nothing can use such a cube, even a repair, until you "
+            "mark it `serviced`",
         )
     for wave in plan.waves:
         for placed in (s for t in wave.tenancies if t.is_protected for s in t.slices):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import Event, EventKind
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Slice, SliceState, SolverReport, Unplaced, by_request
+from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport, Unplaced, by_request
 from tpuplan.model.request import Request
 from tpuplan.placement.claims import ClaimKind
 from tpuplan.placement.decisions import Decisions, Hindrance, Reason, Refusal
@@ -18,6 +18,8 @@ from tpuplan.placement.policy import WITH_PREEMPTION, Policy
 from tpuplan.results.allocation import RepairReport
 from tpuplan.results.note import Note
 from tpuplan.text.names import natural
+from tpuplan.text.times import when
+from tpuplan.text.units import MINUTE
 from tpuplan.text.words import counted, listed, owned
 
 
@@ -178,3 +180,11 @@ def repair_report(found: Decisions) -> tuple[RepairReport | None, SolverReport |
     ]
     doubt = max(doubts, key=lambda proof: proof.priority or 0, default=None)
     return RepairReport(len(chips), sum(chips), len(broken), proved=doubt is None), doubt
+
+
+def clock_notes(previous: Plan, time: int) -> Iterator[Note]:
+    if previous.time is not None and time < previous.time - 10 * MINUTE:
+        message = (
+            f"the time is {when(time)}, and the last plan was made later, at {when(previous.time)}"
+        )
+        yield Note("clock", f"{message}; check the clock, or --now")

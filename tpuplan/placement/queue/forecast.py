@@ -14,9 +14,10 @@ from tpuplan.placement.greedy.fitting import Ask, JobPlaces, Spaces, Trial
 from tpuplan.placement.inventory.cube_usage import usage_by_pod
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.policy import Policy, rank_in_line
-from tpuplan.placement.queue.line import Heads, known_releases
+from tpuplan.placement.queue.line import Heads, known_releases, latest_end
 from tpuplan.placement.queue.reservation import Release, Reservation, aside_from
 from tpuplan.placement.queue.walk import HELD, held_text
+from tpuplan.placement.timing.maintaining import with_kept_cubes_shut
 from tpuplan.results.timing import Queued
 
 MOST_FORECAST = 100  # the requests at the front of the queue; the work grows with their square
@@ -26,14 +27,18 @@ def queue_of(occupancy: Occupancy, waiting: Sequence[Unplaced]) -> tuple[Queued,
     """In the order of the queue."""
     line = sorted(waiting, key=lambda u: rank_in_line(u.priority, u.turn, u.name))
     requests = [entry.request for entry in line if entry.request and not entry.request.cubes]
+    occupancy = with_kept_cubes_shut(occupancy) if requests else occupancy
     forecast = _Forecast(occupancy, requests[:MOST_FORECAST])
     queue = [replace(forecast.found.get(u.name) or Queued(u), entry=u) for u in line]
     explainer = cache(lambda: Explainer(occupancy, usage_by_pod(occupancy), Policy()))
     for index, queued in enumerate(queue[:MOST_FORECAST]):
-        if (request := queued.entry.request) and HELD in queued.entry.reason and not queued.today:
-            fits = queued.expected_start == occupancy.time
-            today = "there is room for it" if fits else explainer().reason(request)
-            queue[index] = replace(queued, today=today)
+        request, reason = queued.entry.request, queued.entry.reason
+        if queued.expected_start == occupancy.time and (
+            HELD in reason or reason.startswith("needs")
+        ):
+            queue[index] = replace(queued, today="there is room for it")
+        elif request and HELD in reason and not queued.today:
+            queue[index] = replace(queued, today=explainer().reason(request))
     return tuple(queue)
 
 
@@ -64,16 +69,17 @@ class _Forecast:
         self.heads.clear()
         for request, ask, length in line:
             places: JobPlaces = ()
+            ends = latest_end(self.occupancy, ask, time, length)
             binding: tuple[Reservation, ...] = ()
             if (ask, ()) not in full and ask.domain_with_room(spaces) is not None:
                 holds = self.heads.reservations(spaces, self.releases) if holds is None else holds
-                binding = tuple(one for one in holds if one.binds(request.priority, time + length))
+                binding = tuple(one for one in holds if one.binds(request.priority, ends))
                 if (ask, binding) not in full:
                     places = ask.places(aside_from(binding, spaces))
             if places:
                 spaces.take(places)
                 if length < inf:
-                    insort(self.releases, Release(time + length, places), key=lambda r: r.time)
+                    insort(self.releases, Release(ends, places), key=lambda r: r.time)
                 holds = None
                 self._note(request, expected_start=int(time))
                 continue

@@ -14,18 +14,25 @@ HOLDER = "/queue"  # no slice has such a name
 
 
 class Release(NamedTuple):
-    """Chips that come free at a known time: a slice's, or with `reopens`, those in maintenance."""
+    """Chips that come free at a known time: a slice's, or with `reopens`, those in maintenance.
+
+    With `shuts`, they go into maintenance instead.
+    """
 
     time: float
     places: JobPlaces
     reopens: bool = False
+    shuts: bool = False
 
     def happen(self, spaces: Trial) -> None:
-        if not self.reopens:
+        if not (self.reopens or self.shuts):
             spaces.give_back(self.places)
-        for place in self.places if self.reopens else ():
-            if space := spaces.get(place.pod):
-                space.shut_only(space.shut.difference(place.cubes))
+            return
+        for pod in spaces.keys() & {place.pod for place in self.places}:
+            cubes = {cube for place in self.places if place.pod == pod for cube in place.cubes}
+            spaces[pod].shut_only(
+                spaces[pod].shut | cubes if self.shuts else spaces[pod].shut - cubes
+            )
 
 
 class Reservation:

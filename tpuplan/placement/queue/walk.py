@@ -9,7 +9,7 @@ from tpuplan.model.request import Request
 from tpuplan.placement.claims import Claim
 from tpuplan.placement.decisions import Decisions, Hindrance, Refusal, Served
 from tpuplan.placement.policy import Policy, in_line
-from tpuplan.placement.queue.line import Heads, known_releases
+from tpuplan.placement.queue.line import Heads, known_releases, latest_end
 from tpuplan.placement.queue.reservation import HOLDER, Reservation, aside_from, held_by
 from tpuplan.text.times import when
 from tpuplan.text.words import listed, owned
@@ -157,7 +157,8 @@ class QueueWalk:
 
     def _binding(self, claim: Claim) -> _Binding:
         now = self.found.occupancy
-        ends = now.time + now.time_left(claim.request)
+        ask = self.heads.ask_of(claim.request)
+        ends = latest_end(now, ask, now.time, now.time_left(claim.request))
         return tuple(one for one in self._reservations() if one.binds(claim.priority, ends))
 
     def _has_room(self, claim: Claim) -> bool:

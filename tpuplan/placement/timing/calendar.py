@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.maintenance import Address, Campaign, Window, WorkKind
+from tpuplan.model.maintenance import NOTICE, Address, Campaign, Window, WorkKind
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.placement.inventory.assess import assessed
 from tpuplan.placement.inventory.occupancy import Occupancy
@@ -115,7 +115,9 @@ def is_hit(occupancy: Occupancy, placed: Slice, window: Window) -> bool:
 def must_stay_paused(occupancy: Occupancy, placed: Slice) -> bool:
     cubes = [(placed.pod, cube) for cube in placed.held]
     awaited = occupancy.due if placed.paused_for is WorkKind.CAMPAIGN else occupancy.servicing
-    is_shut = any(is_hit(occupancy, placed, window) for window in closing(occupancy))
+    # It is not started again for a few minutes between two windows.
+    soon = (w for w in occupancy.fleet.windows if w.start - 2 * NOTICE <= occupancy.time < w.end)
+    is_shut = any(is_hit(occupancy, placed, window) for window in soon)
     return is_shut or any(cube in awaited for cube in cubes)
 
 
@@ -128,3 +130,11 @@ def switches_out(
     needed = {placed.pod for placed in running if cannot_bear(occupancy, placed, wanted)}
     taken = (s for s in wanted if s[0] not in left_alone and (s in before or s[0] not in needed))
     return sorted({*taken, *(switch for switch in before if switch[0] in left_alone)})
+
+
+def with_pauses(start: float, length: float, windows: Iterable[Window]) -> float:
+    """The end of so much running, if each of these windows that it meets pauses it."""
+    for window in windows:
+        if start < window.end and window.start < start + length < inf:
+            start, length = window.end, length - max(0, window.start - NOTICE - start)
+    return start + length

@@ -194,3 +194,13 @@ def cubes_kept_idle(plans: Iterable[CampaignPlan]) -> Mapping[str, Chips]:
     for pod, cube in (cube for plan in plans if plan.is_pressing for cube in plan.due):
         kept[pod].append((cube, WHOLE_CUBE))
     return kept
+
+
+def with_kept_cubes_shut(now: Occupancy) -> Occupancy:
+    """The fleet as a new request finds it."""
+    plans = [CampaignPlan(now, campaign, Policy()) for campaign in now.fleet.campaigns]
+    if kept := cubes_kept_idle(plans):
+        now = now.copy()
+    for pod, cubes in kept.items():
+        now.spaces[pod].shut_only(now.spaces[pod].shut | {cube for cube, _ in cubes})
+    return now

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from math import ceil
+from math import ceil, inf
 
 from tpuplan.model.maintenance import DEADLINE_MARGIN, NOTICE, Address, Campaign, WorkKind
 from tpuplan.model.plan import Slice
@@ -48,6 +48,7 @@ class CampaignPlan:
     def __init__(self, occupancy: Occupancy, campaign: Campaign, policy: Policy) -> None:
         self.occupancy, self.campaign, self.width = occupancy, campaign, campaign.at_once
         self.due = [cube for cube in campaign.cubes if occupancy.due[cube] is campaign]
+        self.behind = len(campaign.cubes) - len(self.due)  # those that an earlier one has first
         tenancies = list(self._tenancies(policy))
         self.half_stopped = [t for t in tenancies if any(map(_waits_for_service, t.slices))]
         tenancies = [tenancy for tenancy in tenancies if tenancy not in self.half_stopped]
@@ -169,9 +170,19 @@ class CampaignPlan:
         wave.rounds = self._rounds(taken)
         return wave
 
+    def _latest_end(self) -> float:
+        """Early enough for each later campaign that needs some of the same cubes."""
+        end, campaigns = inf, self.occupancy.fleet.campaigns
+        for later in reversed(campaigns[campaigns.index(self.campaign) + 1 :]):
+            if shared := len(later.cube_set.intersection(self.due)):
+                end = min(end, later.deadline) - ceil(shared / later.at_once) * later.allowance
+        return min(end, self.campaign.deadline)
+
     def _set_starts(self) -> None:
+        end = self._latest_end()
+
         def start(rounds: int) -> float:
-            return self.campaign.deadline - DEADLINE_MARGIN - rounds * self.campaign.allowance
+            return end - DEADLINE_MARGIN - rounds * self.campaign.allowance
 
         rounds = sum(wave.rounds for wave in self.waves)
         late = (tenancy for tenancy in self.ending if tenancy.ends > start(rounds))
@@ -187,7 +198,8 @@ class CampaignPlan:
             (now.servicing[cube] for cube in self.due if cube in now.servicing), default=now.time
         )
         done = 0 if self.waves[0].tenancies else min(length, max(0, now.time - began))
-        return now.time - done + length * sum(wave.rounds for wave in self.waves)
+        rounds = sum(wave.rounds for wave in self.waves) + self._rounds(self.behind)
+        return now.time - done + length * rounds
 
     def _rounds(self, cubes: int) -> int:
         return ceil(cubes / self.width)
