@@ -134,6 +134,12 @@ def test_a_job_that_is_made_again_or_has_no_pods_keeps_its_slice(kube):
     turn(later=800)
     until(lambda: len(kube.running_on("a")) == 2)
     assert kube.uids() == slices
+    kube.delete_job("a")
+    until(lambda: not kube.pods("a"))
+    submit(kube, "a", "2x2x1")
+    turn(later=810)
+    turn(later=820)
+    assert [item["spec"]["topology"] for item in kube.slices().values()] == ["2x2x1"]
 
 
 def test_under_a_budget_a_job_is_preempted_whole_or_not_at_all(kube):

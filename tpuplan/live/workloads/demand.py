@@ -57,7 +57,9 @@ class JobDemand:
         self._running = {fold(placed.request.name) for placed in plan.slices}
         self._placed = {owner for request in known for owner in owners_of(request)}
         self._names = {*map(fold, others), *(fold(request.name) for request in plan.requests)}
-        self._slice_names = {*map(rules.resource_name, (*self._names, *plan.names))}
+        slices = (placed.resource_name or placed.name for placed in plan.slices)
+        members = (name for request in plan.requests for name in request.members)
+        self._slice_names = {*map(rules.resource_name, (*self._names, *slices, *members))}
         self._waiting = Counter[str]()
         for request in known:
             self._follow(request, endings, now)
