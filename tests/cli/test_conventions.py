@@ -25,6 +25,7 @@ from tests.support import (
     write_requests,
 )
 from tpuplan.cli.main import COMMANDS
+from tpuplan.model.signals import handling
 
 TPUPLAN = str(Path(sys.executable).with_name("tpuplan"))
 
@@ -107,7 +108,8 @@ def test_ctrl_c_leaves_the_old_plan(monkeypatch):
     allocate(ask("a", "4x4x4"))
     before = snapshot()
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))
-    assert run("allocate fleet.yaml --slice b=4x4x4").exit_code == 130
+    with handling(signal.default_int_handler, signal.SIGINT):  # a background job ignores it
+        assert run("allocate fleet.yaml --slice b=4x4x4").exit_code == 130
     assert snapshot() == before
 
 

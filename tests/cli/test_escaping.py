@@ -126,7 +126,7 @@ def test_the_log_of_a_sync_that_repeats(hostile, monkeypatch, form):
     result = invoke("sync fleet.yaml requests.yaml --yes --every 1s --format", form)
     assert "error::x" in result.stdout and "title" in result.stdout and not faults(result.output)
     if form == "json":
-        assert json.dumps(NAME) in json.dumps(json.loads(result.stdout))
+        assert json.dumps(NAME) in json.dumps(list(map(json.loads, result.stdout.splitlines())))
 
 
 def test_json_keeps_each_value(hostile):

@@ -183,7 +183,8 @@ def test_a_files_slice_is_not_deleted_under_a_job_that_is_saving(kube):
     waiting = turn("--release a --max-stops 1 --timeout 0.3s", code=5)
     assert "waits for 2 Pods to end" in waiting["problems"][0]["message"] and "a" in kube.slices()
     turn("--hook-timeout 0.1s")
-    assert not kube.slices() and kube.cut_under, "the wait has its bound"
+    assert not kube.slices() and kube.pods("a"), "the wait has its bound"
+    until(lambda: kube.cut_under)
     assert "deletionTimestamp" not in kube.pods("daemon")[0]["metadata"]
     kube.cut_under.clear()
 
@@ -331,3 +332,81 @@ def test_sync_may_be_killed_after_any_write(kube, monkeypatch):
     submit(kube, "high", "4x4x4", pods=3, **priority(kube, 9))
     killed_until(lambda: len(kube.running_on("high")) == 3)
     assert len(kills) > 10 and len(kube.created) == 3 and not kube.running_on("low")
+
+
+def test_pods_that_outlive_their_owner_keep_their_slice(kube):
+    begin(kube, 1)
+    submit(kube, "a", "2x2x2")
+    before = started(kube, "a", 2)
+    kube.server.admin.delete(f"{kube.job_path('a')}?propagationPolicy=Orphan")
+    until(lambda: not any(pod["metadata"].get("ownerReferences") for pod in kube.pods("a")))
+    assert not (turn()["events"] or turn(later=100)["events"])
+    assert kube.running_on("a") == before
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"terms": {"duration": "banana"}},
+        {"nodeSelector": {"cloud.google.com/gke-tpu-topology": "4x4x8"}},
+        {"schedulingGates": [{"name": "a.org/b"}]},
+    ],
+)
+def test_a_job_that_is_made_again_and_cannot_use_its_slice_loses_it(kube, keys):
+    begin(kube, 1)
+    submit(kube, "a", "4x4x4", pods=1)
+    started(kube, "a", 1)
+    kube.delete_job("a")
+    until(lambda: not kube.pods("a"))
+    submit(kube, "a", "4x4x4", pods=1, **keys)
+    turn()
+    assert [e["cause"] for e in turn(later=70)["events"]] == ["its Job no longer asks for it"]
+
+
+def test_an_end_leaves_a_bystander_and_its_budget_alone(kube):
+    begin(kube, 1)
+    submit(kube, "a", "4x4x4", pods=1)
+    started(kube, "a", 1)
+    submit(kube, "dns", "4x4x4", pods=1, schedulingGates=[], nodeName="k1-n9")
+    until(lambda: kube.running_on("dns"))
+    kube.budget("dns", minAvailable=1)
+    kube.delete_job("a")
+    until(lambda: not kube.pods("a"))
+    turn()
+    turn(later=70)
+    assert not kube.slices() and kube.running_on("dns")
+    kube.cut_under.clear()
+
+
+def test_a_gangs_name_that_is_used_again_starts_no_half_of_a_gang(kube):
+    begin(kube, 2)
+    terms = {"gang": "g", "count": "2"}
+    for name in "a1", "a2":
+        submit(kube, name, "4x4x4", pods=1, terms=terms)
+    for name in "a1", "a2":
+        started(kube, name, 1)
+    for name in "a1", "a2":
+        kube.delete_job(name)
+    until(lambda: not (kube.pods("a1") or kube.pods("a2")))
+    submit(kube, "b1", "4x4x4", pods=1, terms=terms)
+    turn()
+    turn(later=70)
+    assert kube.gated("b1") and not kube.slices()
+
+
+def test_a_long_checkpoint_holds_up_no_word_of_another_job(kube):
+    begin(kube, 2)
+    with serving(*PREEMPT.split(), "--timeout", "2s"):
+        kube.job("slow", "4x4x4", pods=1)
+        until(lambda: kube.running_on("slow"))
+        other = kube.job("other", "2x2x1", **priority(kube, 5))
+        until(lambda: kube.running_on("other"))
+        kube.saving.add("slow")
+        kube.job("urgent", "4x4x4", pods=1, **priority(kube, 3))
+        until(lambda: not kube.running_on("slow"))
+        kube.set_ready(*kube.running_on("other").values(), False)
+        until(lambda: LOG.read_text().count(f"{other} is ready") == 2)
+        assert kube.gated("urgent")
+        kube.saving.clear()
+        until(lambda: kube.running_on("urgent"))
+    assert "[not-active]" not in LOG.read_text()

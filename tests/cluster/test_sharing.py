@@ -8,7 +8,7 @@ from tests.support import ask, dump, read, run, run_json, write_requests
 def test_pages_make_one_list(gke, monkeypatch):
     start(gke, ask("a", "2x2x1", count=5), cubes=1)
     run("import kubernetes --out fleet.yaml")
-    monkeypatch.setattr("tpuplan.integrations.gke.cluster._PAGE", 2)
+    monkeypatch.setattr("tpuplan.integrations.gke.connection._PAGE", 2)
     run("import kubernetes --context sync --out paged.yaml")
     assert read("paged.yaml")["pods"] == read("fleet.yaml")["pods"]
     assert len(read("paged.yaml")["pods"][0]["slices"]) == 5

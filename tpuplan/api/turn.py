@@ -253,13 +253,12 @@ class TurnInProgress:
         assert self.allocation is not None and self.limits is not None
         kept, orders = self.kept, self.asked.orders
         is_all = not orders.get("pods") and len(pods) == len(self.chosen)
-        orders = orders | {"pods": () if is_all else pods}
+        orders = {"force": self.asked.options.force, **orders, "pods": () if is_all else pods}
         lease.wait_for_others()
         applied = apply(
             self.allocation.fleet,
             self.store.path,
             **orders,
-            force=self.asked.options.force,
             dry_run=self.dry_run,
             state=self.states.path,
             message=self.message,

@@ -38,7 +38,8 @@ class PodAsk(NamedTuple):
 def ask_of(pod: KubePod) -> PodAsk:
     terms = dict(pod.terms)
     if odd := next((key for key in terms if key not in _KEYS), None):
-        raise _fault(f"the annotation {quoted(odd)} is not known; {suggestion(odd, _KEYS)}")
+        mend = "use priorityClassName" if "priority" in odd else suggestion(odd, _KEYS)
+        raise _fault(f"the annotation {quoted(odd)} is not known; {mend}")
     if not _OWNER_NAME.fullmatch(pod.owner.short):
         raise _fault("its owner needs a plain name of at most 100 characters")
     if abs(pod.priority) > limits.PRIORITY:

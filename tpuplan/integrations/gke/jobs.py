@@ -26,7 +26,11 @@ class JobsView:
         """Those that are bound to its nodes, and those that may be at any moment."""
         nodes = (node for partition in partitions for node in self._nodes_in.get(partition, ()))
         bound = (pod for node in nodes for pod in self._by_node.get(node, ()))
-        return [*bound, *self._unbound.get(name, ())]
+        return [*bound, *(pod for pod in self._by_slice.get(name, ()) if not pod.node)]
+
+    def let_onto(self, namespace: str, name: str) -> list[KubePod]:
+        """The Pods of a namespace that select that Slice, and have no gate of ours."""
+        return [pod for pod in self._by_slice.get(name, ()) if pod.namespace == namespace]
 
     def is_dead(self, pod: KubePod) -> bool:
         """Its node is not ready, so nobody will ever say that it has ended."""
@@ -41,7 +45,9 @@ class JobsView:
             return found.ending
         if owner.kind in KNOWN_KINDS and not any(pod.asks for pod in self.of_owner(owner)):
             return "is gone"
-        return None if self.of_owner(owner) else "has no Pods"
+        if self.of_owner(owner):
+            return None
+        return "has ended" if owner.kind == "Pod" else "has no Pods"
 
     def budget_against(self, pods: Iterable[KubePod], spent: Counter[Budget]) -> str | None:
         """Why these cannot all be evicted. If they can, that is added to `spent`.
@@ -79,9 +85,9 @@ class JobsView:
         return dict(found)
 
     @cached_property
-    def _unbound(self) -> dict[str | None, list[KubePod]]:
+    def _by_slice(self) -> dict[str | None, list[KubePod]]:
         found = defaultdict(list)
-        for pod in (pod for pod in self._by_node.get("", ()) if not pod.is_gated):
+        for pod in (pod for pod in self.pods if not pod.is_gated):
             found[pod.slice].append(pod)
         return dict(found)
 

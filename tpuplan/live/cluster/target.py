@@ -80,7 +80,7 @@ class ClusterTarget:
         self._refused: dict[str, str] = {}  # by the cluster, with its reasons
         self._done: set[tuple[str, Action]] = set()
         connect, limit = partial(clusters.get, self.context), gate.hooks.timeout
-        self._jobs = Tending(connect, self.survey, plan, limit, self._save)
+        self._jobs = Tending(connect, self.survey, gate.ancestry, limit, self._save)
 
     @property
     def is_written(self) -> bool:
@@ -134,8 +134,10 @@ class ClusterTarget:
             progress(max(0, 1 - len(needs) / max(1, len(self._agreed))))
             is_waiting = self._jobs.waits_for_labels or any(map(self._is_under_way, needs))
             is_over = trouble.is_final if trouble else not is_waiting
-            # A run that follows at once does better with a new need than this one's wait.
-            is_over |= lease.is_shared and any(map(self._is_news, needs))
+            if lease.is_shared:
+                is_over |= self._is_time_to_hand_over(needs)
+                # Pods that are ending have a limit of their own, and hold up nothing.
+                deadline = time.monotonic() + self.session.timeout if self._jobs.waits else deadline
             if is_over or self.is_halted or time.monotonic() >= deadline:
                 break
             if lease.pause(home, pause, until_news=not trouble):
@@ -168,7 +170,7 @@ class ClusterTarget:
             problems=(*problems, *self._jobs.problems),
             is_pending=report.is_pending and self._has_tried,
             permits=tuple(self._stopped),
-            has_more=self._has_tried and any(map(self._is_news, needs)),
+            has_more=self._has_tried and self._is_time_to_hand_over(needs),
             outcomes=tuple(map(PodOutcome, self._changed_pods(written))),
         )
 
@@ -251,6 +253,17 @@ class ClusterTarget:
             assert isinstance(permit, Permit)  # nothing runs on a Slice that is not there
             self._jobs.clear_leftovers(need, permit)
         return True
+
+    def _is_time_to_hand_over(self, needs: Sequence[SliceTask]) -> bool:
+        """To a run that follows at once: for a new need, or so that what is ready is told now."""
+        awaited = {
+            n for n, need in self._agreed.items() if need.creates or need.action is Action.WAIT
+        }
+        has_ready = bool(awaited.difference(need.name for need in needs))
+        is_told_late = (
+            has_ready and not self._jobs.has_starts and any(map(self._is_under_way, needs))
+        )
+        return any(map(self._is_news, needs)) or (is_told_late and self.session.lease.is_shared)
 
     def _is_news(self, need: SliceTask) -> bool:
         agreed = self._agreed.get(need.name)

@@ -77,17 +77,19 @@ class JobDemand:
                     self.faults[owner] = f"Pod {pod.name}: {fault}"
 
     def _follow(self, request: Request, endings: Mapping[str, float], now: float | None) -> None:
-        key, owners = fold(request.name), self._with_successors(request)
+        key, owners, form = fold(request.name), owners_of(request), _form(request)
         assert request.workload is not None
-        is_running, form = key in self._running, _form(request)
-        asks = [self._asks[owner] for owner in owners if owner in self._asks]
-        over = {owner: why for owner in owners if (why := self._over(owner))}
+        names = dict(zip(owners, map(rules.resource_name, request.members), strict=False))
+        in_use = {owner for owner, name in names.items() if self._is_in_use(owner, name)}
         if changed := [o for o in owners if o in self._asks and self._asks[o].form != form]:
-            if not self._has_pods_in(owners):
+            if not in_use:
                 self.ended[key] = f"its {changed[0].kind} now asks for another shape or gang"
                 return
-            fault = f"it runs on {request.shape}, and cannot change its shape or gang meanwhile"
+            fault = f"it runs on {request.shape}; to change its shape or gang, end all its Pods"
             self.faults |= dict.fromkeys(changed, fault)
+        asks = [self._asks[o] for o in owners if o not in changed and self._can_start(o, names[o])]
+        over = {o: why for o in owners if o not in in_use and (why := self._over(o))}
+        is_running = key in self._running
         # A gang that waits needs all its members, and one that runs keeps its slices for any.
         if len(over) == len(owners) or (over and not is_running):
             owner, why = next(iter(over.items()))
@@ -97,30 +99,31 @@ class JobDemand:
             if since is not None and now is not None and now - since >= GRACE_SECONDS:
                 self.ended[key] = f"its {owner.kind} {why}"
             return
-        job = replace(request.workload, owners=tuple(owner.short for owner in owners))
-        is_restated = len(asks) == len(owners) and not changed
-        request = replace(request, workload=job)
-        self.requests.append(_with_terms(request, asks) if is_restated else request)
-        self._waiting[job.namespace] += request.count * (not is_running)
+        self.requests.append(_with_terms(request, asks) if len(asks) == len(owners) else request)
+        self._waiting[request.workload.namespace] += request.count * (not is_running)
 
-    def _with_successors(self, request: Request) -> list[OwnerName]:
-        """A newcomer to a gang takes the place of a member that is over."""
-        owners = owners_of(request)
-        for place, old in enumerate(owners) if _form(request)[1] else ():
-            for owner, ask in self._asks.items() if self._over(old) else ():
-                is_alike = (owner.namespace, ask.form) == (old.namespace, _form(request))
-                if is_alike and owner not in self._placed:
-                    self._placed.add(owner)
-                    owners[place] = owner
-                    break
-        return owners
+    def _is_in_use(self, owner: OwnerName, name: str) -> bool:
+        """Whoever owns them: Pods outlive an owner that is deleted with `--cascade=orphan`."""
+        return any(map(self.view.is_alive, self.view.let_onto(owner.namespace, name)))
+
+    def _can_start(self, owner: OwnerName, name: str) -> bool:
+        try:
+            if owner in self._asks:
+                self._check_selector(owner, name)
+        except BadValue as fault:
+            self.faults[owner] = str(fault)
+            del self._asks[owner]
+        return owner in self._asks
+
+    def _check_selector(self, owner: OwnerName, name: str) -> None:
+        pod = next(pod for pod in self.view.of_owner(owner) if pod.asks)
+        selector_for(pod, self._asks[owner].shape, name)
 
     def _over(self, owner: OwnerName) -> str | None:
-        return None if self._has_pods_in([owner]) else self.view.ending_of(owner)
-
-    def _has_pods_in(self, owners: Sequence[OwnerName]) -> bool:
-        pods = (pod for owner in owners for pod in self.view.of_owner(owner))
-        return any(not pod.is_gated and self.view.is_alive(pod) for pod in pods)
+        """Of one that has no Pod on its slice."""
+        has_pods = any(not pod.is_ending for pod in self.view.of_owner(owner))
+        is_silent = has_pods and owner not in self._asks
+        return self.view.ending_of(owner) or ("no longer asks for it" if is_silent else None)
 
     def _add_new(self) -> None:
         groups = defaultdict(list)
@@ -137,15 +140,15 @@ class JobDemand:
     def _add(self, name: str, owners: list[OwnerName]) -> None:
         ask, namespace = self._asks[owners[0]], owners[0].namespace
         if name in self.namespaces:
-            if name in self.ended:
-                return
-            raise BadValue("conflict", f"{name} already has all of its members")
+            why = f"the name {name} is in use until all of its earlier members have ended"
+            self.incomplete |= dict.fromkeys(owners if name not in self.ended else (), why)
+            return
         if not self._could_fit(ask.shape):
             raise BadValue("never-fits", f"no pod that serves workloads can ever hold {ask.shape}")
         if name in self._names:  # a file's, or that of the same job in another cluster
             name = f"{name}@{rules.resource_name(self.context)}"
         for owner in owners[ask.members :]:
-            self.faults[owner] = f"{name} already has all of its members"
+            self.incomplete[owner] = f"{name} already has all of its members"
         if any(self._asks[owner].form != ask.form for owner in owners[: ask.members]):
             raise BadValue("conflict", f"the members of {name} differ in their shape or count")
         if len(owners := sorted(owners[: ask.members])) < ask.members:
@@ -167,7 +170,7 @@ class JobDemand:
                 "duplicate-name", "the name that its slice would have is taken; rename it"
             )
         for owner, name in zip(owners, slices, strict=True):
-            selector_for(next(p for p in self.view.of_owner(owner) if p.asks), request.shape, name)
+            self._check_selector(owner, name)
         if (
             self._waiting[owners[0].namespace] >= MOST_WAITING_IN_A_NAMESPACE
             or self._waiting.total() >= MOST_WAITING

@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
+from tpuplan.files.plan.ancestry import Ancestry
 from tpuplan.integrations.gke.cluster import Cluster
 from tpuplan.integrations.gke.jobs import JobsView
 from tpuplan.integrations.gke.pods import Budget, KubePod, OwnerName
 from tpuplan.live.cluster.survey import ClusterSurvey
 from tpuplan.live.cluster.task import SliceTask
 from tpuplan.live.workloads.demand import owners_of
+from tpuplan.model.history import EventKind
 from tpuplan.model.permit import Permit
-from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem
 from tpuplan.text.words import counted
 
@@ -25,14 +26,15 @@ class Emptying:
         self,
         cluster: Callable[[], Cluster],
         survey: ClusterSurvey,
-        plan: Plan,
+        ancestry: Ancestry,
         limit: float,
         save: Callable[[], None],
     ) -> None:
         self.cluster, self.survey, self.limit, self.save = cluster, survey, limit, save
+        self.ancestry = ancestry
         self.owners: dict[str, OwnerName] = {  # by the name of each workload's slice
             name: owner
-            for request in plan.requests
+            for request in ancestry.plan.requests
             for name, owner in zip(request.members, owners_of(request), strict=False)
         }
         self.under_way: dict[str, str] = {}  # by Slice, what it waits for
@@ -83,7 +85,7 @@ class Emptying:
         """Of a workload whose Slice somebody else has deleted, so that it restarts whole."""
         if need.pod.serves_workloads and (owner := self.owners.get(need.slice)):
             view = self._view(())
-            if any(not (pod.is_gated or pod.is_ending) for pod in view.of_owner(owner)):
+            if any(not pod.is_ending for pod in view.let_onto(owner.namespace, need.name)):
                 self._remove(self._pods(self._view((owner.namespace,)), need), need, permit)
 
     def _empty(self, view: JobsView, need: SliceTask, permit: Permit) -> bool | Problem:
@@ -111,11 +113,18 @@ class Emptying:
         )
 
     def _pods(self, view: JobsView, need: SliceTask) -> list[KubePod]:
-        """For a repair only its own job's are touched. A stop takes all that run there."""
+        """A repair takes its own job's, an end all that are there for TPUs, and a stop all."""
         owner = self.owners.get(need.slice)
-        own = [p for p in view.of_owner(owner) if p.slice == need.name] if owner else []
-        there = view.on_slice(need.name, need.report.partitions) if need.report else []
-        return list({p.uid: p for p in own + there * need.stops if not p.is_gated}.values())
+        pods = view.let_onto(owner.namespace, need.name) if owner else []
+        if need.stops and need.report:
+            there = view.on_slice(need.name, need.report.partitions)
+            pods += [pod for pod in there if pod.selector] if self._has_finished(need) else there
+        return list({pod.uid: pod for pod in pods if not pod.is_gated}.values())
+
+    def _has_finished(self, need: SliceTask) -> bool:
+        placed_by = self.survey.state.slices[need.name].placed_by
+        events = self.ancestry.events_since(need.slice, placed_by)
+        return any(event.event == EventKind.FINISHED for event in events)
 
     def is_served(self, need: SliceTask) -> bool:
         home = self.survey.home(need.report) if need.report else None

@@ -10,7 +10,9 @@ from tpuplan.integrations.gke.cluster import Cluster
 from tpuplan.integrations.gke.jobs import JobsView
 from tpuplan.integrations.gke.pods import OwnerName
 from tpuplan.live.workloads.demand import JobDemand, owners_of
+from tpuplan.live.workloads.obstacles import dead_nodes
 from tpuplan.model.history import EventKind
+from tpuplan.model.plan import by_request
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
 from tpuplan.text.times import moment_text, when
@@ -50,6 +52,13 @@ def notices(demand: JobDemand, allocation: Allocation, kept: Mapping[str, str]) 
     told = {event.slice for event in allocation.events}
     for restart in (restart for restart in allocation.restarts if restart.name not in told):
         yield from about(restart.name, "SliceRepaired", restart.cause, is_warning=True)
+    for members in by_request(allocation.plan.slices).values():
+        for placed in members if not all(its.can_run for its in members) else ():
+            if placed.can_run:
+                why = "its new Pods wait until every member of its gang has a slice again"
+                yield from about(placed.name, "SliceWaiting", why)
+    for problem in dead_nodes(demand.view, demand.context, allocation.plan):
+        yield from about(str(problem.slice), "SliceWaiting", problem.message, is_warning=True)
     for name, why in kept.items():
         yield from about(name, "SliceKept", f"it would have been stopped, but {why}")
     yield from (Notice(owner, "SliceRefused", why, True) for owner, why in demand.faults.items())
@@ -67,6 +76,11 @@ def _discreet(message: str, reader: OwnerName, requests: Mapping[str, Request]) 
         job = requests[found[1]].workload if found[1] in requests else None
         return "another namespace's job" if job and job.namespace != reader.namespace else found[0]
 
+    message = re.sub(
+        rf"disruption budget (?!{reader.namespace}/)[-a-z0-9]+/\S+",
+        "disruption budget of another namespace",
+        message,
+    )
     return re.sub(
         r"([a-z0-9][-a-z0-9.@]*[a-z0-9])(/[0-9]+)?( \(owner [-a-z0-9]+\))?", hidden, message
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from tpuplan.files.plan.ancestry import Ancestry
 from tpuplan.integrations.driver import CallFailed
 from tpuplan.integrations.gke.cluster import Cluster
 from tpuplan.live.cluster.survey import ClusterSurvey
@@ -9,7 +10,6 @@ from tpuplan.live.cluster.task import SliceTask
 from tpuplan.live.workloads.emptying import Emptying, kept_for
 from tpuplan.live.workloads.starting import PodStart, Starting
 from tpuplan.model.permit import Permit
-from tpuplan.model.plan import Plan
 from tpuplan.model.problem import Problem
 from tpuplan.results.applied import ResourceReport
 
@@ -21,13 +21,13 @@ class Tending:
         self,
         cluster: Callable[[], Cluster],
         survey: ClusterSurvey,
-        plan: Plan,
+        ancestry: Ancestry,
         limit: float,
         save: Callable[[], None],
     ) -> None:
         self.survey = survey
-        self._emptying = Emptying(cluster, survey, plan, limit, save)
-        self._starting = Starting(cluster, survey, plan)
+        self._emptying = Emptying(cluster, survey, ancestry, limit, save)
+        self._starting = Starting(cluster, survey, ancestry.plan)
         self.kept: dict[str, Problem] = {}  # the Slices that may not go in this run
         self._due: list[PodStart] = []
         self._unread: list[Problem] = []

@@ -59,6 +59,8 @@ def names_in_use(
                 f"the cluster has a {kinds[taken]} named {taken} that is not ours; choose another "
                 "name, or take it in with `tpuplan adopt`"
             )
+        elif clash and request.workload:
+            reasons[request.name] = "it waits for its old Slice to be taken down"
         elif clash and not fresh:
             reasons[request.name] = (
                 f"the cluster still has a {kinds[min(clash)]} named {min(clash)}; adopt it with "
