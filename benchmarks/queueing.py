@@ -114,7 +114,7 @@ def _scenario(folder: Path, case: Case, random: Random) -> Scenario:
     if "jobs" in case.flags:  # its pod is of the size that gives it the same load
         asked = sum(order.duration * order.request.chips for order in orders) / orders.arrivals[-1]
         scenario = replace(scenario, fleet=_fleet(folder, 1, round(asked / LOAD / 64)))
-    return replace(scenario, horizon=orders.arrivals[-1])
+    return replace(scenario, days=orders.arrivals[-1] / DAY)
 
 
 def _fleet(folder: Path, pods: int, cubes: int = 64) -> tpuplan.Fleet:

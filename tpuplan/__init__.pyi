@@ -4,6 +4,7 @@ from .api.analyze import analyze as analyze
 from .api.apply import apply as apply
 from .api.drift import drift as drift
 from .api.emulate import emulate as emulate
+from .api.goodput import goodput as goodput
 from .api.load import load_fleet as load_fleet
 from .api.load import load_requests as load_requests
 from .api.log import log as log
@@ -23,7 +24,6 @@ from .api.status import status as status
 from .api.sync import sync as sync
 from .api.validate import validate as validate
 from .api.verify import verify as verify
-from .capacity.goodput.table import goodput as goodput
 from .model.fleet import Fleet as Fleet
 from .model.options import Options as Options
 from .model.plan import Plan as Plan

@@ -10,14 +10,18 @@ from tests.support import fleet, pod, run, run_json, write, write_fleet
 from tpuplan.capacity.simulation.faults import faults
 from tpuplan.capacity.simulation.spells import Spells
 from tpuplan.capacity.simulation.summary import estimate
-from tpuplan.model.reliability import Lifetime
+from tpuplan.model.reliability import Lifetime, Reliability
 from tpuplan.model.scenario import FaultPattern, Mix, Scenario
 
 
 def host_faults(mttr, cubes=3, **pattern):
     lifetimes = {"host": Lifetime(100, mttr)}
     case = Scenario(
-        fleet(pod(cubes=cubes)), Mix(1, 1), 2000, lifetimes, pattern=FaultPattern(**pattern)
+        fleet(pod(cubes=cubes)),
+        Mix(1, 1),
+        2000 / 86400,
+        Reliability(lifetimes),
+        pattern=FaultPattern(**pattern),
     )
     return list(faults(case, "seed"))
 

@@ -31,7 +31,7 @@ def job_waits(case, policy):
 
 def scenario(jobs, *pods):
     return Scenario(
-        fleet(*pods), read_job_trace(write_jobs(jobs), {"count": "slices"}, None), 10**6
+        fleet(*pods), read_job_trace(write_jobs(jobs), {"count": "slices"}, None), 10**6 / 86400
     )
 
 

@@ -13,6 +13,7 @@ from tpuplan.files.plan.folder import CHANGES
 from tpuplan.files.plan.history_file import HISTORY
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem, TpuplanError, errors_in
+from tpuplan.model.reliability import Reliability
 from tpuplan.placement.explain.last_change import last_change
 from tpuplan.placement.explain.status import status_of
 from tpuplan.placement.explain.troubles import troubles
@@ -24,7 +25,7 @@ from tpuplan.results.report import Report
 def report(
     fleet: Fleet,
     folder: Path,
-    host_availability: float,
+    assumed: Reliability | None = None,
     state: Path | None = None,
     now: str | None = None,
 ) -> Report:
@@ -46,7 +47,7 @@ def report(
         fleet.with_switches_out(plan.switches_out),
         plan,
         found,
-        plan_figures(found.slices, fleet, found.pods, host_availability),
+        plan_figures(found.slices, fleet, assumed),
         changes.switches if changes else (),
         tuple(errors_in([*prove(fleet, plan), *(check_changes(plan, changes) if changes else ())])),
         troubles(fleet, plan, history.entries, time),

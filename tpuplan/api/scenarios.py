@@ -1,49 +1,47 @@
 """From the options of `simulate` to what is simulated."""
 
+from dataclasses import replace
 from math import inf
 
 from tpuplan.api import settings
+from tpuplan.api.reliability import RELIABILITY_DEFAULTS, ReliabilityReader
 from tpuplan.api.settings import Given, usage
-from tpuplan.api.traces import TRACE_DEFAULTS, TraceReader, load_faults
+from tpuplan.api.traces import TRACE_DEFAULTS, TraceReader
 from tpuplan.capacity.simulation.study import full_queue
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Warn, refusal, refusing
-from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
+from tpuplan.model.reliability import Lifetime
 from tpuplan.model.scenario import FaultPattern, FullQueue, JobTrace, Mix, Queue, Scenario, Setup
 from tpuplan.text.names import parse_keyword
 from tpuplan.text.units import DAY, HOUR
 
 _PATTERN = "weibull_lives", "weibull_repairs", "repeat_offenders", "offender_factor"
-_FAULT_SOURCES = *settings.LIFETIMES, "published_rates", "fault_trace"
 SCENARIO_DEFAULTS: Given = {
-    **dict.fromkeys((*_PATTERN, *_FAULT_SOURCES, *settings.COSTS)),
-    **dict.fromkeys(("slice_chips", "load", "job_duration", "trace_servers", "spares")),
-    **dict.fromkeys(("not_resilient", "no_faults", "preempt"), False),
+    **dict.fromkeys((*_PATTERN, "slice_chips", "load", "job_duration", "spares", "days")),
+    **dict.fromkeys(("not_resilient", "preempt"), False),
+    **RELIABILITY_DEFAULTS,
     **TRACE_DEFAULTS,
     "queue": Queue.EASY.value,
-    "days": "365",
 }
-_MOST_LOAD = 10
+_USUAL_DAYS, _MOST_LOAD = 365, 10
 _WEIBULL_SHAPES = 0.2, 20
 
 
 class Scenarios:
     def __init__(self, fleet: Fleet, warn: Warn | None) -> None:
         self.fleet = fleet
-        self._traces = TraceReader(warn)
+        self._traces, self._faults = TraceReader(warn), ReliabilityReader(fleet, warn, replays=True)
 
     def scenario(self, given: Given) -> Scenario:
-        lives, trace = lifetimes(given), given["fault_trace"]
-        return Scenario(
-            self.fleet,
-            self._demand(given),
-            settings.number(given["days"].removesuffix("d"), "days", 0.001) * DAY,
-            lives,
-            trace and load_faults(trace, self.fleet, given["trace_servers"]),
-            settings.job_costs(given) or JobCosts(),
-            not given["not_resilient"],
-            _pattern(given, lives),
+        reliability, days = self._faults.read(given), None
+        if given["days"] is not None:
+            days = settings.number(given["days"].removesuffix("d"), "days", 0.001)
+        elif not given["jobs"]:
+            days = reliability.trace.length / DAY if reliability.trace else _USUAL_DAYS
+        found = Scenario(
+            self.fleet, self._demand(given), days, reliability, not given["not_resilient"]
         )
+        return replace(found, pattern=_pattern(given, found.lifetimes))
 
     def policy(self, given: Given) -> Setup:
         spares = (p.spares if given["spares"] is None else given["spares"] for p in self.fleet.pods)
@@ -87,38 +85,10 @@ def _load(text: str) -> float:
     return load
 
 
-def lifetimes(given: Given) -> dict[str, Lifetime]:
-    if given["no_faults"]:
-        if other := next((name for name in _FAULT_SOURCES if given[name] is not None), None):
-            raise usage(f"Give --no-faults or {settings.flag(other)}, not both.")
-        return {}
-    found = {}
-    preset = settings.duration(given, "published_rates")
-    if given["fault_trace"] and (given["host_mtbf"] or given["host_mttr"]):
-        raise usage("--fault-trace gives the hosts' faults; drop --host-mtbf and --host-mttr.")
-    for part in settings.PARTS[bool(given["fault_trace"]) :]:
-        works = settings.mtbf(given, part)
-        if life := settings.lifetime(given, part):
-            found[part] = life
-        elif preset is not None:
-            found[part] = Lifetime(works or PUBLISHED_MTBF[part], preset)
-        elif works:
-            raise usage(f"--{part}-mtbf needs --{part}-mttr; no repair time is public.")
-    if not found and not given["fault_trace"]:
-        raise usage(
-            "Give a source of faults: --host-mtbf with --host-mttr, --published-rates, "
-            "or --fault-trace. For none, give --no-faults."
-        )
-    return found
-
-
 def _pattern(given: Given, lives: dict[str, Lifetime]) -> FaultPattern:
     for name in _PATTERN:
         if given[name] is not None and not ("host" in lives if "offender" in name else lives):
-            raise usage(
-                f"{settings.flag(name)} shapes random faults; give --host-mttr or "
-                "--published-rates, and no --fault-trace."
-            )
+            raise usage(f"{settings.flag(name)} shapes random faults, and there are none; drop it.")
     share, factor = given["repeat_offenders"], given["offender_factor"]
     if factor is not None and share is None:
         raise usage("--offender-factor needs --repeat-offenders.")

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -32,7 +33,7 @@ _LINGER = 2.0  # a hook that takes longer goes on beside the turns
 # A run that has just begun has the process to itself for the first of these. After the second, the
 # log says what was planned, even if that is not yet applied.
 _HEAD_START, _QUIET_SECONDS = 0.4, 1.0
-_STUCK_SECONDS = 900
+_STUCK_SECONDS, _TURNS_BETWEEN_COLLECTIONS = 900, 25
 
 
 class Service:
@@ -74,6 +75,7 @@ class Service:
 
     def turns(self) -> Iterator[Turn]:
         """One after each plan, and one whenever a run that had gone on beyond that has ended."""
+        reports = count(1)
         while True:
             if self._causes or time.monotonic() >= min(self._wake_at, self.runs.due_at):
                 self._plan()
@@ -81,6 +83,8 @@ class Service:
                     self._wait(lambda: self.runs.has_ended_runs, _HEAD_START)
                     self._wait(self._has_news, _QUIET_SECONDS - _HEAD_START)
             yield self._report()
+            if not next(reports) % _TURNS_BETWEEN_COLLECTIONS:  # a busy service is never idle
+                gc.collect()
             seconds = min(self._wake_at, self.runs.due_at) - time.monotonic()
             if self.runs.is_busy or self.runs.is_under_way:
                 self._wait(self._has_news, seconds)

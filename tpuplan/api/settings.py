@@ -7,27 +7,27 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from tpuplan.model.problem import TpuplanError, refusal, refusing
-from tpuplan.model.reliability import PUBLISHED_MTBF, JobCosts, Lifetime
+from tpuplan.model.reliability import PARTS
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.times import as_duration
-from tpuplan.text.units import DAY, parse_duration, parse_share
+from tpuplan.text.units import parse_duration, parse_share
 from tpuplan.text.words import quoted, setting_text, suggestion
 
 Given = Mapping[str, Any]  # by a flag's name, with `_` for `-`
 Result = TypeVar("Result")
 
-PARTS = ("host", "link", "switch")
+AVAILABILITIES = tuple(f"{part}_availability" for part in PARTS)
 LIFETIMES = tuple(f"{part}_{time}" for part in PARTS for time in ("mtbf", "mttr"))
 COSTS = {
-    "checkpoint_time": "The time to write a checkpoint.",
+    "checkpoint_time": "The time to write a checkpoint.  [default: 5m]",
     "checkpoint_interval": "Work between checkpoints.  [default: the best]",
-    "restart_time": "The time to restart from a checkpoint.",
-    "reconfigure_time": "The time to rewire the switches.",
+    "restart_time": "The time to restart from a checkpoint.  [default: 10m]",
+    "reconfigure_time": "The time to rewire the switches.  [default: 0]",
 }
 _TIMES = *LIFETIMES, *COSTS, "job_duration", "published_rates", "max_wait", "lifetime"
-_FILES = "jobs", "fault_trace"
+_FILES = "jobs", "fault_trace", "arrivals", "requests"
 _LEAST = {"runs": 1, "years": 1, "workers": 1, "chips_per_node": 1, "trace_servers": 1}
-_LEAST |= {"seed": 0, "spares": 0, "slice_chips": 1}
+_LEAST |= {"seed": 0, "spares": 0, "slice_chips": 1, "samples": 1}
 
 
 def as_flags(defaults: Given, keywords: Given) -> dict[str, Any]:
@@ -89,61 +89,15 @@ def number(text: str, name: str, least: float = 0, most: float = 1e15) -> float:
         return value
 
 
-def mtbf(given: Given, part: str) -> float | None:
-    seconds = duration(given, f"{part}_mtbf")
-    if seconds == 0:
-        raise refusal("bad-value", f"--{part}-mtbf must be more than 0; write one like 99d")
-    return seconds
-
-
-def lifetime(given: Given, part: str) -> Lifetime | None:
-    """A repair time alone goes with the published failure rate."""
-    works, mended = mtbf(given, part), duration(given, f"{part}_mttr")
-    return None if mended is None else Lifetime(works or PUBLISHED_MTBF[part], mended)
-
-
-def availabilities(given: Given, part: str, *, mtbf_has_a_use: bool = False) -> list[float]:
-    """From --PART-availability, or else from the MTBF and MTTR."""
-    name, life = f"{part}_availability", lifetime(given, part)
-    texts = [given[name]] if isinstance(given[name], str) else given[name] or ()
-    if life and texts:
-        raise refusal("usage", f"give {flag(name)} or --{part}-mttr, not both")
-    if given[f"{part}_mtbf"] and not life and not mtbf_has_a_use:
-        raise refusal("usage", f"--{part}-mtbf needs --{part}-mttr; no repair time is public")
-    return [life.availability] if life else [share(text, name) for text in texts]
-
-
-def optics(given: Given) -> tuple[float, float]:
-    link, switch = ((availabilities(given, part) or [1.0])[0] for part in PARTS[1:])
-    return link, switch
-
-
-def published_rates_used(given: Given) -> list[str]:
-    parts = [part for part in PARTS if given[f"{part}_mttr"] and not given[f"{part}_mtbf"]]
-    return [
-        f"A {part} fails at the published rate, {DAY / PUBLISHED_MTBF[part]:.3%} a day."
-        for part in parts
-    ]
-
-
-def job_costs(given: Given) -> JobCosts | None:
-    costs = {name: seconds for name in COSTS if (seconds := duration(given, name)) is not None}
-    if costs.get("checkpoint_interval") == 0:
-        raise refusal("bad-value", "--checkpoint-interval must be more than 0; write one like 2h")
-    return JobCosts(**costs) if costs else None
-
-
-def headings(columns: Sequence[str]) -> dict[str, str]:
-    """The heading that each `--column` gives a field."""
+def headings(columns: Sequence[str], option: str = "--column") -> dict[str, str]:
+    """The heading that each use of the option gives a field."""
     found: dict[str, str] = {}
     for text in columns:
         field, _, heading = (part.strip() for part in text.partition("="))
         if not field or not heading:
-            raise refusal(
-                "usage", f"--column {quoted(text)} is not FIELD=HEADING; try duration=Runtime"
-            )
+            raise usage(f"{option} {quoted(text)} is not FIELD=HEADING; try start=Began")
         if field.lower() in found:
-            raise refusal("usage", f"--column names {quoted(field)} twice; keep one")
+            raise usage(f"{option} names {quoted(field)} twice; keep one")
         found[field.lower()] = heading
     return found
 

@@ -1,13 +1,13 @@
 """The fleet that a demand needs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tpuplan.api import settings
 from tpuplan.api.prices import PRICE_DEFAULTS, economics
+from tpuplan.api.reliability import RELIABILITY_DEFAULTS, ReliabilityReader
 from tpuplan.api.scenarios import queue_in
 from tpuplan.api.settings import Given, SweepRow, as_flags, each, flag, usage
 from tpuplan.api.traces import TRACE_DEFAULTS, TraceReader
@@ -17,15 +17,9 @@ from tpuplan.capacity.sizing.proposal import proposed_fleet
 from tpuplan.capacity.sizing.years import default_generation, size_for_requests
 from tpuplan.files.fleet.proposal import write_proposal
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.problem import Warn, refusal
+from tpuplan.model.problem import Warn
 from tpuplan.model.progress import Progress, silent
-from tpuplan.model.reliability import (
-    DEFAULT_CONFIDENCE,
-    DEFAULT_HOST_AVAILABILITY,
-    PUBLISHED_MTBF,
-    Availability,
-    Lifetime,
-)
+from tpuplan.model.reliability import DEFAULT_CONFIDENCE
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import Queue
 from tpuplan.results.sizing import Sizing
@@ -38,13 +32,12 @@ _FOR_A_TRACE: Given = {
     "queue": Queue.EASY.value,
 }
 _FOR_REQUESTS: Given = {"confidence": str(DEFAULT_CONFIDENCE), "growth": "1", "years": None}
-_FAULTS = *settings.LIFETIMES, *(f"{part}_availability" for part in settings.PARTS)
 DEFAULTS: Given = {
     **_FOR_A_TRACE,
     **_FOR_REQUESTS,
     **PRICE_DEFAULTS,
-    **dict.fromkeys((*_FAULTS, "generation", "dask")),
-    "no_faults": False,
+    **RELIABILITY_DEFAULTS,
+    **dict.fromkeys(("generation", "dask")),
     "seed": 0,
 }
 
@@ -69,26 +62,23 @@ def size_rows(
 ) -> list[Sizing]:
     for row in rows:
         _check_usage(row.given, has_requests=requests is not None)
-    dask = rows[0].given["dask"]
+    dask, faults = rows[0].given["dask"], ReliabilityReader(fleet, warn)
     if requests is None:
-        waiting = iter(each(rows, partial(_sizing_for_trace, TraceReader(warn), fleet)))
+        waiting = iter(each(rows, partial(_sizing_for_trace, TraceReader(warn), faults, fleet)))
         with worker_pool(None, dask) as workers:
             found = each(rows, lambda _: next(waiting)(workers, progress))
     else:
-        waiting = iter(each(rows, partial(_sizing, requests, fleet)))
+        waiting = iter(each(rows, partial(_sizing, requests, faults, fleet)))
         if dask is None:
             found = each(rows, lambda _: next(waiting)(progress=progress))
         else:
             with worker_pool(None, dask) as workers:
                 found = list(workers([partial(one, progress=silent) for one in waiting]))
-    return [
-        replace(one, assumptions=(*one.assumptions, *settings.published_rates_used(row.given)))
-        for row, one in zip(rows, found, strict=True)
-    ]
+    return found
 
 
-def write_fleet(result: Sizing, path: Path) -> None:
-    write_proposal(path, proposed_fleet(result))
+def write_fleet(result: Sizing, path: Path, owned: Fleet | None) -> None:
+    write_proposal(path, proposed_fleet(result, owned))
 
 
 def _check_usage(given: Given, *, has_requests: bool) -> None:
@@ -100,18 +90,10 @@ def _check_usage(given: Given, *, has_requests: bool) -> None:
             raise usage(f"{flag(name)} goes with {demand}; drop it.")
     if given["jobs"] and given["max_wait"] is None:
         raise usage("--jobs needs --max-wait, such as 2h.")
-    if given["no_faults"] and (other := next(filter(given.get, _FAULTS), None)):
-        raise usage(f"Give --no-faults or {flag(other)}, not both.")
-
-
-def _parts(given: Given) -> Availability:
-    usual = 1 if given["no_faults"] else DEFAULT_HOST_AVAILABILITY
-    host = (settings.availabilities(given, "host") or [usual])[0]
-    return Availability(host, *settings.optics(given))
 
 
 def _sizing(
-    requests: Sequence[Request], fleet: Fleet | None, given: Given
+    requests: Sequence[Request], faults: ReliabilityReader, fleet: Fleet | None, given: Given
 ) -> Callable[..., Sizing]:
     generation = default_generation(given["generation"], fleet)
     growth = settings.number(given["growth"], "growth", 0.01)
@@ -119,7 +101,7 @@ def _sizing(
         size_for_requests,
         requests,
         default=generation,
-        parts=_parts(given),
+        reliability=faults.read(given),
         confidence=settings.share(given["confidence"], "confidence"),
         growth=growth,
         years=given["years"] or (1 if growth == 1 else 5),
@@ -130,11 +112,11 @@ def _sizing(
 
 
 def _sizing_for_trace(
-    reader: TraceReader, fleet: Fleet | None, given: Given
+    reader: TraceReader, faults: ReliabilityReader, fleet: Fleet | None, given: Given
 ) -> Callable[..., Sizing]:
     generation = default_generation(given["generation"], fleet)
     wait, share = settings.duration(given, "max_wait") or 0, _percentile(given["percentile"])
-    lives, prices = _lifetimes(given), economics(given, generation)
+    lives, prices = faults.read(given), economics(given, generation)
     service = Service(
         reader.read(given), wait, share, lives, given["runs"], given["seed"], queue_in(given)
     )
@@ -145,15 +127,3 @@ def _percentile(text: str) -> float:
     digits = text.strip().lower().removeprefix("p")
     value = settings.number(digits.removesuffix("%"), "percentile", 0.01, 100)
     return value if value < 1 and not digits.endswith("%") else round(value / 100, 12)
-
-
-def _lifetimes(given: Given) -> dict[str, Lifetime]:
-    """An availability alone goes with the published failure rate."""
-    parts, lives = _parts(given), {}
-    for part in settings.PARTS:
-        if not (up := getattr(parts, part)):
-            raise refusal("bad-value", f"a {part} that is never up serves no job; give above 0")
-        if up < 1:
-            mtbf = PUBLISHED_MTBF[part]
-            lives[part] = settings.lifetime(given, part) or Lifetime(mtbf, mtbf * (1 - up) / up)
-    return lives

@@ -1,10 +1,26 @@
 """Where a slice can stand in a pod that has no switches, and is racked as one near-cubic box."""
 
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import permutations, product
 from math import ceil, isqrt, prod
 
+from tpuplan.model.request import Request
 from tpuplan.topology.cube import Point
+from tpuplan.topology.wiring import Wiring
+
+
+def has_static_form(request: Request) -> bool:
+    return request.wiring is not Wiring.SYNTHESIZED
+
+
+def static_assumptions(requests: Iterable[Request]) -> Iterator[str]:
+    yield (
+        "Static wiring for a demand is any box: a torus takes any box of working cubes, with its "
+        "wrap links and twist granted. That is fairer than the paper's fixed blocks."
+    )
+    if not all(map(has_static_form, requests)):
+        yield "Static wiring cannot build a synthesized slice, as each of its switches differs."
 
 
 @lru_cache(maxsize=1024)

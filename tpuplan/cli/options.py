@@ -2,18 +2,12 @@
 
 from pathlib import Path
 
-from tpuplan.api.settings import COSTS, PARTS, flag
 from tpuplan.cli.flags import PATH, Decorator, choice, option, together, whole
-from tpuplan.model.reliability import DEFAULT_HOST_AVAILABILITY
 from tpuplan.model.scenario import Queue
 
 estimate_option = option(
-    "--host-availability A",
-    "For the estimate of each slice's availability.",
-    default=str(DEFAULT_HOST_AVAILABILITY),
+    "--host-availability A", "For each slice's estimates, in place of the fleet's `reliability`."
 )
-
-
 state_option = option(
     "--state DIR",
     "The state that `apply` keeps.  [default: $TPUPLAN_STATE, or applied/ in the plan]",
@@ -21,20 +15,6 @@ state_option = option(
 )
 
 
-_LIFETIMES = {
-    "mtbf": "Mean time that a {} works, such as 99d.",
-    "mttr": "Mean time to repair a {}, such as 12h.",
-}
-lifetime_options = together(
-    *(option(f"--{p}-{key} T", text.format(p)) for p in PARTS for key, text in _LIFETIMES.items())
-)
-optics_options = together(
-    *(
-        option(f"--{part}-availability A", f"The share of time that a {part} is up.  [default: 1]")
-        for part in ("link", "switch")
-    )
-)
-cost_options = together(*(option(f"{flag(name)} T", text) for name, text in COSTS.items()))
 queue_option = option(
     "--queue",
     "Who may pass a blocked job. With easy, any that does not delay it; priority, its equals; "

@@ -8,12 +8,15 @@ from typing import Any
 import click
 
 from tpuplan.api.allocate import anchored, plan_data, plan_figures
+from tpuplan.api.load import load_fleet
+from tpuplan.api.reliability import RELIABILITY_DEFAULTS, ReliabilityReader
 from tpuplan.api.requests import make_request
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import Exit
 from tpuplan.cli.flags import PATH, option, together, whole
 from tpuplan.model.options import DEFAULT_EFFORT, MOST_EFFORT, Options
 from tpuplan.model.plan import SliceState
+from tpuplan.model.reliability import Reliability
 from tpuplan.model.request import Request
 from tpuplan.results.allocation import Allocation
 from tpuplan.views.allocation import allocation_data, allocation_view, finished_view
@@ -90,10 +93,18 @@ def ad_hoc_requests(slices: Sequence[str], priority: int | None) -> list[Request
     return requests
 
 
+def stated_reliability(fleet: Path, given: dict[str, Any]) -> Reliability | None:
+    """It takes those flags out of `given`, and refuses a bad one before anything is written."""
+    flags = {name: given.pop(name) for name in RELIABILITY_DEFAULTS if name in given}
+    if not any(flags.values()):
+        return None
+    return ReliabilityReader(load_fleet(fleet), output.warn).read(flags)
+
+
 def allocation_json(
-    allocation: Allocation, out: Path, hosts_up: float, *, writes: bool
+    allocation: Allocation, out: Path, assumed: Reliability | None, *, writes: bool
 ) -> dict[str, Any]:
-    figures = plan_figures(allocation.plan.slices, allocation.fleet, allocation.usage, hosts_up)
+    figures = plan_figures(allocation.plan.slices, allocation.fleet, assumed)
     data = plan_data(anchored(allocation.plan, out)) | allocation_data(allocation, figures)
     turns = {queued.entry.name: queued for queued in allocation.queue}
     for entry in (*data["unplaced"], *data.get("still_unplaced", ())):
@@ -106,17 +117,23 @@ def allocation_json(
 
 
 def show_allocation(
-    allocation: Allocation, out: Path, hosts_up: float, form: str, *, writes: bool, everything: bool
+    allocation: Allocation,
+    out: Path,
+    assumed: Reliability | None,
+    form: str,
+    *,
+    writes: bool,
+    everything: bool,
 ) -> Exit:
     if writes and allocation.changed:
         output.wrote()
     plan = allocation.plan
     if form == "json":
-        output.show_json(allocation_json(allocation, out, hosts_up, writes=writes))
+        output.show_json(allocation_json(allocation, out, assumed, writes=writes))
     elif allocation.only_finishes:
         output.show(finished_view(allocation))
     else:
-        figures = plan_figures(plan.slices, allocation.fleet, allocation.usage, hosts_up)
+        figures = plan_figures(plan.slices, allocation.fleet, assumed)
         output.show(allocation_view(allocation, figures, everything=everything))
         if not allocation.changed:
             output.say("The plan is up to date.")

@@ -12,6 +12,7 @@ from tpuplan.model.generation import Generation
 from tpuplan.model.maintenance import Address, Campaign, Window
 from tpuplan.model.manager import DEFAULT_OWNER, Manager, Reported
 from tpuplan.model.partitions import NO_NODE, Partitions
+from tpuplan.model.reliability import DEFAULT_RELIABILITY, Reliability
 from tpuplan.text.names import fold
 from tpuplan.topology.cube import WHOLE_CUBE, Side
 
@@ -256,6 +257,7 @@ class Fleet:
     rehearsal: bool = False  # it stands in for a real fleet, whose plan it must not change
     windows: tuple[Window, ...] = ()  # by their starts
     campaigns: tuple[Campaign, ...] = ()  # by their deadlines, and only those with work left
+    reliability: Reliability = DEFAULT_RELIABILITY
     path: str | None = field(default=None, compare=False)  # of its file, for commands to suggest
 
     def pod(self, name: str) -> Pod | None:

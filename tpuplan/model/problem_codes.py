@@ -8,7 +8,7 @@ from tpuplan.text.words import quoted, suggestion
 _WARNINGS = """
     broken-slice degraded-slice repeated-failure too-many-spares at-risk slice-interrupted
     skipped file-gone overlapping-maintenance maintenance-at-risk faulty-workload
-    kept-by-budget
+    kept-by-budget few-faults bursty-faults
     unfinished unprinted torn-line no-routes repeated-option ignored-column cut-short
 """
 _ERRORS = """

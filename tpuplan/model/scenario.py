@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
-from typing import NamedTuple
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.job_orders import JobOrders
-from tpuplan.model.reliability import JobCosts, Lifetime
+from tpuplan.model.reliability import Lifetime, Reliability
 from tpuplan.model.request import Request
+from tpuplan.text.units import DAY, YEAR
 
 
 @dataclass(frozen=True)
@@ -32,20 +32,6 @@ class JobTrace:
     reading: str = ""  # what its file was taken for, and what was assumed, skipped or rounded
 
 
-class Outage(NamedTuple):
-    start: float
-    end: float
-    node: str
-
-
-@dataclass(frozen=True)
-class FaultTrace:
-    outages: tuple[Outage, ...]
-    length: float
-    servers: int  # that were watched, with those that never failed
-    hosts: dict[str, tuple[str, str, int]] | None = None  # if the nodes are the fleet's own
-
-
 @dataclass(frozen=True)
 class FaultPattern:
     """How random faults differ from exponential and alike. The means stay as they are given."""
@@ -60,17 +46,33 @@ class FaultPattern:
 class Scenario:
     fleet: Fleet
     demand: FullQueue | Mix | JobTrace
-    horizon: float
-    lifetimes: dict[str, Lifetime] = field(default_factory=dict)  # of hosts, links and switches
-    trace: FaultTrace | None = None
-    costs: JobCosts = field(default_factory=JobCosts)
+    days: float | None  # None runs a job trace to its end
+    reliability: Reliability = field(default_factory=Reliability)
     resilient: bool = True
     pattern: FaultPattern = FaultPattern()
 
     @property
+    def length(self) -> float:
+        """As asked; or, for a trace, if no job waited."""
+        if self.days is None and isinstance(self.demand, JobTrace):
+            return max(1, self.demand.orders.end)
+        return (self.days or 0) * DAY
+
+    @property
+    def horizon(self) -> float:
+        """No run is longer, as some job may never get its hardware."""
+        return self.length + (max(YEAR, 3 * self.length) if self.days is None else 0)
+
+    @property
+    def lifetimes(self) -> dict[str, Lifetime]:
+        """Of the kinds of part whose faults are drawn, and not replayed."""
+        replayed = self.reliability.trace.spells if self.reliability.trace else ()
+        return {k: v for k, v in self.reliability.lifetimes.items() if k not in replayed}
+
+    @property
     def is_random(self) -> bool:
         """Whether one run can differ from the next."""
-        is_dealt = self.trace is not None and self.trace.hosts is None
+        is_dealt = (trace := self.reliability.trace) is not None and trace.parts is None
         return bool(self.lifetimes) or is_dealt or isinstance(self.demand, Mix)
 
 

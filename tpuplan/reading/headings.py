@@ -14,8 +14,8 @@ _MOST_LISTED = 30
 class Headings:
     """`columns` maps each field to its other names. `chosen` has the user's own, in their place."""
 
-    def __init__(self, columns: Mapping[str, str], chosen: Mapping[str, str]) -> None:
-        _check_chosen(chosen, columns)
+    def __init__(self, columns: Mapping[str, str], chosen: Mapping[str, str], flag: str) -> None:
+        _check_chosen(chosen, columns, flag)
         self.names = {
             other: name
             for name, others in columns.items()
@@ -52,13 +52,13 @@ def found_text(headings: Sequence[str]) -> str:
     return f"the headings found are {shown}"
 
 
-def missing_text(missing: Sequence[Sequence[str]], headings: Sequence[str], has_flag: bool) -> str:
+def missing_text(missing: Sequence[Sequence[str]], headings: Sequence[str], flag: str) -> str:
     """`missing` has the choices for each column that a header lacks."""
     wanted = ", nor ".join(" or ".join(f"`{name}`" for name in choices) for choices in missing)
     if not any(headings):
         return f"found no header row; add one, since no column gives {wanted}"
-    flags = " ".join(f"--column {choices[0]}=HEADING" for choices in missing)
-    mend = f"name the right one with {flags}" if has_flag else "add or rename one"
+    flags = " ".join(f"{flag} {choices[0]}=HEADING" for choices in missing)
+    mend = f"name the right one with {flags}" if flag else "add or rename one"
     return f"no column gives {wanted}; {found_text(headings)}; {mend}"
 
 
@@ -67,10 +67,10 @@ def _split(heading: str) -> tuple[str, str]:
     return (match[1].strip().casefold(), (match[2] or "").strip()) if match else ("", "")
 
 
-def _check_chosen(chosen: Mapping[str, str], columns: Mapping[str, str]) -> None:
+def _check_chosen(chosen: Mapping[str, str], columns: Mapping[str, str], flag: str) -> None:
     for name in chosen:
         if name not in columns:
             mend = suggestion(name, columns)
-            raise refusal("usage", f"--column: there is no field {quoted(name)}; {mend}")
+            raise refusal("usage", f"{flag}: there is no field {quoted(name)}; {mend}")
     if len({heading.casefold() for heading in chosen.values()}) < len(chosen):
-        raise refusal("usage", "--column gives one heading to two fields; keep one")
+        raise refusal("usage", f"{flag} gives one heading to two fields; keep one")

@@ -2,28 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from math import ceil
 from typing import ClassVar
 
 from tpuplan.model import limits
 from tpuplan.reading.job_sizes import JobSize, size_of_chips, size_of_shape
-from tpuplan.reading.sheet import Row, Sheet
+from tpuplan.reading.sheet import Row
 from tpuplan.reading.text_stream import TextStream
+from tpuplan.reading.timed_sheet import TimedSheet
 from tpuplan.text.bad_value import BadValue
-from tpuplan.text.dates import DateColumn
 from tpuplan.text.words import counted, quoted
 from tpuplan.topology.cube import HOST_CHIPS
 
 SIZES = "shape", "chips", "nodes"
 NEVER_STARTED, NO_RUN_TIME = "never started", "with no run time"
 _FIELDS = "arrival", "duration", "start", "end", *SIZES, "priority"
-_DATE = re.compile(
-    r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]|.*\b[12][0-9]{3}\b.*[ ,]|[0-9]+[ -][A-Za-z]{3,}[ -]"
-    r"|[A-Za-z]{3,9},? .*\b[12][0-9]{3}\b"
-)
-_DAY_NUMBER = re.compile(r"[345][0-9]{4}[.,][0-9]+")
 _AMOUNT = re.compile(r"(?:[0-9]{1,15}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
 
 
@@ -31,14 +26,14 @@ class Skip(Exception):
     """A row is no job to simulate. The text says why, as it reads after a count."""
 
 
-class JobSheet(Sheet):
+class JobSheet(TimedSheet):
     """A layout names its columns, and overrides what it reads in its own way."""
 
     title: ClassVar[str]
     fields: ClassVar[Mapping[str, str]]  # the other names of each, the preferred first
     unit = "s"  # of a bare number, if its heading gives none
     chip_word = ""  # what `chips` counts, if that is something else
-    has_dates = False  # as its own tool writes it
+    moments = "arrival", "start", "end"
     counts_from_first = True
     sized_by: Sequence[str] = SIZES  # all the cells that `new_size` looks at
     most_rows = limits.TRACE_ROWS
@@ -50,7 +45,6 @@ class JobSheet(Sheet):
         fields = dict.fromkeys(_FIELDS, "") | dict(self.fields)
         # A column called `count` may count anything, so it makes gangs only when it is asked to.
         fields |= {"count": ""} if chosen.keys() - set(_FIELDS) else {}
-        self.assumed: dict[str, None] = {}  # in the order in which they came up
         super().__init__(stream, fields, self.needed(), chosen=chosen)
         if "duration" not in self.columns:
             self.require([["duration", "start"]])
@@ -60,7 +54,6 @@ class JobSheet(Sheet):
         self.chips_per_node = chips_per_node or HOST_CHIPS
         self.remarks = Counter[str]()  # on some of the jobs, as each reads after a count
         self.used_nodes = self._has_short_clock = False
-        self.dates: dict[str, DateColumn | None] = {}
         self._length = lru_cache(maxsize=2**16)(self.length)
         self._sizes: dict[tuple[str | None, ...], JobSize] = {}
 
@@ -131,26 +124,3 @@ class JobSheet(Sheet):
         if not _AMOUNT.fullmatch(plain := self.number_text(text)):
             raise BadValue("bad-value", f"{quoted(text)} is not a count; write one like 64")
         return float(plain)
-
-    def moment(self, row: Row, name: str) -> float | None:
-        """In seconds. A column's first cell says whether it holds dates."""
-        if name not in self.dates and (text := row.cells.get(name)):
-            is_dated = _DATE.match(text[:100]) and not text.endswith(("s", "h", "d"))
-            self.dates[name] = DateColumn(self._date_cells()) if is_dated else None
-            if self.has_dates and not is_dated:
-                self._check_bare_moment(row, name)
-        if dates := self.dates.get(name):
-            moment = self.value(row, name, dates.parse)
-            return moment.timestamp() if moment else None
-        return self.value(row, name, partial(self.seconds, name))
-
-    def _check_bare_moment(self, row: Row, name: str) -> None:
-        text = row.cells[name]
-        if _DAY_NUMBER.fullmatch(text) and text.rstrip("0")[-1].isdigit():
-            message = f"{quoted(text)} looks like a spreadsheet's day number; save it as a date"
-            self.report(row, name, "bad-value", f"`{name}`: {message}")
-        self.assumed["a number in place of a date is seconds"] = None
-
-    def _date_cells(self) -> Iterator[str]:
-        for row in self.rows(quietly=True):
-            yield from (row.cells.get(name, "") for name in ("arrival", "start", "end"))

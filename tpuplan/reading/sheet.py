@@ -40,6 +40,7 @@ class Sheet(Grid):
     # For these, the column with the earliest of their names is taken, and two are no error.
     ranked: Collection[str] = ()
     advice = ""  # for a missing column
+    flag = "--column"
 
     def __init__(
         self,
@@ -49,8 +50,8 @@ class Sheet(Grid):
         bare_column: str = "",
         chosen: Mapping[str, str] | None = None,
     ) -> None:
-        self.chosen, self._has_flag = chosen or {}, chosen is not None
-        self._headings = Headings(columns, self.chosen)
+        self.chosen, self._flag = chosen or {}, self.flag * (chosen is not None)
+        self._headings = Headings(columns, self.chosen, self.flag)
         self.names = self._headings.names
         super().__init__(path if isinstance(path, TextStream) else TextStream(path))
         if bare_column and not chosen and re.match(r"\s*[0-9.]", self.text):  # it has no header
@@ -65,7 +66,7 @@ class Sheet(Grid):
 
     def require(self, needed: Sequence[Sequence[str]]) -> None:
         if missing := [choices for choices in needed if self.columns.keys().isdisjoint(choices)]:
-            message = missing_text(missing, self.headings, self._has_flag) + self.advice
+            message = missing_text(missing, self.headings, self._flag) + self.advice
             raise self.fatal(self.header_line or 1, 1, "missing-key", message)
 
     def rows(self, *, quietly: bool = False) -> Iterator[Row]:
@@ -149,7 +150,7 @@ class Sheet(Grid):
             if name in self.columns:
                 other = headings[self.columns[name]]
                 if name not in self.ranked:
-                    flag = f", or name one with --column {name}=HEADING" * self._has_flag
+                    flag = f", or name one with {self.flag} {name}=HEADING" * bool(self._flag)
                     both = f"{quoted(other)} and {quoted(heading)}"
                     message = f"two columns give `{name}`: {both}; keep one{flag}"
                     raise self.fatal(self.header_line, 1, "duplicate-key", message)
@@ -160,7 +161,7 @@ class Sheet(Grid):
         for name, heading in self.chosen.items():
             if name not in self.columns and any(headings):
                 match = closest(heading, headings)
-                message = f"--column {name}: no column is headed {quoted(heading)}; "
+                message = f"{self.flag} {name}: no column is headed {quoted(heading)}; "
                 message += found_text(headings) + f"; did you mean {quoted(match)}?" * bool(match)
                 raise self.fatal(self.header_line, 1, "missing-key", message)
 

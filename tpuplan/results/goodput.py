@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from tpuplan.model.reliability import Availability, JobCosts
+from tpuplan.model.reliability import Reliability
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,14 @@ class Yield:
     expected: float
     slices: int  # that can all run with the confidence
     availability: float  # the chance that at least one can run
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """How long, and how often, what is promised cannot all run."""
+
+    hours_per_year: float
+    times_per_year: float | None  # None if samples cannot tell
 
 
 @dataclass(frozen=True)
@@ -40,8 +48,10 @@ class GoodputRow:
     spare_cubes: int | None  # beside one slice, for it to run with the confidence
     cubes_for_one_more: int | None
     static_needs_host_availability: float | None
-    ocs_job: JobTime | None = None
-    static_job: JobTime | None = None
+    ocs_job: JobTime
+    static_job: JobTime
+    ocs_strict_job: JobTime | None
+    ocs_short: Shortfall  # of the slices that `ocs` is sure of
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,16 @@ class Chance:
     spare_cubes: int | None
     interval: tuple[float, float] | None = None
     samples: int = 0
+    short: Shortfall | None = None
+    whole: "Chance | None" = None  # with every member, where the rest is for a gang's `min_count`
+
+
+@dataclass(frozen=True)
+class RequestChances:
+    host_availability: float
+    alone: tuple[Chance, ...]
+    together: Chance
+    static: Chance | None  # all together and whole, where a torus takes any box of cubes
 
 
 @dataclass(frozen=True)
@@ -71,6 +91,6 @@ class Goodput:
     confidence: float
     rows: tuple[GoodputRow, ...]
     assumptions: tuple[str, ...]
-    costs: JobCosts | None = None
-    requests: tuple[tuple[Availability, tuple[Chance, ...], Chance], ...] = ()  # each alone; all
+    reliability: Reliability  # of the first row
+    requests: tuple[RequestChances, ...] = ()
     deployment: tuple[Deployment, ...] = ()

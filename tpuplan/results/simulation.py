@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tpuplan.model.job_orders import JobOrder
 from tpuplan.model.problem import Problem
+from tpuplan.model.reliability import Reliability
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import Setup
 
@@ -74,6 +75,7 @@ class PolicyResult:
     timeline: tuple[float, ...]  # the share of chips in running jobs, in equal spans of time
     wait: Wait | None  # of all sizes together
     logs: tuple[JobLog, ...]  # one a run, if they were asked for
+    days: float  # the mean, where each run lasts until its last job ends
 
 
 @dataclass(frozen=True)
@@ -86,3 +88,5 @@ class Simulation:
     assumptions: tuple[str, ...]
     is_random: bool
     warnings: tuple[Problem, ...]
+    reliability: Reliability
+    static_model: str

@@ -5,6 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tpuplan.model.generation import Generation
+from tpuplan.model.reliability import Reliability
+from tpuplan.results.goodput import Shortfall
 
 
 class Basis(StrEnum):
@@ -64,8 +66,19 @@ class Layout:
 @dataclass(frozen=True)
 class CostRates:
     per_year: float
-    per_chip_hour: float
-    per_pflop_hour: float
+    per_chip_hour: float | None  # of useful work, if there is any
+    per_pflop_hour: float | None
+
+
+@dataclass(frozen=True)
+class PodOrder:
+    """Cubes to buy for one pod."""
+
+    pod: str | None  # None for a new one
+    owned: int
+    added: int
+    zone: str | None
+    reservation: str | None
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,11 @@ class Purchase:
     energy_kwh: CostRates | None
     co2e_kg: CostRates | None
     cost: CostRates | None
+    price: float | None
+    price_to_buy: float | None
+    useful: float  # of the time of the chips that are asked for
+    orders: tuple[PodOrder, ...] | None  # None with no fleet, or if no addition to it will do
+    short: Shortfall | None = None
     wait_s: float | None = None  # for a trace, at the percentile
 
 
@@ -97,4 +115,5 @@ class Sizing:
     confidence: float
     rows: tuple[SizingRow, ...]
     assumptions: tuple[str, ...]
+    reliability: Reliability
     max_wait: float | None = None  # for a trace, in which `confidence` is a share of its jobs

@@ -1,6 +1,6 @@
 """The summary of an allocation."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -9,17 +9,18 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tpuplan.model.plan import Plan, Slice, SliceState, SolverReport
+from tpuplan.model.reliability_words import reliability_data, reliability_sentence
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.slice_figures import PlanFigures, SliceFigures
-from tpuplan.text.units import chance_text, given_share_text
 from tpuplan.text.words import counted
+from tpuplan.topology.shape import Shape
 from tpuplan.views.changes import changes_data, changes_view, must_restart
 from tpuplan.views.layout import Cell, more, page, paragraph, table
 from tpuplan.views.usage import cubes_text, usage_data, usage_table
 
 MOST_SLICES = 30
 MOST_ITEMS = 10
-_RATE_HEADERS = ("bisection\nGB/s", "all-to-all\nGB/s a chip")
+_FIGURES = "bisection\nGB/s", "all-to-all\nideal", "GB/s a chip\nexpected", "stops\na day", "useful"
 _STYLES = {
     SliceState.OK: "",
     SliceState.DEGRADED: "yellow",
@@ -35,7 +36,8 @@ def allocation_data(allocation: Allocation, figures: PlanFigures) -> dict[str, A
         "repairs": allocation.repairs and asdict(allocation.repairs),
         "circuit_changes": _change_counts(allocation),
         "figures": [{"name": name, **asdict(entry)} for name, entry in figures.slices.items()],
-        "host_availability": figures.host_availability,
+        "host_availability": figures.reliability.availability.host,
+        "reliability": reliability_data(figures.reliability),
         "usage": [usage_data(pod) for pod in allocation.usage],
     }
 
@@ -88,51 +90,56 @@ def _slice_table(slices: Sequence[Slice], plan: Plan) -> RenderableType:
     return table(["slice", "pod", "shape", "wiring", "circuits", "state", "cubes"], rows, right=[4])
 
 
-def _rates(figures: SliceFigures) -> tuple[str, str]:
+def _figure_cells(figures: SliceFigures) -> tuple[str, ...]:
     def shown(now: float, intact: float, digits: int) -> str:
         text = f"{now:,.{digits}f}"
         if not figures.is_upper_bound:
             return text
         return "?" if round(now, digits) >= round(intact, digits) else f"max {text}"
 
+    expected = f"{figures.expected_all_to_all_low:,.1f}-{figures.expected_all_to_all_high:,.1f}"
     return (
         shown(figures.bisection_gb_per_s, figures.intact_bisection_gb_per_s, 0),
         shown(figures.all_to_all_gb_per_s_per_chip, figures.intact_all_to_all_gb_per_s_per_chip, 1),
+        "-" if figures.is_upper_bound or not figures.expected_all_to_all_high else expected,
+        f"{figures.interruptions_per_day:.2g}",
+        f"{figures.useful:.1%}",
     )
 
 
 def _with_note(grid: RenderableType, figures: PlanFigures) -> Group:
-    note = (
-        "Rates are ideal. Availability is an estimate, with the spares left in "
-        f"the pod and hosts up {given_share_text(figures.host_availability)} of the time."
-    )
+    notes = [figures_note(figures)]
     if any(entry.is_upper_bound for entry in figures.slices.values()):
-        note += " For a degraded slice's rates, run `tpuplan analyze --plan DIR --slice NAME`."
-    return Group(grid, Text(note, style="dim"))
+        notes += ["For a degraded slice's rates, run `tpuplan analyze --plan DIR --slice NAME`."]
+    return Group(grid, Text(" ".join(notes), style="dim"))
+
+
+def figures_note(figures: PlanFigures) -> str:
+    return (
+        "The expected rate is calibrated on three published v4 runs. Stops and the useful share "
+        "are `goodput`'s estimates, if a repair may take any cube. "
+        + reliability_sentence(figures.reliability)
+    )
 
 
 def _figures_table(slices: Sequence[Slice], figures: PlanFigures) -> RenderableType:
-    entries = {placed.name: figures.slices[placed.name] for placed in slices}
-    rows = [[name, *_rates(e), chance_text(e.availability)] for name, e in entries.items()]
-    return _with_note(
-        table(["slice", *_RATE_HEADERS, "availability"], rows, right=[1, 2, 3]), figures
-    )
+    rows = [[placed.name, *_figure_cells(figures.slices[placed.name])] for placed in slices]
+    return _with_note(table(["slice", *_FIGURES], rows, right=range(1, 6)), figures)
 
 
 def _shape_table(slices: Sequence[Slice], figures: PlanFigures) -> RenderableType:
-    forms = defaultdict(list)
-    for placed in slices:
-        entry = figures.slices[placed.name]
-        forms[placed.shape, placed.wiring.value, _rates(entry)].append(entry.availability)
-    largest = sorted(forms.items(), key=lambda item: -item[0][0].chips * len(item[1]))
+    alike = Counter((s.shape, s.wiring.value, figures.slices[s.name]) for s in slices)
+    forms = Counter[tuple[Shape, str, tuple[str, ...]]]()
+    for (shape, wiring, entry), count in alike.items():
+        forms[shape, wiring, _figure_cells(entry)] += count
+    largest = sorted(forms.items(), key=lambda item: -item[0][0].chips * item[1])
     rows: list[list[Cell]] = [
-        [str(shape), wiring, len(ups), *rates, chance_text(min(ups))]
-        for (shape, wiring, rates), ups in largest[:MOST_ITEMS]
+        [str(shape), wiring, count, *cells]
+        for (shape, wiring, cells), count in largest[:MOST_ITEMS]
     ]
     if rest := largest[MOST_ITEMS:]:
-        rows.append(["others", "", sum(len(ups) for _, ups in rest)])
-    headers = ["shape", "wiring", "slices", *_RATE_HEADERS, "least\navailability"]
-    return _with_note(table(headers, rows, right=range(2, 6)), figures)
+        rows.append(["others", "", sum(count for _, count in rest)])
+    return _with_note(table(["shape", "wiring", "slices", *_FIGURES], rows, range(2, 8)), figures)
 
 
 def _headline(allocation: Allocation) -> str:

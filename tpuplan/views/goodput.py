@@ -7,12 +7,15 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from tpuplan.results.goodput import Chance, Goodput, GoodputRow, JobTime, Yield
+from tpuplan.model.reliability_words import reliability_data
+from tpuplan.results.goodput import Chance, Goodput, GoodputRow, JobTime, Shortfall, Yield
 from tpuplan.text.units import chance_text, duration_text, given_share_text, sampled_texts
 from tpuplan.text.words import counted
 from tpuplan.views.layout import Cell, bullets, more, page, section, table
 
 MOST_REQUESTS = 12
+SHORTFALL = "short:\nhours\na year", "times\na year"
+_SHARES = "goodput\nwith\nOCS", "fixed\nblocks", "mean\nplaceable\nwith OCS", "fixed\nblocks"
 
 
 def goodput_data(result: Goodput) -> dict[str, Any]:
@@ -21,14 +24,8 @@ def goodput_data(result: Goodput) -> dict[str, Any]:
         "chips": result.chips,
         "confidence": result.confidence,
         "rows": [asdict(row) for row in result.rows],
-        "requests": [
-            {
-                "host_availability": parts.host,
-                "alone": list(map(asdict, alone)),
-                "together": asdict(together),
-            }
-            for parts, alone, together in result.requests
-        ],
+        "requests": list(map(asdict, result.requests)),
+        "reliability": reliability_data(result.reliability),
         "deployment": [
             asdict(pod) | {"first": str(pod.first), "last": str(pod.last)}
             for pod in result.deployment
@@ -40,9 +37,14 @@ def goodput_data(result: Goodput) -> dict[str, Any]:
 def goodput_records(result: Goodput) -> list[dict[str, Any]]:
     """The rows, each with the figures for all the requests and for all the deployment."""
     together = {
-        parts.host: {"probability": c.probability, "spare_cubes": c.spare_cubes}
+        its.host_availability: {"probability": c.probability, "spare_cubes": c.spare_cubes}
         | dict(zip(("low", "high"), c.interval or (), strict=False))
-        for parts, _, c in result.requests
+        | {
+            "whole": c.whole and c.whole.probability,
+            "static": its.static and its.static.probability,
+        }
+        for its in result.requests
+        for c in [its.together]
     }
     gained = sum(pod.chip_days_gained for pod in result.deployment) if result.deployment else None
     return [
@@ -51,19 +53,14 @@ def goodput_records(result: Goodput) -> list[dict[str, Any]]:
     ]
 
 
-def goodput_view(result: Goodput, *, everything: bool) -> Group:
+def goodput_view(result: Goodput, *, everything: bool, with_jobs: bool) -> Group:
     rows = result.rows
-    strict = [
-        (row, row.ocs_strict, row.static_strict)
-        for row in rows
-        if row.ocs_strict and row.static_strict
-    ]
     title = f"Goodput of {counted(result.chips, 'chip')} in {counted(result.pods, 'pod')}"
     return page(
-        section(title, _yields([(row, row.ocs, row.static) for row in rows])),
-        section("For slices that are not resilient", _yields(strict)) if strict else None,
+        section(title, _yields(rows)),
         section("What it would take, with OCS", _steps(rows)),
-        section("One job's time, with OCS", _jobs(rows)) if result.costs else None,
+        section("One running job's time, with OCS", _jobs(rows)) if with_jobs else None,
+        section("For slices that are not resilient", _strict(rows)) if rows[0].ocs_strict else None,
         section("The chance that requests can run", _requests(result, everything))
         if result.requests
         else None,
@@ -78,36 +75,45 @@ def _grouped(
     lines: list[list[Cell]] = []
     for host, group in groupby(rows, lambda pair: pair[0].host_availability):
         for index, (row, cells) in enumerate(group):
-            lines.append(["" if index else given_share_text(host), row.chips, *cells])
+            lines.append(["" if index else _hosts_up(host), row.chips, *cells])
     return table(["hosts\nup", "slice\nchips", *headers], lines, right=range(1, 2 + len(headers)))
 
 
-def _yields(rows: Sequence[tuple[GoodputRow, Yield, Yield]]) -> RenderableType:
-    headers = [
-        "goodput\nOCS",
-        "goodput\nstatic",
-        "expected\nOCS",
-        "expected\nstatic",
-        "slices\nOCS",
-        "slices\nstatic",
+def _shares(ocs: Yield, static: Yield) -> list[Cell]:
+    return [f"{s:.2%}" for s in (ocs.goodput, static.goodput, ocs.expected, static.expected)]
+
+
+def shortfall_cells(short: Shortfall | None) -> list[Cell]:
+    def text(number: float | None) -> str:
+        if number is None:
+            return "-"
+        return (
+            "<0.01" if 0 < number < 0.01 else f"{number:,.0f}" if number >= 10 else f"{number:.2g}"
+        )
+
+    return [text(short.hours_per_year), text(short.times_per_year)] if short else ["-", "-"]
+
+
+def _yields(rows: Sequence[GoodputRow]) -> RenderableType:
+    headers = [*_SHARES, "slices\nwith\nOCS", *SHORTFALL]
+    cells = ([*_shares(r.ocs, r.static), r.ocs.slices, *shortfall_cells(r.ocs_short)] for r in rows)
+    return _grouped(headers, list(zip(rows, cells, strict=True)))
+
+
+def _strict(rows: Sequence[GoodputRow]) -> RenderableType:
+    lines = [
+        (
+            r,
+            [
+                *_shares(r.ocs_strict, r.static_strict),
+                f"{job.interruptions_per_day:.2f}",
+                f"{job.useful:.1%}",
+            ],
+        )
+        for r in rows
+        if r.ocs_strict and r.static_strict and (job := r.ocs_strict_job)
     ]
-    return _grouped(
-        headers,
-        [
-            (
-                row,
-                [
-                    *(
-                        f"{s:.2%}"
-                        for s in (ocs.goodput, static.goodput, ocs.expected, static.expected)
-                    ),
-                    ocs.slices,
-                    static.slices,
-                ],
-            )
-            for row, ocs, static in rows
-        ],
-    )
+    return _grouped([*_SHARES, "stops\na day", "useful"], lines)
 
 
 def _or_dash(count: int | None) -> Cell:
@@ -129,7 +135,7 @@ def _steps(rows: Sequence[GoodputRow]) -> RenderableType:
         "one slice\ncan run",
         "spare cubes\nfor one slice",
         "cubes to add\nfor one more",
-        "hosts up for\nstatic to match",
+        "hosts up for fixed\nblocks to match",
     ]
     return _grouped(headers, [(row, cells(row)) for row in rows])
 
@@ -146,7 +152,7 @@ def _jobs(rows: Sequence[GoodputRow]) -> RenderableType:
         )
         return [
             f"{job.interruptions_per_day:.2f}",
-            duration_text(job.checkpoint_interval),
+            duration_text(job.checkpoint_interval) if job.checkpoint_interval else "-",
             *(f"{share:.1%}" for share in shares),
         ]
 
@@ -158,33 +164,42 @@ def _jobs(rows: Sequence[GoodputRow]) -> RenderableType:
         "saves",
         "re-\nstarts",
         "waits",
-        "static\nuseful",
+        "useful,\nfixed\nblocks",
     ]
-    return _grouped(
-        headers, [(r, cells(r.ocs_job, r.static_job)) for r in rows if r.ocs_job and r.static_job]
-    )
+    return _grouped(headers, [(r, cells(r.ocs_job, r.static_job)) for r in rows])
 
 
 def _requests(result: Goodput, everything: bool) -> RenderableType:
-    def cells(chance: Chance) -> list[Cell]:
-        figure, interval = chance_text(chance.probability), "exact"
+    def cells(chance: Chance, name: str) -> list[Cell]:
+        figure = chance_text(chance.probability)
         if chance.interval:
-            figure, *ends = sampled_texts(chance.probability, chance.interval)
-            interval = " to ".join(ends)
-        return [chance.name, figure, interval, _or_dash(chance.spare_cubes)]
+            figure = "{} ({} to {})".format(*sampled_texts(chance.probability, chance.interval))
+        return ["", name, figure, _or_dash(chance.spare_cubes), *shortfall_cells(chance.short)]
+
+    def both(chance: Chance) -> list[list[Cell]]:
+        if not chance.whole:
+            return [cells(chance, chance.name)]
+        return [cells(chance.whole, chance.name), cells(chance, "  at `min_count`")]
 
     lines: list[list[Cell]] = []
     most = None if everything else MOST_REQUESTS
-    for parts, alone, together in result.requests:
-        lines.append([given_share_text(parts.host), *cells(together)])
-        lines += [
-            ["", *cells(chance)] for chance in sorted(alone, key=lambda c: c.probability)[:most]
-        ]
-    grid = table(
-        ["hosts up", "request", "can run", "95% interval", "spare cubes"], lines, right=[2, 3, 4]
+    for its in result.requests:
+        first = len(lines)
+        lines += both(its.together) + (
+            [cells(its.static, "  static, any box")] if its.static else []
+        )
+        for chance in sorted(its.alone, key=lambda c: (c.whole or c).probability)[:most]:
+            lines += both(chance)
+        lines[first][0] = _hosts_up(its.host_availability)
+    headers = ["hosts\nup", "request", "can run", "spare\ncubes", *SHORTFALL]
+    hidden = len(result.requests[0].alone) - MOST_REQUESTS
+    return page(
+        table(headers, lines, right=range(2, 6)), more(hidden) if most and hidden > 0 else None
     )
-    hidden = len(result.requests[0][1]) - MOST_REQUESTS
-    return page(grid, more(hidden) if most and hidden > 0 else None)
+
+
+def _hosts_up(share: float) -> str:
+    return given_share_text(round(share, 5) if share < 0.9999 else share)
 
 
 def _deployment(result: Goodput) -> RenderableType:

@@ -6,11 +6,12 @@ from typing import Any
 
 from rich.console import Group
 
+from tpuplan.model.measured_rates import CALIBRATION, expected_rate
 from tpuplan.results.network import Analysis, Network
 from tpuplan.text.words import counted
 from tpuplan.views.layout import bullets, page, table
 
-IDEAL = "Rates are ideal: links run at full speed, under the best routing, with no overhead."
+IDEAL = "Ideal rates have links at full speed, the best routing, and no overhead."
 
 
 def network_data(network: Network) -> dict[str, Any]:
@@ -31,7 +32,11 @@ def network_data(network: Network) -> dict[str, Any]:
             "exact": cut.exact,
             "gb_per_s": cut.gb_per_s,
         },
-        "all_to_all": asdict(network.all_to_all) | {"exact": network.all_to_all.exact},
+        "all_to_all": asdict(network.all_to_all)
+        | {
+            "exact": network.all_to_all.exact,
+            "expected": expected_rate(network.all_to_all.gb_per_s_per_chip)._asdict(),
+        },
         "collectives_gb_per_s": {
             "with_wraparound": wrapped and asdict(wrapped),
             "without_wraparound": asdict(network.without_wraparound),
@@ -48,7 +53,7 @@ def analysis_data(analysis: Analysis) -> dict[str, Any]:
         "routed": analysis.routed and asdict(analysis.routed),
         "any_wiring_lower_bound": analysis.any_wiring_lower_bound,
         "others": [network_data(network) for network in analysis.others],
-        "notes": [*analysis.notes, IDEAL],
+        "notes": [*analysis.notes, IDEAL, CALIBRATION],
     }
 
 
@@ -64,6 +69,10 @@ def _unwrapped(name: str) -> Callable[[Network], str]:
     return lambda n: f"{getattr(n.without_wraparound, name):,.1f}" if n.topology.has_axes else "-"
 
 
+def _expected(network: Network) -> str:
+    return "{:,.1f} ({:,.1f}-{:,.1f})".format(*expected_rate(network.all_to_all.gb_per_s_per_chip))
+
+
 _ROWS: dict[str, Callable[[Network], str]] = {
     "twist (xy, xz, yz)": lambda n: str(n.topology.offsets) if n.rings else "-",
     "chips on a ring (x, y, z)": lambda n: ", ".join(map(str, n.rings or "-")),
@@ -77,6 +86,7 @@ _ROWS: dict[str, Callable[[Network], str]] = {
         "exact" if n.all_to_all.exact else _number(n.all_to_all.lower_bound)
     ),
     "  GB/s a chip": lambda n: f"{n.all_to_all.gb_per_s_per_chip:,.1f}",
+    "  expected": _expected,
     "all-reduce, GB/s": _wrapped("all_reduce"),
     "  without wraparound": _unwrapped("all_reduce"),
     "all-gather, reduce-scatter": _wrapped("all_gather"),
@@ -93,7 +103,7 @@ def analysis_view(analysis: Analysis) -> Group:
     ]
     rows = [[label, *map(cell, columns)] for label, cell in _ROWS.items()]
     if routed := analysis.routed:
-        after = list(_ROWS).index("  GB/s a chip") + 1
+        after = list(_ROWS).index("  expected") + 1
         figures = {
             f"routed on {counted(routed.vcs, 'VC')}, link load": f"{routed.link_load:,}",
             "  GB/s a chip": f"{routed.gb_per_s_per_chip:,.1f}",
@@ -114,7 +124,11 @@ def analysis_view(analysis: Analysis) -> Group:
     if analysis.any_wiring_lower_bound and (routed or not network.topology.has_axes):
         limit = _number(analysis.any_wiring_lower_bound, 1)
         notes.append(f"No way to set the switches has a link load below {limit}.")
-    notes += [IDEAL, "Hops are exact. --format json lists the chips on one side of the cut."]
+    notes += [
+        IDEAL,
+        CALIBRATION,
+        "Hops are exact. --format json lists the chips on one side of the cut.",
+    ]
     return page(title, table(["", *headers], rows, right=range(1, 5)), bullets(notes))
 
 

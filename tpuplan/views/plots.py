@@ -35,7 +35,7 @@ def goodput_plot(result: Goodput, kind: str) -> bytes:
         )
         ocs, static = figure.subplots(1, 2, sharey=True)
         ocs.set_title("Optical circuit switches")
-        static.set_title("Static wiring")
+        static.set_title("Static wiring, in fixed blocks")
         _as_shares(ocs)
         by_host = groupby(reversed(result.rows), lambda row: row.host_availability)
         for index, ((host, group), colour, marker) in enumerate(
@@ -75,14 +75,18 @@ def simulation_plot(simulation: Simulation, kind: str) -> bytes:
         figure = titled_figure(heading(simulation))
         over_time, shares = figure.subplots(1, 2, sharey=True, width_ratios=(5, 3))
         results = simulation.results
+        names = [result.name for result in results]
+        names[1] += f", {simulation.static_model}"
         for index, (result, colour) in enumerate(zip(results, cycle(("#000000", *COLOURS[2:])))):
             spans = len(result.timeline)
-            days = [(span + 0.5) * simulation.days / spans for span in range(spans)]
+            days = [(span + 0.5) * result.days / spans for span in range(spans)]
             width = (3, 1.8, 1)[min(index, 2)]  # lines often coincide
             over_time.plot(
-                days, result.timeline, color=colour, label=result.name, lw=width, clip_on=False
+                days, result.timeline, color=colour, label=names[index], lw=width, clip_on=False
             )
-        over_time.set(title="Chips in running jobs", xlabel="Day", xlim=(0, simulation.days))
+        over_time.set(
+            title="Chips in running jobs", xlabel="Day", xlim=(0, max(r.days for r in results))
+        )
         over_time.set_ylabel("Share of the fleet")
         over_time.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
         over_time.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=3)
@@ -90,7 +94,6 @@ def simulation_plot(simulation: Simulation, kind: str) -> bytes:
         below = [0.0] * len(results)
         for fate, colour in zip(FATES, COLOURS, strict=True):
             heights = [result.fates[fate].mean for result in results]
-            names = [result.name for result in results]
             shares.bar(names, heights, bottom=below, color=colour, label=fate_label(fate))
             below = [base + height for base, height in zip(below, heights, strict=True)]
         shares.set_title("Where the chip-hours went")

@@ -12,7 +12,7 @@ from tpuplan.views.layout import Cell, bullets, page, section, table
 
 
 def heading(simulation: Simulation) -> str:
-    extent = f"{counted(simulation.chips, 'chip')} over {simulation.days:g}d"
+    extent = f"{counted(simulation.chips, 'chip')} over {simulation.days:.5g}d"
     if not simulation.is_random:
         return f"{extent}, with nothing random"
     runs = f"the mean of {simulation.runs:,} runs" if simulation.runs > 1 else "one run"
@@ -31,6 +31,8 @@ def simulation_view(simulation: Simulation) -> Group:
         for name in results[0].counts
         if any(r.counts[name].mean for r in results)
     ]
+    if len({result.days for result in results}) > 1:
+        counts.append(["days", *(f"{result.days:,.1f}" for result in results)])
     waits = _wait_rows(results)
     if any(r.wait and r.wait.p95_seconds is None for r in results):
         caveats.append("Too few jobs were drawn for a p95; raise --days or --runs.")
@@ -40,15 +42,15 @@ def simulation_view(simulation: Simulation) -> Group:
         caveats.append("Each column after static is OCS with that one change, on the same events.")
     return page(
         heading(simulation),
-        section("Where the chip-hours went", _columns(results, fates)),
-        section("Events a run", _columns(results, counts)) if counts else None,
-        section("Time in the queue, a job", _columns(results, waits)) if waits else None,
+        section("Where the chip-hours went", _columns(simulation, fates)),
+        section("Events a run", _columns(simulation, counts)) if counts else None,
+        section("Time in the queue, a job", _columns(simulation, waits)) if waits else None,
         section("Assumptions", bullets([*caveats, *simulation.assumptions])),
     )
 
 
 def fate_label(fate: str) -> str:
-    return "goodput" if fate == "useful" else fate.replace("_", " ")
+    return "useful work" if fate == "useful" else fate.replace("_", " ")
 
 
 def _count(mean: float) -> Cell:
@@ -67,7 +69,7 @@ def _goodput_interval(simulation: Simulation) -> tuple[list[list[Cell]], list[st
         goodput = result.fates["useful"]
         ends = interval(goodput, 1)
         if ends is None or is_too_wide(goodput):
-            caveats["Too few runs to give an interval for goodput; raise --runs."] = ends = None
+            caveats["Too few runs to give an interval for useful work; raise --runs."] = ends = None
         elif not goodput.margin:
             caveats["Runs that all agree give no interval: they met no rarer event."] = ends = None
         lows.append(f"{ends[0]:.2%}" if ends else "-")
@@ -93,6 +95,7 @@ def _wait_rows(results: Sequence[PolicyResult]) -> list[list[Cell]]:
     ]
 
 
-def _columns(results: Sequence[PolicyResult], rows: list[list[Cell]]) -> RenderableType:
-    names = [result.name.replace("no ", "no\n") for result in results]
+def _columns(simulation: Simulation, rows: list[list[Cell]]) -> RenderableType:
+    names = [result.name.replace("no ", "no\n") for result in simulation.results]
+    names[1] = f"static,\n{simulation.static_model.removeprefix('fixed ')}"
     return table([" " * 16, *names], rows, right=range(1, len(names) + 1))

@@ -3,6 +3,7 @@
 from math import inf
 from typing import Any
 
+from tpuplan.model.reliability_words import reliability_data
 from tpuplan.model.scenario import Queue
 from tpuplan.results.simulation import FATES, Estimate, PolicyResult, Simulation, Wait
 from tpuplan.views.intervals import interval
@@ -19,6 +20,8 @@ def simulation_data(simulation: Simulation) -> dict[str, Any]:
         "ocs": ocs,
         "static": static,
         "variants": variants,
+        "static_model": simulation.static_model,
+        "reliability": reliability_data(simulation.reliability),
         "assumptions": list(simulation.assumptions),
         "warnings": [problem_data(problem) for problem in simulation.warnings],
     }
@@ -83,5 +86,6 @@ def _result_data(result: PolicyResult) -> dict[str, Any]:
         "counts": _estimates(result.counts),
         "wait": _wait_data(result.wait) if result.wait else None,
         "waits": [{"chips": wait.chips, **_wait_data(wait)} for wait in result.waits],
+        "days": result.days,
         "timeline": result.timeline,
     }

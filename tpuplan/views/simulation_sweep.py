@@ -16,7 +16,9 @@ def simulation_sweep(
         SweepLine(values, _figures(simulation), simulation.assumptions, simulation_data(simulation))
         for values, simulation in zip(settings, simulations, strict=True)
     ]
-    columns = [Column(f"{key}_goodput", "goodput", name, "share") for key, name in WIRINGS.items()]
+    columns = [
+        Column(f"{key}_goodput", "useful work", name, "share") for key, name in WIRINGS.items()
+    ]
     columns += [
         Column(f"{key}_wait_p95_seconds", "p95 wait", name, "seconds")
         for key, name in WIRINGS.items()
@@ -69,8 +71,8 @@ def _precision(simulations: Sequence[Simulation]) -> str:
         return "These are estimates, from too few runs to say how good; raise --runs."
     widest = 100 * max(goodput.margin or 0 for goodput in goodputs)
     if not widest:
-        return "The runs of each row gave one goodput, and say nothing of rarer events."
+        return "The runs of each row gave one share, and say nothing of rarer events."
     return (
-        f"These are estimates: no goodput's 95% interval reaches more than {widest:.2g} points "
+        f"These are estimates: no share's 95% interval reaches more than {widest:.2g} points "
         "from it. The CSV has them all."
     )

@@ -1,16 +1,21 @@
 """What to buy, as tables and JSON."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from rich.console import Group
 
 from tpuplan.model import limits
-from tpuplan.results.sizing import Basis, CostRates, Layout, Purchase, Sizing, SizingRow
+from tpuplan.model.reliability_words import reliability_data
+from tpuplan.results.sizing import Basis, Layout, Purchase, Sizing, SizingRow
 from tpuplan.text.units import chance_text, duration_text, given_share_text, sampled_texts
+from tpuplan.text.words import listed
+from tpuplan.views.goodput import SHORTFALL, shortfall_cells
 from tpuplan.views.layout import Cell, bullets, page, section, table
+
+_FIRST = "year", "", "wiring"
 
 
 def sizing_data(result: Sizing) -> dict[str, Any]:
@@ -24,6 +29,7 @@ def sizing_data(result: Sizing) -> dict[str, Any]:
         "confidence": result.confidence,
         "max_wait_s": result.max_wait,
         "rows": rows,
+        "reliability": reliability_data(result.reliability),
         "assumptions": list(result.assumptions),
     }
 
@@ -32,6 +38,7 @@ def sizing_records(result: Sizing) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = sizing_data(result)["rows"]
     for bought in filter(None, (row[wiring] for row in rows for wiring in ("ocs", "static"))):
         bought["cubes_per_pod"] = pods_text(bought["cubes_per_pod"])
+        del bought["orders"]
         bought["interval"] = dict(zip(("low", "high"), bought["interval"] or (), strict=False))
     return rows
 
@@ -52,9 +59,10 @@ def pods_text(cubes_per_pod: Sequence[int]) -> str:
     return " + ".join(f"{pods:,} of {cubes}" if pods > 1 else str(cubes) for cubes, pods in counts)
 
 
-def _outcome(bought: Purchase) -> list[str]:
-    wait = [] if bought.wait_s is None else [duration_text(bought.wait_s)]
-    return [_chance(bought.layout, is_share=bool(wait)), *wait]
+def _outcome(bought: Purchase) -> list[Cell]:
+    if bought.wait_s is None:
+        return [_chance(bought.layout, is_share=False), *shortfall_cells(bought.short)]
+    return [_chance(bought.layout, is_share=True), duration_text(bought.wait_s)]
 
 
 def _chance(layout: Layout, *, is_share: bool) -> str:
@@ -67,80 +75,112 @@ def _chance(layout: Layout, *, is_share: bool) -> str:
 
 
 def sizing_view(result: Sizing) -> Group:
-    hardware: list[list[Cell]] = []
-    layouts: list[list[Cell]] = []
-    yearly: list[list[Cell]] = []
-    hourly: list[list[Cell]] = []
+    lines: list[tuple[list[Cell], SizingRow, Purchase | None]] = []
     for row in result.rows:
-        for wiring, bought in (("OCS", row.ocs), ("static", row.static)):
-            label: list[Cell] = (
-                [row.year, row.generation.name, wiring] if wiring == "OCS" else ["", "", wiring]
-            )
-            hardware.append([*label, *_hardware(row, bought, wiring == "OCS")])
-            if bought:
-                layout = bought.layout
-                layouts.append([*label, *_outcome(bought), pods_text(layout.cubes_per_pod)])
-            if bought and bought.power_kw is not None:
-                amounts = bought.energy_kwh, bought.co2e_kg, bought.cost
-                totals = [
-                    _text(a, "per_year", scale)
-                    for a, scale in zip(amounts, (1000, 1000, 1), strict=True)
-                ]
-                yearly.append([*label, f"{bought.power_kw:,.0f}", *totals])
-                hourly.append(
-                    [
-                        *label,
-                        *(
-                            _text(a, per)
-                            for per in ("per_chip_hour", "per_pflop_hour")
-                            for a in amounts
-                        ),
-                    ]
-                )
-    first = ["year", "", "wiring"]
-    outcome = ["all slices run"]
+        lines += (
+            ([row.year, row.generation.name, "OCS"], row, row.ocs),
+            (["", "", "static"], row, row.static),
+        )
+    found = [(label, bought) for label, _, bought in lines if bought]
+
+    def part(
+        title: str,
+        headers: Sequence[str],
+        cells: Callable[[Purchase], Sequence[Cell]],
+        left: int = 0,
+    ) -> Group | None:
+        rows = [[*label, *its] for label, bought in found if (its := cells(bought))]
+        right = range(3 + left, 3 + len(headers))
+        return section(title, table([*_FIRST, *headers], rows, right)) if rows else None
+
+    outcome = ["all slices run", *SHORTFALL]
     if result.max_wait is not None:
-        within = f"jobs within {duration_text(result.max_wait)}"
-        outcome = [within, f"p{100 * result.confidence:g} wait"]
-    to_buy = ["cubes\nto buy", "pods\nto buy"] * any(
-        p and p.cubes_to_buy is not None for r in result.rows for p in (r.ocs, r.static)
-    )
+        outcome = [
+            f"jobs within {duration_text(result.max_wait)}",
+            f"p{100 * result.confidence:g} wait",
+        ]
+    hardware = [[*label, *_hardware(row, bought, bool(label[0]))] for label, row, bought in lines]
+    headers = [
+        *_FIRST,
+        "chips\nasked",
+        "cubes",
+        "at\nleast",
+        "spare\ncubes",
+        "pods",
+        "cubes in each",
+    ]
     per_hour = [f"{what}\n{per}" for per in ("/chip", "/PFLOP") for what in ("kWh", "kg", "cost")]
-    unmet = [
-        f"A dash: no fleet was found that will do, within the limit of {limits.CUBES:,} cubes."
-    ] * any(not (r.ocs and r.static) for r in result.rows)
+    unmet = f"A dash: nothing was found that will do, within the limit of {limits.CUBES:,} cubes."
     return page(
         section(
-            "Hardware",
-            table(
-                [*first, "chips\nasked", "cubes", "at\nleast", "spare\ncubes", "pods", *to_buy],
-                hardware,
-                right=range(3, 10),
-            ),
+            "Hardware, with OCS and with static wiring (any box)",
+            table(headers, hardware, range(3, 8)),
         ),
-        section("Pods", table([*first, *outcome, "cubes in each"], layouts)) if layouts else None,
+        part("Service", outcome, _outcome),
+        part("Still to buy", ["where", "cubes", "pods", "price"], _to_buy, left=1),
+        part(
+            "Cost",
+            ["kW", "MWh\na year", "t CO2e\na year", "purchase\nprice", "cost\na year"],
+            _yearly,
+        ),
+        part("Each useful hour", ["useful", *per_hour], _hourly),
         section(
-            "Each year", table([*first, "kW", "MWh", "t CO2e", "cost"], yearly, right=range(3, 7))
-        )
-        if yearly
-        else None,
-        section("Each useful hour", table([*first, *per_hour], hourly, right=range(3, 9)))
-        if hourly
-        else None,
-        section("Assumptions", bullets([*unmet, *result.assumptions])),
+            "Assumptions", bullets([unmet] * (len(found) < len(lines)) + [*result.assumptions])
+        ),
     )
+
+
+def _to_buy(bought: Purchase) -> list[Cell]:
+    if bought.orders is None:
+        return []
+    places = [
+        f"{o.added} in {o.pod or 'a new pod'}" + f" in {o.zone}" * bool(o.zone and not o.pod)
+        for o in bought.orders
+    ]
+    return [
+        listed(places, 4) or "-",
+        bought.cubes_to_buy or 0,
+        bought.pods_to_buy or 0,
+        _number(bought.price_to_buy),
+    ]
+
+
+def _yearly(bought: Purchase) -> list[Cell]:
+    energy, carbon = (
+        its.per_year / 1000 if its else None for its in (bought.energy_kwh, bought.co2e_kg)
+    )
+    numbers = (
+        bought.power_kw,
+        energy,
+        carbon,
+        bought.price,
+        bought.cost.per_year if bought.cost else None,
+    )
+    return list(map(_number, numbers)) if bought.energy_kwh or bought.cost else []
+
+
+def _hourly(bought: Purchase) -> list[Cell]:
+    amounts = bought.energy_kwh, bought.co2e_kg, bought.cost
+    rates = (
+        getattr(its, per, None) for per in ("per_chip_hour", "per_pflop_hour") for its in amounts
+    )
+    return [f"{bought.useful:.1%}" if bought.short else "-", *map(_number, rates)]
 
 
 def _hardware(row: SizingRow, bought: Purchase | None, is_ocs: bool) -> list[Cell]:
     asked, bound = (row.chips, row.cubes_lower_bound) if is_ocs else ("", "")
     if bought is None:
         return [asked, "-", "-" if bound == limits.CUBES else bound, "-", "-"]
-    to_buy = [count for count in (bought.cubes_to_buy, bought.pods_to_buy) if count is not None]
-    return [asked, bought.layout.cubes, bound, bought.spare_cubes, bought.layout.pods, *to_buy]
+    layout = bought.layout
+    return [
+        asked,
+        layout.cubes,
+        bound,
+        bought.spare_cubes,
+        layout.pods,
+        pods_text(layout.cubes_per_pod),
+    ]
 
 
-def _text(amount: CostRates | None, measure: str, scale: float = 1) -> str:
-    if amount is None:
-        return "-"
-    value = getattr(amount, measure) / scale
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -35,6 +35,13 @@ class Distribution:
         values = self.values * times // per
         return _trimmed(int(values[0]), np.bincount(values - values[0], self.chances))
 
+    def repeated(self, times: int) -> "Distribution":
+        """The sum of so many independent counts like this one."""
+        if times < 2:
+            return self if times else ZERO
+        half = self.repeated(times // 2)
+        return half + half + self.repeated(times % 2)
+
     def only_with(self, chance: float) -> "Distribution":
         """This count with that chance, and otherwise zero."""
         chances = np.concatenate([np.zeros(self.least), self.chances * chance])

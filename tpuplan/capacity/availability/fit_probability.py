@@ -18,7 +18,7 @@ from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.policy import DisruptionBudget
 from tpuplan.placement.solver.instance import Instance
 from tpuplan.placement.solver.search import admits_all
-from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, SWITCHES, host_mask
+from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS, SWITCHES, WHOLE_CUBE, host_mask
 
 
 def chance_alone(fleet: Fleet, request: Request, parts: Availability) -> float:
@@ -108,6 +108,8 @@ def _with_faults(today: FreeCubes, parts: Availability, random: np.random.Genera
     dead: defaultdict[str, int] = defaultdict(int)
     for host in np.flatnonzero(random.random(len(names) * CUBE_HOSTS) >= parts.host).tolist():
         dead[names[host // CUBE_HOSTS]] |= host_mask(host % CUBE_HOSTS + 1)
+    for cube in np.flatnonzero(random.random(len(names)) >= parts.cube) if parts.cube < 1 else ():
+        dead[names[cube]] = WHOLE_CUBE
     working_links = [CUBE_LINKS - min(CUBE_LINKS, space.bad_links[name]) for name in names]
     for name, links in zip(
         names, random.binomial(working_links, 1 - parts.link).tolist(), strict=True

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb, prod
 
@@ -59,7 +59,8 @@ def cube_chance(cube: tuple[int, int] | None, parts: Availability, resilient: bo
     if cube is None or cube[0]:
         return 0
     most = whole_cube_tolerance(resilient).links
-    return parts.host**CUBE_HOSTS * within_tolerance(CUBE_LINKS, cube[1], parts.link, most)
+    links_hold = within_tolerance(CUBE_LINKS, cube[1], parts.link, most)
+    return parts.cube * parts.host**CUBE_HOSTS * links_hold
 
 
 def pod_chance(stock: Stock, parts: Availability, resilient: bool) -> float:
@@ -86,14 +87,25 @@ def switched(
     return total(usable_cubes(s, parts, resilient).scaled(per=chips // CUBE_CHIPS) for s in stocks)
 
 
+def chance_of_one(
+    stocks: Iterable[Stock], chips: int, parts: Availability, resilient: bool
+) -> float:
+    """That some pod can run a slice. It stops once that is as sure as a float can say."""
+    none = 1.0
+    for stock in stocks:
+        if (none := none * (1 - switched([stock], chips, parts, resilient).at_least(1))) < 1e-17:
+            break
+    return 1 - none
+
+
 def fixed_blocks(
     stocks: Iterable[Stock], cubes: int, parts: Availability, resilient: bool
 ) -> Counter[float]:
-    """The blocks of a static fleet, counted by the chance that their links allow a slice."""
-    links_only = Availability(1, parts.link)
+    """The blocks of a static fleet, counted by the chance that all but their hosts are up."""
+    but_hosts = replace(parts, host=1)
     blocks: Counter[float] = Counter()
     for stock in stocks:
-        chances = [cube_chance(cube, links_only, resilient) for cube in stock.cubes]
+        chances = [cube_chance(cube, but_hosts, resilient) for cube in stock.cubes]
         starts = range(0, len(chances) - cubes + 1, cubes)
         blocks.update(prod(sorted(chances[start : start + cubes])) for start in starts)
     return blocks
@@ -117,12 +129,22 @@ def static(
 def _blocks(stocks: Iterable[Stock], chips: int, parts: Availability) -> Distribution:
     """Sub-cube slices. The smallest share a host, and so stand or fall together."""
     span = max(chips, HOST_CHIPS)
-    spans: Counter[int] = Counter()
-    for (dead, _), cubes in sum(
-        (stock.tally for stock in stocks), Counter[tuple[int, int]]()
-    ).items():
-        for start in range(0, CUBE_CHIPS, span):
-            firsts = range(start, start + span, chips)
-            spans[sum(not dead & block_mask(first, chips) for first in firsts)] += cubes
-    up = parts.host ** (span // HOST_CHIPS)
+    up, cubes = parts.host ** (span // HOST_CHIPS), Counter[tuple[int, ...]]()
+    for (dead, _), count in sum((s.tally for s in stocks), Counter[tuple[int, int]]()).items():
+        spans = (range(start, start + span, chips) for start in range(0, CUBE_CHIPS, span))
+        slices = (sum(not dead & block_mask(first, chips) for first in its) for its in spans)
+        cubes[tuple(sorted(slices))] += count
+    if parts.cube < 1:  # the blocks of one cube no longer fail apart
+        return total(
+            _working(Counter(slices), up).only_with(parts.cube).repeated(count)
+            for slices, count in cubes.items()
+        )
+    alike = Counter[int]()
+    for its, count in cubes.items():
+        alike.update({slices: count * its.count(slices) for slices in set(its)})
+    return _working(alike, up)
+
+
+def _working(spans: Counter[int], up: float) -> Distribution:
+    """`spans` are counted by the slices that each holds."""
     return total(binomial(count, up).scaled(slices) for slices, count in spans.items())

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from tpuplan.capacity.availability import slice_counts
 from tpuplan.capacity.availability.distribution import Distribution, fewest
+from tpuplan.capacity.availability.shortfall import shortfall
 from tpuplan.capacity.availability.slice_counts import Stock, new_pod
-from tpuplan.model.reliability import Availability
+from tpuplan.capacity.goodput.job import job_on, slice_time
+from tpuplan.model.reliability import Availability, Reliability
 from tpuplan.results.goodput import GoodputRow, Yield
 from tpuplan.topology.cube import CUBE_CHIPS
 
@@ -13,8 +15,9 @@ _MOST_NEW_PODS = 64
 
 
 def goodput_row(
-    stocks: Sequence[Stock], chips: int, parts: Availability, confidence: float
+    stocks: Sequence[Stock], chips: int, reliability: Reliability, confidence: float
 ) -> GoodputRow:
+    parts = reliability.availability
     in_service = CUBE_CHIPS * sum(stock.installed for stock in stocks)
 
     def yield_of(count: Distribution) -> Yield:
@@ -23,7 +26,7 @@ def goodput_row(
 
     *others, roomiest = sorted(stocks, key=lambda s: (s.max_cubes - len(s.cubes), s.max_cubes))
     rest = slice_counts.switched(others, chips, parts)
-    ocs = yield_of(rest + slice_counts.switched([roomiest], chips, parts))
+    ocs = yield_of(running := rest + slice_counts.switched([roomiest], chips, parts))
     differs = min(parts.link, parts.switch) < 1 or any(
         stock.switches_down or any(links for _, links in stock.tally) for stock in stocks
     )
@@ -39,16 +42,25 @@ def goodput_row(
         ]
         return (rest + slice_counts.switched(grown, chips, parts)).surely(confidence) > ocs.slices
 
+    def chance_with(changed: Availability) -> float:
+        count = running if changed == parts else slice_counts.switched(stocks, chips, changed)
+        return count.at_least(ocs.slices)
+
+    static = yield_of(slice_counts.static(stocks, chips, parts))
     return GoodputRow(
         chips,
         parts.host,
         ocs,
-        yield_of(slice_counts.static(stocks, chips, parts)),
+        static,
         yield_of(slice_counts.switched(stocks, chips, parts, resilient=False)) if differs else None,
         yield_of(slice_counts.static(stocks, chips, parts, resilient=False)) if differs else None,
         spare_cubes(chips, largest, parts, confidence),
         fewest(is_one_more, 1, _MOST_NEW_PODS * largest),
         _static_match(stocks, chips, parts, confidence, ocs.slices),
+        job_on(stocks, chips, reliability, resilient=True),
+        slice_time(chips, reliability, static.availability, resilient=True, switched=False),
+        job_on(stocks, chips, reliability, resilient=False) if differs else None,
+        shortfall(chance_with(parts), reliability, chance_with),
     )
 
 

@@ -1,17 +1,17 @@
 """What a simulation takes for granted, in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
+from tpuplan.capacity.racks import static_assumptions
 from tpuplan.capacity.simulation.engine import QUEUE_LIMIT_A_POD
-from tpuplan.capacity.simulation.faults import trace_availability
-from tpuplan.model.reliability import PARTS_A_CUBE, Lifetime
-from tpuplan.model.scenario import FullQueue, Mix, Queue, Scenario, Setup
+from tpuplan.model.reliability_words import fit_sentences, reliability_sentence
+from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Queue, Scenario, Setup
 from tpuplan.text.units import duration_text, given_share_text
-from tpuplan.text.words import counted, listed
+from tpuplan.text.words import counted
 
 
 def assumptions_of(scenario: Scenario, policy: Setup, repaired: bool) -> tuple[str, ...]:
-    return (*_demand(scenario, policy), *_faults(scenario, repaired), *_costs(scenario))
+    return (*_demand(scenario, policy), *_faults(scenario, repaired))
 
 
 def _demand(scenario: Scenario, policy: Setup) -> Iterator[str]:
@@ -19,7 +19,7 @@ def _demand(scenario: Scenario, policy: Setup) -> Iterator[str]:
     if isinstance(demand, FullQueue):
         yield (
             f"Demand: an always-full queue of {demand.request.shape} slices. "
-            "Static pods are cut into fixed blocks."
+            "Static wiring is the paper's fixed blocks."
         )
     elif isinstance(demand, Mix):
         yield (
@@ -44,10 +44,15 @@ def _demand(scenario: Scenario, policy: Setup) -> Iterator[str]:
                 "zone, and a fault in one member restarts them all."
             )
     if not isinstance(demand, FullQueue):
-        yield (
-            "On static wiring a job needs a box of adjacent cubes. A job is turned away if it "
-            f"can never fit, or, in the mix, if {QUEUE_LIMIT_A_POD:,} a pod already wait."
+        yield from static_assumptions(
+            demand.orders.requests if isinstance(demand, JobTrace) else ()
         )
+        yield (
+            "A job is turned away if it can never fit, or, in the mix, if "
+            f"{QUEUE_LIMIT_A_POD:,} a pod already wait."
+        )
+    if not scenario.days:
+        yield "Each run lasts until its own last job ends, and its shares are of that time."
     yield (
         f"Policy: {policy.queue.label}{' backfill' * (policy.queue is Queue.EASY)}, "
         f"{'with' if policy.preempt else 'no'} "
@@ -56,28 +61,14 @@ def _demand(scenario: Scenario, policy: Setup) -> Iterator[str]:
     )
 
 
-def lifetime_assumptions(lifetimes: Mapping[str, Lifetime]) -> Iterator[str]:
-    for kind, life in lifetimes.items():
-        yield (
-            f"Each {kind} works for {duration_text(life.mtbf)} and is mended in "
-            f"{duration_text(life.mttr)}, on average and independently."
-        )
-
-
 def _faults(scenario: Scenario, repaired: bool) -> Iterator[str]:
-    if trace := scenario.trace:
+    yield reliability_sentence(scenario.reliability)
+    yield from fit_sentences(scenario.reliability)
+    if trace := scenario.reliability.trace:
         spread = (
-            "on the hosts that it names"
-            if trace.hosts
-            else "in copies, each started at another time"
+            "on the parts that it names" if trace.parts else "in copies, each from another time"
         )
-        yield (
-            f"Hosts replay a trace of {counted(len(trace.outages), 'fault')} in "
-            f"{duration_text(trace.length)}, "
-            f"{spread}. Taken to cover {trace.servers:,} servers, "
-            f"they are up {trace_availability(trace):.2%} of the time."
-        )
-    yield from lifetime_assumptions(scenario.lifetimes)
+        yield f"Those faults are not drawn: the trace is replayed, {spread}."
     pattern = scenario.pattern
     for times, shape in (("Lives", pattern.life_shape), ("Repair times", pattern.repair_shape)):
         if shape != 1:
@@ -88,34 +79,10 @@ def _faults(scenario: Scenario, repaired: bool) -> Iterator[str]:
             f"offender, which fails {pattern.offender_factor:g}x as often as the others. "
             "The mean rate is kept."
         )
-    if scenario.resilient and scenario.lifetimes.keys() - {"host"}:
+    if scenario.resilient and scenario.reliability.availability.optics_fail:
         yield (
-            "A running job bears any number of lost links and switches. "
-            "`goodput` counts only slices that could be placed anew, and so is lower."
+            "A resilient job runs while its slice is in one piece, slowed by the switches that its "
+            "worst axis lacks; that counts as lost work. No torus starts with two switches down."
         )
     if any(pod.failures for pod in scenario.fleet.pods) and not repaired:
         yield "Today's failures are held down (--repaired mends them)."
-
-
-def _costs(scenario: Scenario) -> Iterator[str]:
-    costs = scenario.costs
-    times = {
-        "checkpoint time": costs.checkpoint_time,
-        "restart time": costs.restart_time,
-        "reconfiguration time": costs.reconfigure_time,
-    }
-    if given := [f"{name} {duration_text(time)}" for name, time in times.items() if time]:
-        yield f"Costs: {listed(given)}."
-    if costs.checkpoint_interval:
-        yield f"A checkpoint follows every {duration_text(costs.checkpoint_interval)} of work."
-    elif costs.checkpoint_time:
-        yield "Each job checkpoints at the best interval for its size."
-    zero = [
-        f"{kind} faults"
-        for kind in PARTS_A_CUBE
-        if kind not in scenario.lifetimes and not (kind == "host" and scenario.trace)
-    ]
-    zero += [name for name, time in times.items() if not time]
-    zero += ["lost work"] * (not costs.checkpoint_time and not costs.checkpoint_interval)
-    if zero:
-        yield f"Not given, and so zero: {listed(zero, 7)}."

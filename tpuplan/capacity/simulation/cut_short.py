@@ -12,8 +12,9 @@ from tpuplan.text.words import counted
 
 
 def cut_short(scenario: Scenario, results: tuple[PolicyResult, ...]) -> tuple[Problem, ...]:
+    limit = "--days" if scenario.days else "the default of --days"
     return tuple(
-        Problem("cut-short", f"--days {scenario.horizon / DAY:g} {text}", severity="warning")
+        Problem("cut-short", f"{limit} {scenario.horizon / DAY:g} {text}", severity="warning")
         for text in (*_jobs(scenario, results), *_faults(scenario))
     )
 
@@ -37,8 +38,8 @@ def _jobs(scenario: Scenario, results: tuple[PolicyResult, ...]) -> Iterator[str
 
 
 def _faults(scenario: Scenario) -> Iterator[str]:
-    trace = scenario.trace
-    if trace and trace.length > scenario.horizon:
+    trace = scenario.reliability.trace
+    if trace and scenario.days and trace.length / DAY > scenario.days:
         yield (
             "cuts the fault trace short: a host replays only that much of it; "
             f"raise it to {ceil(trace.length / DAY):,}"

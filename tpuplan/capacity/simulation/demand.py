@@ -8,8 +8,8 @@ from itertools import accumulate, count
 from math import log
 from random import Random
 
-from tpuplan.capacity.simulation.faults import cubes_in_service
 from tpuplan.capacity.workloads.production_mix import mix_requests
+from tpuplan.model.components import cubes_in_service
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.job_orders import JobOrder
 from tpuplan.model.request import Request

@@ -8,10 +8,11 @@ from math import inf
 from typing import Any
 
 from tpuplan.capacity.goodput.checkpoints import interval_for
+from tpuplan.capacity.goodput.job import interruption_rate
 from tpuplan.capacity.simulation.demand import orders
-from tpuplan.capacity.simulation.faults import Fault, faults, host_fault_rate
+from tpuplan.capacity.simulation.faults import Fault, faults
 from tpuplan.capacity.simulation.job import Job, JobKind
-from tpuplan.capacity.simulation.ledger import Ledger
+from tpuplan.capacity.simulation.ledger import SPANS, Ledger
 from tpuplan.capacity.simulation.machine import Machine
 from tpuplan.capacity.simulation.scheduler import Scheduler
 from tpuplan.capacity.simulation.static import StaticMachine
@@ -40,7 +41,7 @@ class _SimulationRun:
         self.scenario, self.policy, self.log = scenario, policy, log
         self.machine, self.when_empty = _machine(scenario, policy), _machine(scenario, policy)
         self.scheduler = Scheduler(self.machine, policy, self._start, self._evict)
-        self.ledger = Ledger(self.machine.chips, scenario.horizon, log)
+        self.ledger = Ledger(self.machine.chips, scenario.length / SPANS, log)
         self.faults, self.orders = faults(scenario, seed), orders(scenario, seed)
         self.events: list[tuple[float, int, Callable[[Any], None], object]] = []
         self.event_numbers, self.job_numbers = count(), count()
@@ -50,7 +51,10 @@ class _SimulationRun:
 
     def finish(self) -> Ledger:
         ledger, scheduler, events = self.ledger, self.scheduler, self.events
-        demand, horizon = self.scenario.demand, ledger.horizon
+        demand, horizon = self.scenario.demand, self.scenario.horizon
+        last = (
+            len(demand.orders) if isinstance(demand, JobTrace) and not self.scenario.days else inf
+        )
         endless = demand.request if isinstance(demand, FullQueue) else None
         self._await_fault()
         self._await_order()
@@ -61,6 +65,12 @@ class _SimulationRun:
             scheduler.schedule(now)
             if endless:
                 self._keep_full(endless)
+            if (
+                not (scheduler.running or scheduler.waiting)
+                and now
+                and ledger.counts["jobs_arrived"] >= last
+            ):
+                break
             until = events[0][0] if events and events[0][0] < horizon else horizon
             ledger.advance(until, self.machine, scheduler.waiting > 0 or endless is not None)
         self._close_books()
@@ -103,13 +113,20 @@ class _SimulationRun:
                 self._begin(job)
             else:
                 self._requeue(job)
-        self.scheduler.note_fault()
+        self._note(fault)
         self._at(fault.end, self._mend, fault)
         self._await_fault()
 
     def _mend(self, fault: Fault) -> None:
         self.machine.mend(fault.part)
+        self._note(fault)
+
+    def _note(self, fault: Fault) -> None:
         self.scheduler.note_fault()
+        for job in self.machine.tenants[fault.part.pod] if fault.part.kind == "switch" else ():
+            if (speed := self.machine.speed(job)) != job.speed:
+                job.pace(self.ledger.now, speed)
+                self._await_end(job)
 
     def _arrive(self, order: JobOrder) -> None:
         self.ledger.counts["jobs_arrived"] += 1
@@ -137,11 +154,14 @@ class _SimulationRun:
         where = request.generation, request.pods, request.zone, request.reservation
         key = request.shape, request.wiring, request.count, request.resilient, where
         if key not in self.kinds:
-            scenario, costs = self.scenario, self.scenario.costs
+            scenario, costs = self.scenario, self.scenario.reliability.costs
             if not (self.policy.switched and request.shape.is_whole_cubes):
                 costs = replace(costs, reconfigure_time=0)
-            rate = request.shape.hosts * request.count * host_fault_rate(scenario)
             resilient = request.resilient and scenario.resilient
+            how = {"resilient": resilient, "switched": self.policy.switched}
+            rate = request.count * interruption_rate(
+                request.shape.chips, scenario.reliability, **how
+            )
             request = replace(request, name="job", priority=0, resilient=resilient)
             kind = JobKind(request, scenario.fleet, costs, interval_for(rate, costs))
             self.kinds[key] = kind if self.when_empty.fits(kind, self.when_empty.spaces) else None
@@ -170,7 +190,10 @@ class _SimulationRun:
             self.log.waits[job.number], self.log.restarts[job.number] = job.waited, job.starts - 1
 
     def _begin(self, job: Job) -> None:
-        job.begin(self.ledger.now)
+        job.begin(self.ledger.now, self.machine.speed(job))
+        self._await_end(job)
+
+    def _await_end(self, job: Job) -> None:
         if job.ends_at < inf:
             self._at(job.ends_at, self._complete, job)
 

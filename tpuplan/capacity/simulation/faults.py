@@ -1,39 +1,23 @@
 """Streams of faults in time order. A seed gives the same stream whatever the policy."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from random import Random
 from typing import NamedTuple
 
 from tpuplan.capacity.simulation.spells import Spells
-from tpuplan.model.fleet import Fleet, State
+from tpuplan.model.components import component, cubes_in_service
+from tpuplan.model.fault_trace import Component, FaultTrace
 from tpuplan.model.reliability import CUBE_LINKS
-from tpuplan.model.scenario import FaultTrace, Scenario
+from tpuplan.model.scenario import Scenario
 from tpuplan.topology.cube import CUBE_HOSTS, SWITCHES
-
-
-class Component(NamedTuple):
-    kind: str
-    pod: str
-    cube: str  # empty for a switch
-    number: int  # from 0
 
 
 class Fault(NamedTuple):
     start: float
     end: float
     part: Component
-
-
-def cubes_in_service(fleet: Fleet) -> list[tuple[str, str]]:
-    return [
-        (p.name, c.name)
-        for p in fleet.pods
-        for c in p.cubes
-        if p.state_of(c) is not State.INSTALLING
-    ]
 
 
 def faults(scenario: Scenario, seed: str) -> Iterator[Fault]:
@@ -43,26 +27,12 @@ def faults(scenario: Scenario, seed: str) -> Iterator[Fault]:
         "host": (cubes, CUBE_HOSTS),
         "link": (cubes, CUBE_LINKS),
         "switch": (pods, len(SWITCHES)),
+        "cube": (cubes, 1),
     }
     streams = [_random_faults(kind, *homes[kind], scenario, seed) for kind in scenario.lifetimes]
-    if scenario.trace:
-        streams += _replays(scenario.trace, cubes, Random(f"{seed} trace"))
+    if trace := scenario.reliability.trace:
+        streams += _replays(trace, cubes, Random(f"{seed} trace"))
     return heapq.merge(*streams)
-
-
-def host_fault_rate(scenario: Scenario) -> float:
-    """Faults a second of one working host."""
-    if trace := scenario.trace:
-        return len(trace.outages) / (trace.servers * trace.length)
-    return 1 / scenario.lifetimes["host"].mtbf if "host" in scenario.lifetimes else 0
-
-
-def trace_availability(trace: FaultTrace) -> float:
-    down, down_until = 0.0, defaultdict[str, float](float)
-    for start, end, node in trace.outages:
-        down += max(0, end - max(start, down_until[node]))
-        down_until[node] = max(end, down_until[node])
-    return 1 - down / (trace.servers * trace.length)
 
 
 def _random_faults(
@@ -70,12 +40,12 @@ def _random_faults(
 ) -> Iterator[Fault]:
     """A part's draws go by its name, so they are the same in any fleet that has it."""
     spells = Spells(scenario.lifetimes[kind], scenario.pattern, has_offenders=kind == "host")
-    streams = []
+    streams, horizon = [], scenario.horizon
     for pod, cube in homes:
         for number in range(each):
-            outages = spells.outages(f"{seed} {kind} {pod}/{cube}/{number}", scenario.horizon)
+            outages = spells.outages(f"{seed} {kind} {pod}/{cube}/{number}", horizon)
             if first := next(outages, None):  # most links never fail, and need no memory
-                part = Component(kind, pod, cube, number)
+                part = component(kind, pod, cube, number)
                 streams.append(_faults_of(part, chain([first], outages)))
     return heapq.merge(*streams)
 
@@ -88,18 +58,14 @@ def _replays(
     trace: FaultTrace, cubes: Sequence[tuple[str, str]], random: Random
 ) -> list[Iterator[Fault]]:
     """Hosts are dealt at random into copies of the trace. All but the first start elsewhere."""
-    if trace.hosts is not None:
-        present = set(cubes)
-        own = {
-            n: Component("host", *host) for n, host in trace.hosts.items() if host[:2] in present
-        }
-        return [_replay(trace, own, 0)]
-    hosts = [Component("host", *cube, number) for cube in cubes for number in range(CUBE_HOSTS)]
+    if trace.parts is not None:
+        return [_replay(trace, trace.parts, 0)]
+    hosts = [component("host", *cube, number) for cube in cubes for number in range(CUBE_HOSTS)]
     random.shuffle(hosts)
     nodes = sorted({outage.node for outage in trace.outages})
-    replays = []
-    for start in range(0, len(hosts), trace.servers):
-        places = random.sample(range(start, start + trace.servers), len(nodes))
+    replays, servers = [], trace.watched["host"]
+    for start in range(0, len(hosts), servers):
+        places = random.sample(range(start, start + servers), len(nodes))
         dealt = {node: hosts[i] for node, i in zip(nodes, places, strict=True) if i < len(hosts)}
         replays.append(_replay(trace, dealt, random.uniform(0, trace.length) if start else 0))
     return replays

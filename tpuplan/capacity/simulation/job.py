@@ -34,10 +34,13 @@ class Job:
         "needed",
         "number",
         "overhead",
+        "paced_at",
         "places",
         "priority",
         "queued_at",
         "rank",
+        "slowed",
+        "speed",
         "started_at",
         "starts",
         "waited",
@@ -66,14 +69,24 @@ class Job:
         self.overhead = costs.reconfigure_time + (costs.restart_time if self.starts else 0)
         self.needed = self.overhead + self.work_left + saves * costs.checkpoint_time
 
-    def begin(self, now: float) -> None:
-        self.started_at, self.ends_at = now, now + self.needed
+    def begin(self, now: float, speed: float) -> None:
+        self.started_at = self.paced_at = now
+        self.speed, self.slowed, self.ends_at = speed, 0.0, now + self.needed / speed
         self.starts += 1
+
+    def pace(self, now: float, speed: float) -> None:
+        """`slowed` is the time that its own clock has lost since it began."""
+        self.slowed += (now - self.paced_at) * (1 - self.speed)
+        self.paced_at, self.speed = now, speed
+        self.ends_at = now + max(0, self.needed - (now - self.started_at - self.slowed)) / speed
 
     def end(self, now: float, ledger: defaultdict[str, float], *, interrupted: bool) -> None:
         """Book the chip-seconds since it began. An interruption loses what was not saved."""
         chips, interval = self.kind.chips, self.kind.interval
-        elapsed = now - self.started_at
+        slowed = self.slowed + (now - self.paced_at) * (1 - self.speed)
+        elapsed = now - self.started_at - slowed
+        if slowed:
+            ledger["lost_work"] += slowed * chips
         restarting = self.overhead if self.overhead < elapsed else elapsed
         useful, checkpointing, unsaved = 0.0, 0.0, elapsed - restarting
         if not interval:

@@ -1,24 +1,30 @@
 """A fleet with optical switches, as the simulation drives it through the placement code."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import or_
 
-from tpuplan.capacity.simulation.faults import Component
+from tpuplan.capacity.goodput.job import speed
 from tpuplan.capacity.simulation.job import Job, JobKind
+from tpuplan.model.components import optical_failure
+from tpuplan.model.fault_trace import Component
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.greedy.fitting import JobPlaces, Spaces, place_of
 from tpuplan.placement.greedy.mending import drop_cubes, move_whole, repair_in_place
 from tpuplan.placement.greedy.victims import Victims
+from tpuplan.placement.inventory.assess import is_connected, left_out
 from tpuplan.placement.inventory.occupancy import Occupancy
 from tpuplan.placement.policy import harm
 from tpuplan.placement.queue.reservation import Release, Reservation
 from tpuplan.topology.cube import (
     CUBE_CHIPS,
     SWITCHES,
-    WHOLE_CUBE,
-    host_mask,
 )
+
+_FEWEST_TO_CUT, _SLOWEST = 8, 1 / 16  # no wiring comes apart with fewer lost links and switches
 
 
 class Machine:
@@ -29,6 +35,8 @@ class Machine:
         for space, reserve in zip(self.spaces.values(), spares, strict=False):
             space.reserve = reserve
         self.faults: Counter[Component] = Counter()  # they can overlap
+        self._down: defaultdict[tuple[str, str], list[Component]] = defaultdict(list)  # by cube
+        self._worst_axis = {pod: self._count_switches(pod) for pod in self.spaces}
         self.tenants: dict[str, dict[Job, None]] = {pod: {} for pod in self.spaces}
         self.chips = self.failed = self.stranded = self.circuits_changed = 0
         self.releases = 0  # counts the changes after which more may fit
@@ -87,10 +95,37 @@ class Machine:
             return []
         self._set(part, +1)
         jobs = self.tenants[part.pod]
-        if part.kind == "host":
-            return [job for job in jobs if _struck(job, part)]
-        strict = [job for job in jobs if not job.kind.tolerance.runs_degraded]
-        return [job for job in strict if part.kind == "switch" or _struck(job, part)]
+        struck = [job for job in jobs if _struck(job, part)]
+        return struck if part.chips else [job for job in struck if not self._runs_on(job, part)]
+
+    def speed(self, job: Job) -> float:
+        """As a share of its full speed. A slice that is in one piece never stands still."""
+        down = max(self._worst_axis[place.pod] for place in job.places) if job.kind.cubes else 0
+        return max(_SLOWEST, speed(job.kind.cubes, down)) if down else 1
+
+    def _runs_on(self, job: Job, part: Component) -> bool:
+        """Without a link or a switch. The planner's rule: it is resilient, and in one piece."""
+        space = self.spaces[part.pod]
+        for member in _struck(job, part) if job.kind.tolerance.runs_degraded else ():
+            pod, cubes, origin, _ = job.places[member]
+            if space.switches_down + sum(space.bad_links[c] for c in cubes) >= _FEWEST_TO_CUT:
+                down = (its for cube in ("", *cubes) for its in self._down[pod, cube])
+                failures = *space.pod.failures, *map(optical_failure, down)
+                placed = self._occupancy.new_slice("", job.kind.request, pod, (cubes, origin))
+                if not is_connected(
+                    placed, left_out(placed, replace(space.pod, failures=failures))
+                ):
+                    return False
+        return job.kind.tolerance.runs_degraded
+
+    def _count_switches(self, pod: str) -> int:
+        """Those that are down on the axis that lacks most."""
+        down = {
+            *self.spaces[pod].pod.switches_down,
+            *(SWITCHES[p.number] for p in self._down[pod, ""]),
+        }
+        self.spaces[pod].switches_down = len(down)
+        return max(Counter(switch[0] for switch in down).values(), default=0)
 
     def mend(self, part: Component) -> None:
         self.faults[part] -= 1
@@ -144,16 +179,13 @@ class Machine:
         self.releases += 1  # a fault too: it opens a reserved cube to sub-cube slices
         self.no_room.clear()
         space = self.spaces[part.pod]
+        down = self._down[part.pod, part.cube]
+        (down.append if change > 0 else down.remove)(part)
         if part.kind == "switch":
-            space.switches_down += change
+            self._worst_axis[part.pod] = self._count_switches(part.pod)
             return
-        dead, bad_links = space.dead[part.cube], space.bad_links[part.cube]
-        if part.kind == "link":
-            bad_links += change
-        elif change > 0:
-            dead |= host_mask(part.number + 1)
-        else:
-            dead = dead & ~host_mask(part.number + 1) | space.pod.dead_chips(part.cube)
+        dead = reduce(or_, (its.chips for its in down), space.pod.dead_chips(part.cube))
+        bad_links = space.bad_links[part.cube] + change * (part.kind == "link")
         self.failed += dead.bit_count() - space.dead[part.cube].bit_count()
         space.set_health(part.cube, dead, bad_links)
         self._count_stranded(part.pod, [part.cube])
@@ -169,10 +201,11 @@ class Machine:
 
 
 def _struck(job: Job, part: Component) -> list[int]:
-    """Which of a job's slices use a host, or the cube of a link."""
-    chips = host_mask(part.number + 1) if part.kind == "host" else WHOLE_CUBE
+    """Which of a job's slices use a part. Only a torus uses links and switches."""
+    if not (part.chips or job.kind.cubes):
+        return []
     return [
         member
         for member, (pod, cubes, _, mask) in enumerate(job.places)
-        if part.cube in cubes and pod == part.pod and mask & chips
+        if (part.cube in cubes or not part.cube) and pod == part.pod and mask & (part.chips or mask)
     ]

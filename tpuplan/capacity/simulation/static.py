@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from tpuplan.capacity.racks import boxes_in, rack_of
-from tpuplan.capacity.simulation.faults import Component
+from tpuplan.capacity.racks import boxes_in, has_static_form, rack_of
 from tpuplan.capacity.simulation.job import Job, JobKind
 from tpuplan.capacity.simulation.machine import Machine
+from tpuplan.model.fault_trace import Component
 from tpuplan.model.fleet import Fleet
 from tpuplan.placement.greedy.fitting import JobPlaces, Place, Spaces, Trial
 from tpuplan.placement.inventory.free_cubes import FreeCubes
@@ -29,7 +29,9 @@ class StaticMachine(Machine):
         self._boxes: dict[tuple[JobKind, int], Sequence[int]] = {}
 
     def fits(self, kind: JobKind, spaces: Spaces) -> bool:
-        return bool(self.find_in(kind, spaces)) if kind.cubes else super().fits(kind, spaces)
+        if not kind.cubes:
+            return super().fits(kind, spaces)
+        return has_static_form(kind.request) and bool(self.find_in(kind, spaces))
 
     def find_in(self, kind: JobKind, spaces: Spaces) -> JobPlaces:
         if not kind.cubes:
@@ -127,6 +129,9 @@ class StaticMachine(Machine):
 
     def circuits(self, kind: JobKind) -> int:
         return 0
+
+    def speed(self, job: Job) -> float:
+        return 1
 
     def fail(self, part: Component) -> list[Job]:
         return [] if part.kind == "switch" else super().fail(part)

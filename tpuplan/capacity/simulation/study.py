@@ -7,20 +7,19 @@ from tpuplan.capacity.planned_fleet import planned_fleet
 from tpuplan.capacity.simulation.assumptions import assumptions_of
 from tpuplan.capacity.simulation.cut_short import cut_short
 from tpuplan.capacity.simulation.demand import arrival_rate
-from tpuplan.capacity.simulation.faults import cubes_in_service
 from tpuplan.capacity.simulation.runs import Series, run_all
 from tpuplan.capacity.simulation.summary import policy_result
 from tpuplan.model import limits
+from tpuplan.model.components import components_in, cubes_in_service
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal, refusing
 from tpuplan.model.progress import Progress, Workers
-from tpuplan.model.reliability import PARTS_A_CUBE
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import FullQueue, JobTrace, Mix, Queue, Scenario, Setup
 from tpuplan.model.shape_names import check_fits_a_pod, shape_of_chips
 from tpuplan.results.simulation import Simulation
-from tpuplan.text.units import DAY, duration_text
-from tpuplan.topology.cube import CUBE_CHIPS, CUBE_HOSTS
+from tpuplan.text.units import duration_text
+from tpuplan.topology.cube import CUBE_CHIPS
 from tpuplan.topology.wiring import settle_wiring
 
 
@@ -65,13 +64,15 @@ def run_studies(studies: Sequence[Study], workers: Workers, progress: Progress) 
         simulations.append(
             Simulation(
                 CUBE_CHIPS * len(cubes_in_service(scenario.fleet)),
-                scenario.horizon / DAY,
+                results[0].days,
                 study.runs,
                 study.seed,
                 results,
                 assumptions_of(scenario, study.policy, study.repaired),
                 scenario.is_random,
                 cut_short(scenario, results),
+                scenario.reliability,
+                "fixed blocks" if isinstance(scenario.demand, FullQueue) else "any box",
             )
         )
     return simulations
@@ -80,6 +81,8 @@ def run_studies(studies: Sequence[Study], workers: Workers, progress: Progress) 
 def _prepared(scenario: Scenario, repaired: bool) -> Scenario:
     with refusing():
         scenario = replace(scenario, fleet=planned_fleet(scenario.fleet, None, repaired=repaired))
+    if any(not life.availability for life in scenario.lifetimes.values()):
+        raise refusal("bad-value", "a part that is never up serves no job; give above 0")
     _check_length(scenario)
     return scenario
 
@@ -113,14 +116,12 @@ def _variants(policy: Setup, pods: int) -> dict[str, Setup]:
 
 def _events(scenario: Scenario) -> float:
     """About how many faults and jobs one run meets."""
-    cubes = len(cubes_in_service(scenario.fleet))
-    rate = sum(cubes * PARTS_A_CUBE[kind] / life.mtbf for kind, life in scenario.lifetimes.items())
-    if trace := scenario.trace:
-        rate += len(trace.outages) / trace.length * cubes * CUBE_HOSTS / trace.servers
+    parts, lives = components_in(scenario.fleet), scenario.reliability.lifetimes
+    rate = sum(parts[kind] / life.mtbf for kind, life in lives.items())
     if isinstance(scenario.demand, Mix):
         rate += arrival_rate(scenario.fleet, scenario.demand)
     jobs = len(scenario.demand.orders) if isinstance(scenario.demand, JobTrace) else 0
-    return rate * scenario.horizon + jobs
+    return rate * scenario.length + jobs
 
 
 def _check_total(series: Sequence[Series]) -> None:

@@ -9,6 +9,7 @@ from tpuplan.capacity.simulation.ledger import Ledger
 from tpuplan.capacity.simulation.runs import Series
 from tpuplan.model.scenario import JobTrace
 from tpuplan.results.simulation import FATES, Estimate, PolicyResult, Wait
+from tpuplan.text.units import DAY
 
 COUNTS = (
     "faults",
@@ -45,14 +46,15 @@ def policy_result(name: str, series: Series, runs: Sequence[Ledger]) -> PolicyRe
         name,
         series.policy,
         {
-            fate: estimate([r.chip_seconds[fate] / (r.chips * r.horizon) for r in runs])
+            fate: estimate([r.chip_seconds[fate] / (r.chips * r.now) for r in runs])
             for fate in FATES
         },
         {count: estimate([run.counts[count] for run in runs]) for count in COUNTS},
         tuple(_wait([chips], series, runs) for chips in sizes),
         tuple(map(fmean, zip(*(run.running for run in runs), strict=True))),
         _wait(sizes, series, runs) if sizes else None,
-        tuple(run.log for run in runs if run.log),
+        tuple(run.log for run in runs[: series.distinct_runs] if run.log),
+        series.scenario.days or fmean(run.now for run in runs) / DAY,
     )
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from tpuplan.capacity.racks import static_assumptions
 from tpuplan.capacity.sizing.footprint import watts_of
 from tpuplan.model.economics import Economics
 from tpuplan.model.fleet import Fleet
-from tpuplan.model.reliability import Availability
+from tpuplan.model.reliability import Reliability
+from tpuplan.model.reliability_words import fit_sentences, reliability_sentence
 from tpuplan.model.request import Request
 from tpuplan.results.sizing import Basis, SizingRow
 from tpuplan.text.units import given_share_text
@@ -15,27 +17,24 @@ from tpuplan.text.words import listed
 def assumptions_of(
     rows: Sequence[SizingRow],
     requests: Sequence[Request],
-    parts: Availability,
+    reliability: Reliability,
     confidence: float,
     growth: float,
     economics: Economics,
     fleet: Fleet | None,
     seed: int,
 ) -> Iterator[str]:
-    ups = ", ".join(
-        f"{part} {given_share_text(up)}"
-        for part, up in zip(
-            ("hosts", "links", "switches"), (parts.host, parts.link, parts.switch), strict=True
-        )
+    yield reliability_sentence(reliability)
+    yield from fit_sentences(reliability)
+    yield (
+        f"At any one instant, all slices run with probability {given_share_text(confidence)} or "
+        "more, if parts fail independently. For the rest of the time the fleet is short."
     )
     yield (
-        f"All slices run at once with probability {given_share_text(confidence)} or more. "
-        f"Parts fail independently, and are up: {ups}."
+        "With OCS any slice may go to any pod, as `allocate` places it. Sub-cube slices also use "
+        "cubes with a dead host."
     )
-    yield (
-        "With OCS any slice may go to any pod, as `allocate` places it. On static wiring a torus "
-        "takes any box of working cubes. Sub-cube slices also use cubes with a dead host."
-    )
+    yield from static_assumptions(requests)
     yield "No fleet can do with fewer cubes than `at least`. The cubes shown are the fewest found."
     bases = {bought.layout.basis for row in rows for bought in (row.ocs, row.static) if bought}
     if Basis.SAMPLED in bases:
@@ -43,17 +42,21 @@ def assumptions_of(
             f"A chance with a range is sampled, with seed {seed}. The cubes are bought on the "
             "lower end of its 95% interval."
         )
+    if fleet and any(row.ocs and row.ocs.orders is None for row in rows):
+        yield "Nothing that can be added to the fleet will do, as some request's `pods` fall short."
     if Basis.BOUND in bases:
         yield "A chance with ≥ is a lower bound."
     sites = {(row.generation, site) for row in rows if row.ocs for site in row.ocs.layout.sites}
     if len(sites) > 1:
         yield "Each generation, zone and reservation has its own spares, and a share of the risk."
     if any(request.least < request.count for request in requests):
-        yield "A gang with `min_count` is bought for whole; `goodput` counts it at that minimum."
+        yield "A gang with `min_count` is bought for whole."
     if pinned := [request.name for request in requests if request.pods or request.cubes]:
-        yield f"`pods` and `cubes` name today's hardware, and are ignored: {listed(pinned)}."
+        but = ", but for `pods` in what is to buy" if fleet else ""
+        yield f"`pods` and `cubes` are ignored{but}: {listed(pinned)}."
     if growth != 1:
-        yield f"The count of each shape grows {growth:g}x a year, rounded up."
+        yield f"The chips asked grow {growth:g}x a year, rounded up to a whole slice."
+    yield "Useful is an estimate, as `goodput` makes it, with each slice a job of its own."
     yield from cost_assumptions(sorted({row.generation.name for row in rows}), economics, fleet)
 
 
@@ -62,8 +65,8 @@ def cost_assumptions(
 ) -> Iterator[str]:
     if fleet:
         yield (
-            "To buy: against all the fleet's cubes of that generation, mended and installed, "
-            "if they can be racked anew, in any zone."
+            "To buy: the fewest found to add to the fleet's pods or in new ones, with no cube "
+            "moved. All of its cubes count, as if mended, installed and free."
         )
     for name in generations:
         if watts := watts_of(name, economics):
@@ -72,15 +75,15 @@ def cost_assumptions(
                 "hosts and optics are left out."
             )
         else:
-            yield (
-                f"No power figure is public for {name}: give --chip-watts for energy, "
-                "carbon and cost."
-            )
-        if name not in economics.chip_price or economics.kwh_price is None:
-            yield f"No cost for {name}: that needs your --chip-price and --kwh-price."
+            yield f"No power figure is public for {name}: give --chip-watts for energy and carbon."
+        if name not in economics.chip_price:
+            yield f"No cost for {name}: that needs your --chip-price."
+        elif not watts or economics.kwh_price is None:
+            needs = ["--chip-watts"] * (not watts) + ["--kwh-price"] * (economics.kwh_price is None)
+            yield f"The cost of {name} leaves out electricity: that needs {listed(needs)}."
     yield (
         f"PUE {economics.pue:g}, and {economics.grid_kg_per_kwh:g} kg CO2e a kWh. "
-        "Every requested chip works all year; PFLOP-hours are at peak bf16."
+        "Every requested chip draws power all year; PFLOP-hours are at peak bf16."
     )
     if economics.chip_price and not economics.pod_price:
         yield "The switches are priced at nothing, which favours OCS: give --pod-price."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import prod
 from typing import NamedTuple
 
-from tpuplan.capacity.availability.distribution import binomial, fewest
+from tpuplan.capacity.availability.distribution import Distribution, binomial, fewest
 from tpuplan.capacity.availability.slice_counts import cube_chance, new_pod, pod_chance
 from tpuplan.capacity.sizing.demand import Demand
 from tpuplan.model import limits
@@ -18,6 +18,12 @@ class _Requirement(NamedTuple):
     wanted: int
     per_cube: int
     up: float
+    cube_up: float = 1  # of the blocks' whole cube
+
+    def among(self, cubes: int) -> Distribution:
+        if self.cube_up == 1:
+            return binomial(cubes * self.per_cube, self.up)
+        return binomial(self.per_cube, self.up).only_with(self.cube_up).repeated(cubes)
 
 
 def _conditions(demand: Demand, parts: Availability) -> Iterator[_Requirement]:
@@ -28,26 +34,25 @@ def _conditions(demand: Demand, parts: Availability) -> Iterator[_Requirement]:
         if demand.meshes[level]:
             span = max(1 << level, HOST_CHIPS)
             blocks = -(-(demand.cubes_in_tori * CUBE_CHIPS + chips) // span)
-            yield _Requirement(blocks, CUBE_CHIPS // span, parts.host ** (span // HOST_CHIPS))
+            up = parts.host ** (span // HOST_CHIPS)
+            yield _Requirement(blocks, CUBE_CHIPS // span, up, parts.cube)
 
 
 def lower_bound(demand: Demand, parts: Availability, confidence: float) -> int:
     """Any fleet must meet each condition, even as one endless pod whose switches never fail."""
 
-    def cubes_for(wanted: int, per_cube: int, up: float) -> int:
-        least = -(-wanted // per_cube)
+    def cubes_for(need: _Requirement) -> int:
+        least = -(-need.wanted // need.per_cube)
         found = fewest(
-            lambda n: binomial(n * per_cube, up).surely(confidence) >= wanted, least, limits.CUBES
+            lambda n: need.among(n).surely(confidence) >= need.wanted, least, limits.CUBES
         )
         return max(least, limits.CUBES) if found is None else found
 
-    return max(cubes_for(*condition) for condition in _conditions(demand, parts))
+    return max(map(cubes_for, _conditions(demand, parts)))
 
 
 def least_chance_in_one_pod(demand: Demand, parts: Availability, cubes: int) -> float:
     """Parts that are up help every condition, so by Harris's inequality the product errs low."""
     switches = pod_chance(new_pod(0, 0), parts, demand.is_resilient) if demand.tori else 1
-    return switches * prod(
-        binomial(cubes * per_cube, up).at_least(wanted)
-        for wanted, per_cube, up in _conditions(demand, parts)
-    )
+    needs = _conditions(demand, parts)
+    return switches * prod(need.among(cubes).at_least(need.wanted) for need in needs)

@@ -1,8 +1,10 @@
 """The power, energy, carbon and cost of a layout."""
 
+from collections.abc import Sequence
+
 from tpuplan.model.economics import Economics
 from tpuplan.model.generation import Generation
-from tpuplan.results.sizing import CostRates, Layout, Purchase
+from tpuplan.results.sizing import CostRates, Layout, PodOrder, Purchase
 from tpuplan.topology.cube import CUBE_CHIPS
 
 HOURS_A_YEAR = 8760
@@ -21,36 +23,48 @@ def watts_of(generation: str, economics: Economics) -> tuple[float, float] | Non
 def purchase(
     layout: Layout,
     chips: int,
+    useful: float,
     chip: Generation,
     economics: Economics,
-    owned: tuple[int, int] | None,
+    orders: Sequence[PodOrder] | None,
     *,
     has_switches: bool,
 ) -> Purchase:
-    """`chips` do useful work all year. `owned` is the cubes and pods that there already are."""
+    """`chips` work all year, and that share of their time is useful. `orders` add to a fleet."""
 
     def amount(per_year: float) -> CostRates:
-        per_chip_hour = per_year / (chips * HOURS_A_YEAR)
+        if not useful:
+            return CostRates(per_year, None, None)
+        per_chip_hour = per_year / (chips * useful * HOURS_A_YEAR)
         return CostRates(per_year, per_chip_hour, per_chip_hour / (chip.bf16_tflops / 1000))
 
-    bought = layout.cubes * CUBE_CHIPS
+    def price_of(cubes: int, pods: int) -> float | None:
+        if chip.name not in economics.chip_price:
+            return None
+        switches = has_switches * pods * economics.pod_price.get(chip.name, 0)
+        return cubes * CUBE_CHIPS * economics.chip_price[chip.name] + switches
+
     power = energy = carbon = cost = None
     if watts := watts_of(chip.name, economics):
-        power = (chips * watts[0] + (bought - chips) * watts[1]) * economics.pue / 1000
+        spare = layout.cubes * CUBE_CHIPS - chips
+        power = (chips * watts[0] + spare * watts[1]) * economics.pue / 1000
         energy = amount(power * HOURS_A_YEAR)
         carbon = amount(energy.per_year * economics.grid_kg_per_kwh)
-    if energy and chip.name in economics.chip_price and economics.kwh_price is not None:
-        price = bought * economics.chip_price[chip.name]
-        price += has_switches * layout.pods * economics.pod_price.get(chip.name, 0)
-        yearly = price * (1 / economics.lifetime_years + economics.upkeep)
-        cost = amount(yearly + energy.per_year * economics.kwh_price)
+    if (price := price_of(layout.cubes, layout.pods)) is not None:
+        electricity = energy.per_year * (economics.kwh_price or 0) if energy else 0
+        cost = amount(price * (1 / economics.lifetime_years + economics.upkeep) + electricity)
+    cubes, pods = sum(o.added for o in orders or ()), sum(not o.pod for o in orders or ())
     return Purchase(
         layout,
         layout.cubes - -(-chips // CUBE_CHIPS),
-        max(0, layout.cubes - owned[0]) if owned else None,
-        max(0, layout.pods - owned[1]) if owned else None,
+        None if orders is None else cubes,
+        None if orders is None else pods,
         power,
         energy,
         carbon,
         cost,
+        price,
+        None if orders is None else price_of(cubes, pods),
+        useful,
+        None if orders is None else tuple(order for order in orders if order.added),
     )

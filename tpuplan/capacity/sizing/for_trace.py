@@ -1,6 +1,6 @@
 """The least fleet found on which a trace's jobs wait no longer than they may, by simulation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain
@@ -8,25 +8,27 @@ from math import ceil
 
 from tpuplan.capacity.availability.distribution import fewest
 from tpuplan.capacity.availability.interval import wilson_interval
-from tpuplan.capacity.simulation.assumptions import lifetime_assumptions
+from tpuplan.capacity.racks import static_assumptions
 from tpuplan.capacity.simulation.runs import Series, run_all
 from tpuplan.capacity.simulation.study import Study, checked
 from tpuplan.capacity.simulation.summary import estimate, percentile
 from tpuplan.capacity.sizing.assumptions import cost_assumptions
+from tpuplan.capacity.sizing.buyer import chip_of, pods_of
+from tpuplan.capacity.sizing.extension import Owned
 from tpuplan.capacity.sizing.footprint import purchase
 from tpuplan.capacity.sizing.layouts import Pods, full_pods
 from tpuplan.capacity.sizing.proposal import fleet_of
 from tpuplan.capacity.sizing.trace_load import chip_seconds, peak_cubes, within_a_pod
-from tpuplan.capacity.sizing.years import chip_of, owned_in
 from tpuplan.model import limits
 from tpuplan.model.economics import Economics
-from tpuplan.model.fleet import Fleet
+from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.generation import Generation
 from tpuplan.model.problem import refusal
 from tpuplan.model.progress import Progress, Workers, silent
-from tpuplan.model.reliability import Lifetime
+from tpuplan.model.reliability import Reliability
+from tpuplan.model.reliability_words import fit_sentences, reliability_sentence
 from tpuplan.model.scenario import JobTrace, Queue, Scenario, Setup
-from tpuplan.results.sizing import Basis, Layout, Purchase, Sizing, SizingRow
+from tpuplan.results.sizing import Basis, Layout, Purchase, Site, Sizing, SizingRow
 from tpuplan.text.units import duration_text, given_share_text
 from tpuplan.text.words import counted, listed
 from tpuplan.topology.cube import CUBE_CHIPS
@@ -43,7 +45,7 @@ class Service:
     trace: JobTrace
     max_wait: float
     share: float  # of the jobs, that may wait no longer
-    lifetimes: dict[str, Lifetime]
+    reliability: Reliability
     stated_runs: int | None
     seed: int
     queue: Queue = Queue.EASY
@@ -71,21 +73,26 @@ def size_for_trace(
     least = max(-(-request.chips // CUBE_CHIPS) for request, _ in orders.tally())
     most = min(limits.CUBES, _GIVE_UP_AT * max(least, peak_cubes(orders)))
     widest = max(request.shape.cubes for request, _ in orders.tally())
-    search = _FleetSearch(service, chip, end + service.max_wait + 1, workers, widest)
+    search = _FleetSearch(service, chip, workers, widest)
 
     def bought(switched: bool, hint: Purchase | None = None) -> Purchase | None:
         progress(0 if switched else 0.5)
         bounds = least, chips // CUBE_CHIPS, most
         if not (found := search.least(switched, *bounds, hint.layout if hint else None)):
             return None
-        busy, owned = min(chips, found[0].cubes * CUBE_CHIPS), owned_in(fleet, chip.name)
-        priced = purchase(found[0], busy, chip, economics, owned, has_switches=switched)
+        busy, owned = (
+            min(chips, found[0].cubes * CUBE_CHIPS),
+            Owned(pods_of(fleet, chip.name), chip.max_cubes),
+        )
+        pods = search.extended(switched, owned, found[0]) if fleet else None
+        additions = owned.orders(pods, Site()) if pods else None
+        priced = purchase(found[0], busy, 1, chip, economics, additions, has_switches=switched)
         return replace(priced, wait_s=found[1])
 
     ocs = bought(True)
     row = SizingRow(1, chip, len(orders), chips, least, ocs, bought(False, hint=ocs))
     assumptions = *_assumptions(service, most), *cost_assumptions([chip.name], economics, fleet)
-    return Sizing(service.share, (row,), assumptions, service.max_wait)
+    return Sizing(service.share, (row,), assumptions, service.reliability, service.max_wait)
 
 
 def _generation(trace: JobTrace, default: str) -> str:
@@ -99,7 +106,6 @@ def _generation(trace: JobTrace, default: str) -> str:
 class _FleetSearch:
     service: Service
     chip: Generation
-    horizon: float
     workers: Workers
     widest: int  # the cubes of the largest slice
 
@@ -109,8 +115,8 @@ class _FleetSearch:
         """The layout, and the wait at the percentile."""
         outcome = cache(partial(self._served, switched))
         best = outcome(hint.cubes_per_pod) if hint else None
-        for pods_of in self._arrangements():
-            served = partial(lambda pods_of, cubes: bool(outcome(pods_of(cubes))), pods_of)
+        for pods_for in self._arrangements():
+            served = partial(lambda pods_for, cubes: bool(outcome(pods_for(cubes))), pods_for)
             if best and not (best[0].cubes > least and served(most := best[0].cubes - 1)):
                 continue
             # Fleets far below the mean load are slow to simulate, and seldom do.
@@ -119,7 +125,20 @@ class _FleetSearch:
                 return best
             while below := list(filter(served, range(max(least, cubes - _SMALLER_TRIED), cubes))):
                 cubes = below[0]
-            best = outcome(pods_of(cubes))
+            best = outcome(pods_for(cubes))
+        return best
+
+    def extended(self, switched: bool, owned: Owned, ideal: Layout) -> Pods | None:
+        """The least addition found that serves it, as simulated."""
+        if not owned.pods:
+            return ideal.cubes_per_pod
+        serves = cache(lambda pods: bool(self._served(switched, pods, owned.pods)))
+        covering = owned.covering(ideal.cubes_per_pod) or ()
+        best = covering if serves(covering) else None
+        for grow in owned.growths():
+            most = sum(best) - 1 if best else 2 * sum(covering)
+            found = fewest(partial(lambda grow, n: serves(grow(n)), grow), sum(owned.cubes), most)
+            best = best if found is None else grow(found)
         return best
 
     def _arrangements(self) -> Iterator[Callable[[int], Pods]]:
@@ -130,11 +149,16 @@ class _FleetSearch:
         if full / 2 < self.widest < full:
             yield lambda cubes: full_pods(cubes, self.widest)[::-1]
 
-    def _served(self, switched: bool, pods: Pods) -> tuple[Layout, float] | None:
+    def _served(
+        self, switched: bool, pods: Pods, owned: Sequence[Pod] = ()
+    ) -> tuple[Layout, float] | None:
         service, layout = self.service, Layout(pods, 1)
         fleet = fleet_of([(self.chip, layout)])
-        scenario = Scenario(fleet, service.trace, self.horizon, service.lifetimes)
-        policy = checked(Study(scenario, Setup(switched, service.queue), service.runs)).policy
+        scenario = Scenario(fleet, service.trace, None, replace(service.reliability, trace=None))
+        setup = Setup(
+            switched, service.queue, spares=tuple(pod.spares for pod in owned if switched)
+        )
+        policy = checked(Study(scenario, setup, service.runs)).policy
         series = Series(scenario, policy, service.runs, service.seed, log_jobs=True)
         ledgers = next(run_all([series], self.workers, silent))
         waits = [ledger.log.waits for ledger in ledgers if ledger.log]
@@ -168,19 +192,18 @@ def _assumptions(service: Service, most: int) -> Iterator[str]:
         yield service.trace.reading
     yield (
         f"The queue is {service.queue.label}{' backfill' * (service.queue is Queue.EASY)}, with no "
-        "preemption and no reserved spares. Checkpoints and "
-        "restarts cost nothing. `simulate` shows what other choices change."
+        "preemption and no reserved spares. `simulate` shows what other choices change."
     )
-    yield from lifetime_assumptions(service.lifetimes)
-    if service.lifetimes:
+    yield reliability_sentence(service.reliability)
+    yield from fit_sentences(service.reliability)
+    yield from static_assumptions(service.trace.orders.requests)
+    if service.reliability.lifetimes:
         yield (
             f"The share is sampled in {counted(service.runs, 'run')}, with seed {service.seed}. "
             "The cubes are bought on the lower end of its 95% interval, or else where no job "
             "was late."
         )
-    else:
-        yield "Nothing fails."
     yield (
         f"Equal pods with a remainder are tried, up to {counted(most, 'cube')}. `at least` is the "
-        "largest job, and `chips asked` is the trace's mean."
+        "largest job, and `chips asked` is the mean of the trace's useful work."
     )

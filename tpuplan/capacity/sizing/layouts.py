@@ -21,6 +21,7 @@ from tpuplan.topology.cube import CUBE_CHIPS, Point
 Pods = tuple[int, ...]  # the cubes in each
 _MORE_PODS_TRIED = 2
 _MORE_IF_SWITCHES_FAIL = 6
+_TO_CHOOSE_A_RACK = 2048  # samples
 _FEW_PODS = 30  # in more, other racks and single cubes are lost in the error of the samples
 
 
@@ -50,14 +51,14 @@ class Sizer:
     def switched(self) -> Layout | None:
         dedicated = self._dedicated.switched(self.demand.whole_slices(), self.confidence)
         best = dedicated and self._shared(dedicated)
-        best = self._improved(best, partial(full_pods, pod_cubes=self.max_cubes), self._judge)
+        best = self.improved(best, partial(full_pods, pod_cubes=self.max_cubes), self.judge)
         if best and best.cubes > self.lower_bound:
             # Pods that are not full do better where their last cubes would be left over.
             for pods in self._numbers_of_pods(best, dedicated or best):
                 most = pods * self.max_cubes
-                best = self._improved(best, partial(even_pods, pods=pods), self._judge, most)
+                best = self.improved(best, partial(even_pods, pods=pods), self.judge, most)
         if best and best.basis is not Basis.EXACT:
-            best = self._judge(best.cubes_per_pod, final=True) or best
+            best = self.judge(best.cubes_per_pod, final=True) or best
         return self._certain(best)
 
     def _numbers_of_pods(self, best: Layout, dedicated: Layout) -> list[int]:
@@ -74,12 +75,32 @@ class Sizer:
             best = replace(best, basis=Basis.BOUND)
         for rack_for in self._ways_to_rack():
             judge = partial(self._judge_static, rack_for=rack_for)
-            found = self._improved(best, partial(full_pods, pod_cubes=self.max_cubes), judge)
+            found = self.improved(best, partial(full_pods, pod_cubes=self.max_cubes), judge)
             if found and found is not best:
                 best = judge(found.cubes_per_pod, final=True) or found
             if not best or best.pods > _FEW_PODS:
                 break
         return self._certain(best)
+
+    def chance(self, pods: Sequence[int], samples: int | None) -> Layout:
+        if (exact := self.exact_chance(pods)) is not None:
+            return Layout(tuple(pods), exact)
+        from tpuplan.capacity.sizing.sampling.judging import sampled
+        from tpuplan.capacity.sizing.sampling.switched import switched_trial
+
+        return sampled(switched_trial(self.demand, pods, self.parts), pods, self.seed, samples)
+
+    def static_chance(self, pods: Sequence[int], samples: int | None) -> Layout:
+        """Racked in the way that does best on a few other samples."""
+        if all(alike.cubes == 1 for alike in self.demand.tori):
+            return replace(self, parts=replace(self.parts, switch=1)).chance(pods, samples)
+        from tpuplan.capacity.sizing.sampling.judging import sampled, tally
+        from tpuplan.capacity.sizing.sampling.static import static_trial
+
+        ways = dict.fromkeys(tuple(map(rack_for, pods)) for rack_for in self._ways_to_rack())
+        trials = (static_trial(self.demand, pods, racks, self.parts) for racks in ways)
+        best = max(trials, key=lambda trial: tally(trial, self.seed + 1, _TO_CHOOSE_A_RACK))
+        return sampled(best, pods, self.seed, samples)
 
     def _ways_to_rack(self) -> list[Callable[[int], Point]]:
         """As a full pod, filled layer by layer; near-cubic; or as a stack of the largest slice."""
@@ -103,11 +124,11 @@ class Sizer:
     def _shared(self, dedicated: Layout) -> Layout:
         """The same hardware, once slices may go to any pod."""
         pods = tuple(sorted(dedicated.cubes_per_pod, reverse=True))
-        if (exact := self._exact_chance(pods)) is not None:
+        if (exact := self.exact_chance(pods)) is not None:
             return Layout(pods, exact)
         return Layout(pods, dedicated.probability, Basis.BOUND)
 
-    def _improved(
+    def improved(
         self,
         best: Layout | None,
         pods_of: Callable[[int], Pods],
@@ -130,8 +151,8 @@ class Sizer:
         """In very many pods, one cube moves the chance by less than the samples can show."""
         return 1 if cubes <= 2 * _FEW_PODS * self.max_cubes else 1 + cubes // 1000
 
-    def _judge(self, pods: Pods, *, final: bool = False) -> Layout | None:
-        if (exact := self._exact_chance(pods)) is not None:
+    def judge(self, pods: Pods, *, final: bool = False) -> Layout | None:
+        if (exact := self.exact_chance(pods)) is not None:
             return Layout(pods, exact) if exact >= self.confidence else None
         if len(pods) == 1 and not final:
             least = least_chance_in_one_pod(self.demand, self.parts, pods[0])
@@ -153,7 +174,7 @@ class Sizer:
         trial = static_trial(self.demand, pods, racks, self.parts)
         return judged(trial, pods, self.confidence, self.seed, final=final)
 
-    def _exact_chance(self, pods: Sequence[int]) -> float | None:
+    def exact_chance(self, pods: Sequence[int]) -> float | None:
         """A closed form exists for slices of one size, and for tori in one pod."""
         tori, is_resilient = self.demand.tori, self.demand.is_resilient
         if len({alike.is_strict for alike in tori}) > 1:

@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from tpuplan.api import settings
 from tpuplan.api.plans import PlanStore
 from tpuplan.api.replan import Inputs, allocate_in
 from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import Exit, framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.reliability import reliability_options
 from tpuplan.model.options import Options
 
 
@@ -23,8 +23,8 @@ from tpuplan.model.options import Options
 )
 @option("--fail ADDRESS...", "What if this part dies? Implies --dry-run.")
 @planning.placing_options
-@options.estimate_option
 @options.all_option("slice")
+@reliability_options()
 @framed()
 def command(
     fleet: Path,
@@ -38,7 +38,6 @@ def command(
     fail: tuple[str, ...],
     require_plan: bool,
     accept_edits: bool,
-    host_availability: str,
     everything: bool,
     form: str,
     **choices: Any,
@@ -54,7 +53,7 @@ def command(
       tpuplan allocate fleet.yaml --fail east/c3/h5
       tpuplan allocate fleet.yaml --slice urgent=4x4x8 --priority 9 --preempt
     """
-    chosen, hosts_up = Options(**choices), settings.share(host_availability, "host_availability")
+    assumed, chosen = planning.stated_reliability(fleet, choices), Options(**choices)
     planning.check_usage(chosen, bool(requests), bool(slices), require_plan)
     extra = planning.ad_hoc_requests(slices, priority)
 
@@ -75,7 +74,7 @@ def command(
     if message and not result.fleet.history:
         output.tell("The message is not kept: the fleet file says `history: false`.")
     code = planning.show_allocation(
-        result, out, hosts_up, form, writes=writes, everything=everything
+        result, out, assumed, form, writes=writes, everything=everything
     )
     if check and (fault := result.out_of_date):
         output.tell(fault)

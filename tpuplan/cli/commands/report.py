@@ -2,10 +2,9 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api import settings
 from tpuplan.api.load import load_fleet
 from tpuplan.api.report import report
-from tpuplan.cli import options, output
+from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option
 from tpuplan.views.report import report_html
@@ -24,7 +23,7 @@ def command(
     fleet: Path,
     folder: Path,
     out: Path,
-    host_availability: str,
+    host_availability: str | None,
     state: Path | None,
     now: str | None,
     form: str,
@@ -40,9 +39,9 @@ def command(
     """
     if out.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("--out names an .html file, such as report.html.")
-    hosts_up = settings.share(host_availability, "host_availability")
+    assumed = planning.stated_reliability(fleet, {"host_availability": host_availability})
     with output.progress("Drawing"):
-        found = report(load_fleet(fleet, warn=output.warn), folder, hosts_up, state, now)
+        found = report(load_fleet(fleet, warn=output.warn), folder, assumed, state, now)
         output.save(out, report_html(found))
     if found.problems:
         output.tell("The plan no longer holds on this fleet, and the page says why.")

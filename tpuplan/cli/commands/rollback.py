@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from tpuplan.api import settings
 from tpuplan.api.load import load_fleet
 from tpuplan.api.rollback import rollback
 from tpuplan.cli import options, output, planning
@@ -33,7 +32,7 @@ def command(
     force: bool,
     now: str | None,
     state: Path | None,
-    host_availability: str,
+    host_availability: str | None,
     everything: bool,
     form: str,
 ) -> Exit:
@@ -47,7 +46,7 @@ def command(
       tpuplan rollback fleet.yaml --dry-run
       tpuplan rollback fleet.yaml plan --to 12 -m "undo the preemption"
     """
-    hosts_up = settings.share(host_availability, "host_availability")
+    assumed = planning.stated_reliability(fleet, {"host_availability": host_availability})
     with output.progress("Planning"):
         result = rollback(
             load_fleet(fleet, warn=output.warn),
@@ -62,5 +61,5 @@ def command(
             warn=output.warn,
         )
     return planning.show_allocation(
-        result, folder, hosts_up, form, writes=not dry_run, everything=everything
+        result, folder, assumed, form, writes=not dry_run, everything=everything
     )

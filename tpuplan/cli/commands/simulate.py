@@ -10,6 +10,7 @@ from tpuplan.api.simulate import DEFAULTS, simulate_rows
 from tpuplan.cli import estimates, options, output, sweeps
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.reliability import reliability_options
 from tpuplan.model.problem import refusal
 from tpuplan.results.simulation import Simulation
 from tpuplan.text.words import setting_text
@@ -27,29 +28,16 @@ from tpuplan.views.simulation_sweep import simulation_sweep
 @option("--load SHARE", "Demand: the production mix at this load.  [default: 70%]")
 @option("--job-duration T", "The mean length of a job in the mix.  [default: 4h]")
 @option("--not-resilient", "Jobs stop for any lost link or switch.")
-@options.lifetime_options
-@option(
-    "--published-rates MTTR",
-    "Hosts, links and switches fail at the published daily rates, and take this long to mend.",
-)
-@option("--fault-trace FILE", "Hosts replay this JSON trace.", PATH)
-@option(
-    "--trace-servers N",
-    "The servers that it covers, failed or not.  [default: 400]",
-    whole(1, 10**7),
-)
-@option("--no-faults", "Nothing fails during the run.")
 @option("--weibull-lives K", "The shape of the times to failure.  [default: 1]")
 @option("--weibull-repairs K", "The shape of the repair times.  [default: 1]")
 @option("--repeat-offenders SHARE", "The share of hosts that fail again and again.")
 @option("--offender-factor X", "How much more often they fail.  [default: 10]")
 @option("--repaired", "Take today's failures as mended.")
-@options.cost_options
 @options.queue_option
 @option("--preempt", "A blocked job evicts lower priorities.")
 @option("--spares N", "Cubes kept for repairs in each pod.  [default: the fleet's]", whole(0))
 @option("--compare", "Also run the other queues, preemption and spares.")
-@option("--days D", "The days to simulate.", default=DEFAULTS["days"])
+@option("--days D", "The days to simulate.  [default: to the end of a trace, or else 365]")
 @option(
     "--runs N", "Independent runs, for the intervals.", whole(1, 10_000), default=DEFAULTS["runs"]
 )
@@ -59,12 +47,10 @@ from tpuplan.views.simulation_sweep import simulation_sweep
 @sweeps.sweep_option
 @option("--per-job FILE", "Also write each job's times, as CSV.", PATH)
 @estimates.plot_option
+@reliability_options()
 @framed("csv")
 def command(fleet: Path, plot: Path | None, form: str, **given: Any) -> None:
     """Simulate a fleet over time, with optical switches beside static wiring.
-
-    It needs some source of faults, or --no-faults. Any other cost or kind of fault that is not
-    given is zero.
 
     \b
     Examples:

@@ -9,10 +9,9 @@ from tpuplan.api.size import DEFAULTS, size_rows, write_fleet
 from tpuplan.cli import estimates, options, output, prices, sweeps
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.reliability import reliability_options
+from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem
-from tpuplan.model.reliability import (
-    DEFAULT_HOST_AVAILABILITY,
-)
 from tpuplan.model.request import Request
 from tpuplan.results.sizing import Sizing
 from tpuplan.text.words import listed
@@ -21,7 +20,7 @@ from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
 
 
 @click.command("size")
-@click.argument("requests", type=PATH, required=False)
+@click.argument("requests", type=PATH, nargs=-1)
 @option("--jobs TRACE", "Size for these jobs, by simulation.", PATH)
 @option("--max-wait T", "The longest that a job of the trace may wait.")
 @option("--percentile P", "Of the jobs' waits.", default=DEFAULTS["percentile"])
@@ -32,24 +31,20 @@ from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
     "Runs of the trace on each fleet.  [default: 4 to 100, by its length]",
     whole(2, 10_000),
 )
-@option("--fleet FILE", "Also say how much is still to buy.", PATH)
+@option("--fleet FILE", "Take its `reliability`, and say what is still to buy for it.", PATH)
 @option("--generation G", "For requests that name none.  [default: the fleet's, or v4]")
 @estimates.confidence_option
-@option("--growth X", "The yearly factor in slice count, such as 1.5.", default=DEFAULTS["growth"])
-@option("--years N", "The years to size for.  [default: 5 with --growth, else 1]", whole(1, 30))
 @option(
-    "--host-availability A",
-    f"The share of time that a host is up.  [default: {DEFAULT_HOST_AVAILABILITY}]",
+    "--growth X", "The yearly factor in the chips asked, such as 1.5.", default=DEFAULTS["growth"]
 )
-@options.optics_options
-@options.lifetime_options
-@option("--no-faults", "Nothing fails.")
+@option("--years N", "The years to size for.  [default: 5 with --growth, else 1]", whole(1, 30))
 @prices.price_options
 @option("--write-fleet FILE", "Write the last year's answer as a fleet.", PATH)
 @estimates.seed_option
 @sweeps.dask_option
 @sweeps.sweep_option
 @estimates.plot_option
+@reliability_options()
 @framed("csv")
 def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> None:
     """Give the fewest cubes and pods found to serve REQUESTS, or a trace, with their costs.
@@ -69,7 +64,7 @@ def command(fleet: Path | None, plot: Path | None, form: str, **given: Any) -> N
     if given["sweep"]:
         sweeps.show(sizing_sweep([point.values for point in points], results), form, plot)
     else:
-        _show(results[0], form, plot, given["write_fleet"], requests or [])
+        _show(results[0], form, plot, given["write_fleet"], requests or [], inventory)
 
 
 def _check_usage(given: Given, plot: Path | None) -> None:
@@ -80,13 +75,18 @@ def _check_usage(given: Given, plot: Path | None) -> None:
 
 
 def _show(
-    result: Sizing, form: str, plot: Path | None, proposal: Path | None, requests: list[Request]
+    result: Sizing,
+    form: str,
+    plot: Path | None,
+    proposal: Path | None,
+    requests: list[Request],
+    owned: Fleet | None,
 ) -> None:
     if proposal:
-        write_fleet(result, proposal)
+        write_fleet(result, proposal, owned)
         output.wrote()
         output.tell(f"Wrote {proposal}")
-        if pinned := [request.name for request in requests if request.pods]:
+        if pinned := [request.name for request in requests if request.pods and not owned]:
             message = f"its pods are new ones; to place {listed(pinned)} there, drop their `pods`"
             output.warn(Problem("unknown-pod", message, str(proposal), severity="warning"))
     if plot:

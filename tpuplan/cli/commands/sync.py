@@ -13,6 +13,7 @@ from tpuplan.cli.exit_codes import Exit, framed
 from tpuplan.cli.flags import PATH, option, whole
 from tpuplan.cli.repeating import repeat
 from tpuplan.model.options import Options
+from tpuplan.model.reliability import Reliability
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.turn import Ending, Turn
 from tpuplan.views.applied import applied_data, outcome_view
@@ -71,7 +72,7 @@ def command(
         _check_standing_orders(given, every, yes)
     if (port and not every) or (address is not None and not (port and address)):
         raise click.UsageError("--metrics-port needs --every, and --metrics-address needs a port.")
-    hosts_up = settings.share(given.pop("host_availability"), "host_availability")
+    assumed = planning.stated_reliability(fleet, given)
     extra = planning.ad_hoc_requests(given.pop("slices"), given.pop("priority"))
     orders = applying.given_orders(given)
     terms = {
@@ -89,14 +90,14 @@ def command(
         return Exit.DONE
     orders |= terms
     one_turn = partial(sync, fleet, requests, out, options=chosen, extra=extra, **orders)
-    data = partial(_turn_data, out=out, hosts_up=hosts_up, writes=not orders["dry_run"])
+    data = partial(_turn_data, out=out, assumed=assumed, writes=not orders["dry_run"])
 
     def show_plan(allocation: Allocation) -> None:
         """Before the question, which is about this plan."""
         if form == "text":
             writes = not orders["dry_run"]
             planning.show_allocation(
-                allocation, out, hosts_up, form, writes=writes, everything=everything
+                allocation, out, assumed, form, writes=writes, everything=everything
             )
             output.say("")
 
@@ -133,11 +134,11 @@ def _check_standing_orders(given: dict[str, Any], every: float | None, yes: bool
         raise click.UsageError("--every takes a time above zero, such as 30s.")
 
 
-def _turn_data(turn: Turn, out: Path, hosts_up: float, writes: bool) -> dict[str, Any]:
+def _turn_data(turn: Turn, out: Path, assumed: Reliability | None, writes: bool) -> dict[str, Any]:
     """`slices` has the keys of both commands."""
     applied = applied_data(turn.applied)
     planned = (
-        planning.allocation_json(turn.allocation, out, hosts_up, writes=writes)
+        planning.allocation_json(turn.allocation, out, assumed, writes=writes)
         if turn.allocation
         else {}
     )

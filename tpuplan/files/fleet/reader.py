@@ -8,6 +8,7 @@ from functools import lru_cache
 from tpuplan.files.fleet.control import ControlReader
 from tpuplan.files.fleet.maintenance import with_maintenance
 from tpuplan.files.fleet.managed import read_partitions, read_reported
+from tpuplan.files.fleet.reliability import read_reliability
 from tpuplan.files.fleet.spec import CubeSpec, FailureSpec, FleetSpec, PatchSpec, PodSpec
 from tpuplan.integrations.managers import MANAGERS
 from tpuplan.model import limits
@@ -53,6 +54,8 @@ class _FleetReader:
             spec.rehearsal,
             path=str(self.document.path),
         )
+        if spec.reliability:
+            fleet = replace(fleet, reliability=read_reliability(self.document, spec.reliability))
         if spec.maintenance and fleet.pods and not self.doubtful:
             fleet = with_maintenance(fleet, self.document, spec.maintenance)
         return fleet.with_failures(self._failures(fleet, spec.failures) if fleet.pods else ())

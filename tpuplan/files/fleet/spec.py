@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Discriminator, Field, PlainValidator, Tag, WithJsonSchema
 
 from tpuplan.files.fleet.host_ranges import check_host_count, expand_hosts
+from tpuplan.files.fleet.reliability import ReliabilitySpec
 from tpuplan.integrations.drivers import DRIVERS
 from tpuplan.integrations.managers import MANAGERS
 from tpuplan.model import limits
@@ -252,6 +253,9 @@ class FleetSpec(Spec):
     )
     first_sheet: Text | None = Field(
         None, description="Written by the import: the sheet that took over the source `csv`."
+    )
+    reliability: ReliabilitySpec | None = Field(
+        None, description="The faults and costs that every estimate assumes."
     )
     pods: list[PodSpec] = Field(min_length=1, max_length=limits.PODS, description="The pods.")
     failures: list[FailureSpec] = Field(

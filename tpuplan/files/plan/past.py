@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tpuplan.files.plan.history_file import HISTORY, read_entries
+from tpuplan.model.fault_trace import Outage
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan, by_request
+from tpuplan.model.problem import Warn
 from tpuplan.results.history import Entry
 from tpuplan.text.names import fold, natural
 from tpuplan.text.times import parse_moment
@@ -79,6 +82,22 @@ def parts_data(down: Mapping[str, frozenset[str]], folder: Path, *, starts: bool
     parts = {"failed": sorted(now - known, key=natural), "mended": sorted(mended, key=natural)}
     is_news = any(parts.values()) if is_recorded else starts and bool(down)
     return {"parts": {key: its for key, its in parts.items() if its}} if is_news else {}
+
+
+def recorded_outages(folder: Path, warn: Warn) -> tuple[list[Outage], float]:
+    """From the first line that records parts to the last line of all; and that length."""
+    outages, since, times = list[Outage](), dict[str, float](), list[int]()
+    for entry in read_entries(folder / HISTORY, warn):
+        if times or "parts" in entry.data:
+            with suppress(ValueError):  # it was edited
+                times.append(max([parse_moment(entry.time), *times[-1:]]))
+                now = times[-1] - times[0]
+                mended = (part for part in entry.parts["mended"] if part in since)
+                outages += (Outage(since.pop(part), now, part) for part in mended)
+                since = dict.fromkeys(entry.parts["failed"], now) | since
+    length = times[-1] - times[0] if times else 0
+    outages += (Outage(start, length, part) for part, start in since.items())
+    return [its._replace(node=its.node.replace(" ", "=", 1)) for its in outages], length
 
 
 def last_change_time(plan: Plan) -> int:

@@ -1,85 +1,73 @@
-"""A fault trace: a JSON list of events with node_id, event_time in days, and event_type."""
+"""A fault trace in any of its forms, set against a fleet's parts."""
 
-from collections import defaultdict, deque
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from tpuplan.model.scenario import FaultTrace, Outage
+from tpuplan.files.plan.history_file import HISTORY
+from tpuplan.files.plan.past import recorded_outages
+from tpuplan.files.traces.fault_events import read_fault_events
+from tpuplan.files.traces.outage_sheet import read_outage_sheet
+from tpuplan.model.address import resolve_any
+from tpuplan.model.components import component_of, components_in
+from tpuplan.model.fault_trace import Component, FaultTrace
+from tpuplan.model.fleet import Fleet
+from tpuplan.model.problem import Problem, Warn, refusal
 from tpuplan.reading.json_file import JsonFile
+from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
-from tpuplan.text.units import DAY
-from tpuplan.text.words import quoted, suggestion
+from tpuplan.text.names import natural
+from tpuplan.text.words import counted, listed
 
-_TYPES = ("fault_start", "fault_end")
-_MOST_DAYS = 36_500
+PUBLIC_TRACE_SERVERS = 400
 
 
-def read_fault_trace(path: Path) -> FaultTrace:
-    """The trace, as if the servers that it names were the only ones."""
-    file = JsonFile(path)
-    if not isinstance(file.data, list) or not file.data:
-        raise file.fatal(
-            1,
-            1,
-            "bad-type",
-            "expected a list of events, each with node_id, event_time and event_type",
+def read_fault_trace(
+    path: Path, fleet: Fleet | None, servers: int | None, chosen: Mapping[str, str], warn: Warn
+) -> FaultTrace:
+    """One that names parts of the fleet is about those; any other is about `servers` hosts."""
+    usual = None
+    if is_history := path.is_dir() or path.name == HISTORY.name:
+        outages, length = recorded_outages(path if path.is_dir() else path.parent, warn)
+    elif (stream := TextStream(path)).head.lstrip().startswith(("[", "{")):
+        outages, length = read_fault_events(JsonFile(path, "".join(stream.lines())))
+        usual = PUBLIC_TRACE_SERVERS
+    else:
+        outages, length = read_outage_sheet(stream, chosen)
+    if not (outages and length):
+        cause = "has no length" if outages else "holds no fault"
+        raise refusal(
+            "bad-value", f"this record {cause}, so it gives no rate; use a longer one", path
         )
-    events: list[tuple[Any, ...]] = []
-    for index, event in enumerate(file.data):
-        values = []
-        for key, parse in (("event_time", _time), ("event_type", _is_end), ("node_id", _node)):
-            try:
-                if not isinstance(event, dict) or event.get(key) is None:
-                    raise BadValue("missing-key", f"this event has no `{key}`; give it one")
-                values.append(parse(event[key]))
-            except BadValue as error:
-                file.report((index, key), error.code, str(error))
-        events.append((*values, index))
-    file.raise_errors()
-    events.sort()
-    length = events[-1][0]
-    if not length:
-        raise file.fatal(1, 1, "bad-value", "every event is at time 0; the trace needs a length")
-    under_way: defaultdict[str, deque[float]] = defaultdict(deque)
-    outages = []
-    for time, is_end, node, index in events:
-        if not is_end:
-            under_way[node].append(time)
-        elif under_way[node]:
-            outages.append(Outage(under_way[node].popleft(), time, node))
-        else:
-            message = f"a fault of {quoted(node)} ends here that never started; add its fault_start"
-            file.report((index, "event_type"), "bad-value", message)
-    file.raise_errors()
-    outages += [
-        Outage(start, length, node) for node, starts in under_way.items() for start in starts
-    ]
-    return FaultTrace(tuple(sorted(outages)), length, len(under_way))
-
-
-def _time(value: Any) -> Any:
-    try:
-        days = float(str(value))
-    except ValueError:
-        days = -1
-    if not 0 <= days <= _MOST_DAYS:
-        message = (
-            f"`event_time` is {quoted(value)}; write the days since the trace began, such as 3.5"
+    nodes = sorted({outage.node for outage in outages}, key=natural)
+    if fleet and (parts := _parts(fleet, nodes)):
+        if others := [node for node in nodes if node not in parts]:
+            message = (
+                f"passed over {counted(len(others), 'part')} that the fleet does not have in "
+                f"service: {listed(others, 3)}"
+            )
+            warn(Problem("skipped", message, str(path), severity="warning"))
+        own = (outage for outage in outages if outage.node in parts)
+        return FaultTrace(tuple(sorted(own)), length, components_in(fleet), parts)
+    watched = servers or (usual and max(usual, len(nodes)))
+    if is_history or not watched:
+        cause = (
+            f"it names no part of the fleet, as {nodes[0]} is not one"
+            if fleet
+            else "no fleet is given"
         )
-        raise BadValue("bad-value", message)
-    return days * DAY
-
-
-def _is_end(value: Any) -> Any:
-    word = str(value).strip().lower()
-    if word not in _TYPES:
-        raise BadValue(
-            "bad-value", f"unknown event_type {quoted(value)}; {suggestion(word, _TYPES)}"
+        mend = "give its own fleet" + ", or --trace-servers N" * (not is_history)
+        raise refusal("missing-key", f"how many parts does this cover? For {cause}; {mend}", path)
+    if watched < len(nodes):
+        raise refusal(
+            "bad-value", f"the trace names {len(nodes)} servers; raise --trace-servers", path
         )
-    return word == "fault_end"
+    return FaultTrace(tuple(sorted(outages)), length, {"host": watched})
 
 
-def _node(value: Any) -> Any:
-    if isinstance(value, dict | list) or not str(value).strip():
-        raise BadValue("bad-value", "`node_id` must name one server; write its name")
-    return str(value).strip()
+def _parts(fleet: Fleet, nodes: list[str]) -> dict[str, Component]:
+    found = {}
+    for node in nodes:
+        with suppress(BadValue):
+            found[node] = component_of(fleet, resolve_any(fleet, node))
+    return {node: part for node, part in found.items() if part}

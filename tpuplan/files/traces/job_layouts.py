@@ -32,7 +32,7 @@ def layout_of(stream: TextStream, chosen: Mapping[str, str]) -> type[JobSheet]:
 
 
 def _is_our_header(line: str) -> bool:
-    own = Headings(OwnJobs.fields, {})
+    own = Headings(OwnJobs.fields, {}, "")
     return any(
         {"arrival", "duration", "shape"} <= {own.field(cell.strip(' "'))[0] for cell in cells}
         for cells in map(line.split, SEPARATORS)

@@ -11,9 +11,9 @@ from jinja2 import Environment
 
 from tpuplan.results.report import Report
 from tpuplan.results.usage import Use
-from tpuplan.text.units import given_share_text
 from tpuplan.text.words import counted, printable
 from tpuplan.topology.cube import CUBE_CHIPS
+from tpuplan.views.allocation import figures_note
 from tpuplan.views.report.concerns import concerns
 from tpuplan.views.report.page_data import page_data
 from tpuplan.views.report.timeline import timeline_data
@@ -37,7 +37,7 @@ def report_html(report: Report) -> str:
         totals=totals(report),
         concerns=concerns(report),
         timeline=timeline_data(report.status),
-        hosts_up=given_share_text(report.figures.host_availability),
+        figures_note=figures_note(report.figures),
         data=page_data(report),
     )
 

@@ -8,7 +8,6 @@ from tpuplan.model.holding import report_on, resource_name
 from tpuplan.model.plan import Slice
 from tpuplan.results.report import Report
 from tpuplan.text.times import when
-from tpuplan.text.units import chance_text
 from tpuplan.text.words import listed
 from tpuplan.topology.cube import AXES, SWITCHES
 from tpuplan.views.report.failed_parts import host_names, hosts_in
@@ -55,7 +54,9 @@ def _figures(report: Report, placed: Slice) -> list[str] | None:
     return [
         f"{bound}{figures.bisection_gb_per_s:,.0f}",
         f"{bound}{figures.all_to_all_gb_per_s_per_chip:,.1f}",
-        chance_text(figures.availability),
+        f"{bound}{figures.expected_all_to_all_gb_per_s_per_chip:,.1f}",
+        f"{figures.interruptions_per_day:.2g}",
+        f"{figures.useful:.1%}",
     ]
 
 

@@ -31,6 +31,8 @@ def faults_of(cubes_per_pod: Sequence[int], parts: Availability) -> Faults:
     blocks, patterns = _dead_host_patterns()
     dead = CUBE_HOSTS - blocks[:, 0] // HOST_CHIPS
     chances = patterns * (1 - parts.host) ** dead * parts.host ** (CUBE_HOSTS - dead)
+    chances *= parts.cube
+    chances[-1] += 1 - parts.cube  # as if all its hosts were dead
     chances[0] = max(0, chances[0] - usable)  # no dead host, but too many bad links
     kinds = np.cumsum([usable - healthy, *chances])
     bad_cubes = np.zeros((len(cubes_per_pod), max(cubes_per_pod) + 1))

@@ -35,6 +35,14 @@ def judged(
     return Layout(tuple(cubes_per_pod), successes / samples, Basis.SAMPLED, interval, samples)
 
 
+def sampled(
+    trial: SampleBatch, cubes_per_pod: Sequence[int], seed: int, samples: int | None
+) -> Layout:
+    successes, drawn = tally(trial, seed, samples)
+    interval = wilson_interval(successes, drawn)
+    return Layout(tuple(cubes_per_pod), successes / drawn, Basis.SAMPLED, interval, drawn)
+
+
 def tally(trial: SampleBatch, seed: int, samples: int | None) -> tuple[int, int]:
     """The successes and the samples: so many, or else as many as are quickly drawn."""
     limits = (samples, inf) if samples else (_ENOUGH, _MOST_STEPS)

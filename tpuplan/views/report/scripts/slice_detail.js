@@ -21,7 +21,7 @@ function hostListOf(slice) {
 }
 
 function sliceDetail(slice) {
-  const [bisection, allToAll, availability] = slice.figures ?? [];
+  const [bisection, allToAll, expected, stops, useful] = slice.figures ?? [];
   return [
     make("h2", { tabindex: -1 }, make("span", { class: "name" }, slice.name), " ", conditionTag(slice)),
     concernsOf(slice.name),
@@ -30,7 +30,8 @@ function sliceDetail(slice) {
       ["Cubes", between(slice.cubes.map((name, at) => placeOf(slice, name, at)), ", ")],
       ...slice.facts,
       ["Ideal rates", slice.figures && `bisection ${bisection} GB/s, all-to-all ${allToAll} GB/s a chip`],
-      ["Availability", availability],
+      ["Expected all-to-all", expected && `${expected} GB/s a chip`],
+      ["Useful share", useful && `${useful}, with ${stops} stops a day`],
     ]),
     hostListOf(slice),
     historyOf(slice.name),

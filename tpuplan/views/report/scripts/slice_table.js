@@ -1,5 +1,5 @@
 // The slices of one pod, or of all, the worst first.
-const FIGURES = ["bisection, GB/s", "all-to-all, GB/s a chip", "availability"];
+const FIGURES = ["bisection, GB/s", "all-to-all, GB/s a chip", "expected", "stops a day", "useful"];
 
 function sliceRow(slice) {
   return make("tr", { "data-slice": slice.name },
