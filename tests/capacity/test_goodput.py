@@ -11,7 +11,6 @@ from scipy import stats
 
 import tpuplan
 from tests.support import (
-    allocate,
     ask,
     cubes,
     fleet,
@@ -195,7 +194,8 @@ def test_allocate_estimates_availability_with_the_spares_left():
     up = 0.999**16
     for count, chance in ((2, up**2), (3, stats.binom.sf(1, 3, up))):
         write_fleet(pod(cubes=count))
-        assert allocate(ask("a", "4x4x8"))["figures"][0]["availability"] == pytest.approx(chance)
+        found = run_json("allocate fleet.yaml --slice a=4x4x8 --dry-run --host-availability 0.999")
+        assert found["figures"][0]["availability"] == pytest.approx(chance)
 
 
 @pytest.mark.parametrize(

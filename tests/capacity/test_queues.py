@@ -130,7 +130,8 @@ def test_a_fault_in_one_member_restarts_the_whole_gang():
         for cube, day, kind in events
     )
     write("faults.json", f"[{','.join(entries)}]")
-    flags = "--fault-trace faults.json --days 9 --restart-time 6h --column count=slices"
+    flags = "--fault-trace faults.json --days 9 --restart-time 6h --checkpoint-time 0"
+    flags += " --column count=slices"
     (row,) = per_job(flags)  # the spare mends the first fault; the second costs a day
     assert (row["chips"], row["restarts"], int(row["end_s"])) == ("128", "2", 5.5 * DAY)
 

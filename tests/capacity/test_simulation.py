@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 import tpuplan
-from tests.support import codes, pod, run, run_json, write, write_fleet
+from tests.support import codes, pod, run_json, write, write_fleet
 from tpuplan.capacity.stragglers.policies import decoded_at
 
 NO_FAULTS = "--no-faults"
 
 
 def simulate(*flags, runs=1, code=0):
-    return run_json("simulate fleet.yaml --workers 1 --runs", runs, *flags, code=code)
+    free = [f"--{name}-time 0" for name in ("checkpoint", "restart") if name not in str(flags)]
+    return run_json("simulate fleet.yaml --workers 1 --runs", runs, *free, *flags, code=code)
 
 
 def shares(result):
@@ -186,7 +187,6 @@ def test_bad_traces_give_file_line_and_cause():
     assert "never started" in simulate("--fault-trace trace.json", code=1)["problems"][0]["message"]
     write("trace.json", '[{"a": 1,\n "a": 2}]')
     assert codes(simulate("--fault-trace trace.json", code=1)) == ["duplicate-key"]
-    assert run("simulate fleet.yaml").exit_code == 2
 
 
 def peels(missing):

@@ -75,7 +75,9 @@ def test_cost_by_hand_and_nothing_invented():
     found, static = found["ocs"], found["static"]
     assert (found["cubes"], found["power_kw"]) == (2, pytest.approx(64 * 0.26))
     yearly = 128_500 * 0.3 + 64 * 0.26 * 8760 * 0.1
-    assert found["cost"]["per_pflop_hour"] == pytest.approx(yearly / (64 * 8760 * 0.275))
+    assert found["cost"]["per_pflop_hour"] == pytest.approx(
+        yearly / (64 * 8760 * 0.275 * found["useful"])
+    )
     # A static fleet has no switches to pay for.
     bare = static["cubes"] * 64_000 * 0.3 + static["power_kw"] * 8760 * 0.1
     assert static["cost"]["per_year"] == pytest.approx(bare)
@@ -123,7 +125,7 @@ def test_simulate_confirms_the_fleet_for_a_trace():
     assert bought["basis"] == "sampled" and bought["interval"][0] >= 0.95
 
     def p95():
-        flags = "--jobs jobs.csv --queue easy --days 5 --workers 1"
+        flags = "--jobs jobs.csv --runs 17 --workers 1"
         return run_json("simulate fleet.yaml", flags, faults)["ocs"]["wait"]["p95_seconds"]
 
     assert p95() == bought["wait_s"] <= 3 * 3600

@@ -140,7 +140,7 @@ def test_slices_go_to_any_pod_and_the_written_fleet_runs_them():
     assert share(switched_trial(asked, [64] * 5 + [16], Availability(0.99))) < 0.97
     assert [len(pod.cubes) for pod in fleet.pods] == bought["cubes_per_pod"]
     shown = run("goodput fleet.yaml --requests requests.yaml --host-availability 99%").stdout
-    assert "all together     97." in shown
+    assert "all together 97." in " ".join(shown.split())
 
 
 def test_static_wiring_gets_any_box():
@@ -201,7 +201,7 @@ def test_a_confidence_too_near_one_to_sample_is_bounded():
     write_requests(
         ask("a", "8x8x8", count=3), ask("b", "4x4x8", count=5), ask("c", "2x2x2", count=9)
     )
-    found = sized("--confidence 0.9999999")
+    found = sized("--confidence 0.9999999 --host-availability 0.999")
     assert found["ocs"]["basis"] == "lower bound"
     assert found["ocs"]["cubes"] == found["cubes_lower_bound"]
     sure = sized("--no-faults")

@@ -75,10 +75,11 @@ class Scheduler:
         self.start(job, places)
         self._asides = {}
         for head, held in list(self._reservations.items()):
-            if head is job or (job.ends_at > held.start and job.rank < head.rank):
+            is_in_the_way = job.ends_at > held.start
+            if head is job or (
+                is_in_the_way and (job.rank < head.rank or not held.outlasts(places))
+            ):
                 del self._reservations[head]
-            elif job.ends_at > held.start:
-                held.then.take(places)
 
     def _next(self, now: float) -> _Start | None:
         """The first in the queue that fits beside the room that is held from it."""

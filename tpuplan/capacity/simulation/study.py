@@ -10,7 +10,7 @@ from tpuplan.capacity.simulation.demand import arrival_rate
 from tpuplan.capacity.simulation.runs import Series, run_all
 from tpuplan.capacity.simulation.summary import policy_result
 from tpuplan.model import limits
-from tpuplan.model.components import components_in, cubes_in_service
+from tpuplan.model.components import component_of, components_in, cubes_in_service
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import refusal, refusing
 from tpuplan.model.progress import Progress, Workers
@@ -80,7 +80,18 @@ def run_studies(studies: Sequence[Study], workers: Workers, progress: Progress) 
 
 def _prepared(scenario: Scenario, repaired: bool) -> Scenario:
     with refusing():
-        scenario = replace(scenario, fleet=planned_fleet(scenario.fleet, None, repaired=repaired))
+        fleet = planned_fleet(scenario.fleet, None, repaired=repaired)
+    if (trace := scenario.reliability.trace) and trace.parts:  # it says itself when those are down
+        replayed = set(trace.parts.values())
+        pods = (
+            replace(
+                pod,
+                failures=tuple(f for f in pod.failures if component_of(fleet, f) not in replayed),
+            )
+            for pod in fleet.pods
+        )
+        fleet = Fleet(tuple(pods))
+    scenario = replace(scenario, fleet=fleet)
     if any(not life.availability for life in scenario.lifetimes.values()):
         raise refusal("bad-value", "a part that is never up serves no job; give above 0")
     _check_length(scenario)

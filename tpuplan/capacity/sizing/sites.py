@@ -16,7 +16,7 @@ _FULLEST = 0.9  # of a pool's cubes, before another pool is the better place
 
 @dataclass(eq=False)
 class Pool:
-    """Pods that are alike to every request but for its `pods`, and the slices that are counted against them."""
+    """Pods that no request tells apart but by name, and the slices that count against them."""
 
     site: Site
     pods: list[Pod] = field(default_factory=list)

@@ -59,6 +59,14 @@ class Reservation:
     def binds(self, priority: int, ends: float) -> bool:
         return not may_use_held_room(priority, ends, self.priority, self.start)
 
+    def outlasts(self, places: JobPlaces) -> bool:
+        """Books a slice that will still run then, and says whether the start still holds.
+
+        It may not, as where a partly used cube was to make up a pod's reserved spares.
+        """
+        self.then.take(places)
+        return self._fits_then()
+
     def chips(self, spaces: Spaces) -> dict[str, Chips]:
         """By pod. Those that are busy now are taken first, to leave the most for others."""
         if self.start == inf:
