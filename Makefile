@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test soak bench mutate schemas wirings pins
+.PHONY: demo test soak bench mutate schemas wirings calibrate pins
 
 demo: $(VENV)/.run
 	$(BIN)/tpuplan allocate topologies/v4-pod.yaml topologies/production-mix.yaml --out plan
@@ -43,6 +43,9 @@ schemas: $(VENV)/.run
 wirings: $(VENV)/.run
 	$(BIN)/python -m tools.wirings $(ONLY)
 	$(BIN)/python tools/plot_wirings.py
+
+calibrate: $(VENV)/.run
+	$(BIN)/python -m tools.calibration
 
 pins:
 	$(PYTHON) -m venv --clear build/pins

@@ -20,6 +20,12 @@ def bought(flags=""):
         ([pod("a", 20), pod("b", 20)], [ask("x", "8x16x16")], [("a", 12, None)]),
         ([pod("a", 20, zone="east")], [ask("x", "4x4x8", zone="west")], [(None, 2, "west")]),
         ([pod("a", 2), pod("b", 60)], [ask("x", "4x8x8", pods=["a"])], [("a", 2, None)]),
+        ([pod("a", 20), pod("b", 40, "v5p")], [ask(name, "8x8x16") for name in "xy"], []),
+        (
+            [pod("a", 20), pod("b", 9, "v5p", reservation="r")],
+            [ask("x", "8x8x8", reservation="r")],
+            [],
+        ),
         ([pod("a", 8, spares=2)], [ask("x", "8x8x8")], [("a", 2, None)]),
         (
             [pod("a", 8, twist_offered=False)],

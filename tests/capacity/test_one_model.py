@@ -87,7 +87,7 @@ def test_allocate_gives_goodputs_figures(shape, chips, resilient):
     [
         ("--switch-mtbf 9d --switch-mttr 1d", "ocs_job"),
         ("--switch-mtbf 400d --link-mtbf 900d --link-mttr 1m --switch-mttr 2h", "ocs_strict_job"),
-        ("--cube-mtbf 3d --cube-mttr 1m", "ocs_job"),
+        ("--cube-mtbf 3d --cube-mttr 1m --link-mtbf 200d --link-mttr 1d", "ocs_job"),
     ],
 )
 def test_one_jobs_time_agrees_with_its_simulation(faults, job):
@@ -239,3 +239,12 @@ def test_the_expected_rate_holds_the_runs_that_it_is_calibrated_on():
 def test_python_takes_the_same_keywords():
     found = tpuplan.goodput(slice_chips=[64], cube_mtbf="9d", cube_mttr=86400)
     assert found.rows[0].ocs.expected == pytest.approx(0.9)
+
+
+@pytest.mark.parametrize("cubes", range(8, 20))
+def test_one_more_cube_never_costs_static_wiring_a_small_box(cubes):
+    write_fleet(pod(cubes=cubes))
+    write("jobs.csv", "arrival,duration,shape\n0,1d,8x8x8\n")
+    assert (
+        simulate("--jobs jobs.csv --no-faults")["static"]["counts"]["jobs_completed"]["mean"] == 1
+    )

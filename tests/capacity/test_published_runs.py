@@ -1,53 +1,37 @@
-"""The step model beside runs in AI-Hypercomputer/tpu-recipes. Nothing is fitted to them."""
+"""The step model beside published runs, each with its family left out of the fit."""
 
-from math import prod
+from statistics import fmean, median
 
 import pytest
 
-import tpuplan
-from tests.models import write_config
 from tests.support import ROOT
-
-# The model, slice, sequence length, batch and split; then its seconds a step and TFLOPS a chip.
-RUNS = [
-    ("Llama 3.1 405B", "v5p 8x8x8", 8192, 1024, "fsdp=512", 131.474, 314.53),
-    ("Llama 3.1 8B", "v5p 4x4x4", 65_536, 32, "fsdp=16,context=4", 10.25, 0.673 * 459),
-    ("Llama 3.1 8B", "v5p 4x4x4", 1_048_576, 2, "context=64", 95.73, 297.7),
-    ("Llama 3.1 8B", "v5p 4x4x4", 10_485_760, 1, "context=64", 8056.4, 168.6),
-    ("DeepSeek V3", "v5p 8x8x8", 8192, 3072, "fsdp=512", 90.668, 152.415),
-    ("Llama 3.1 405B", "tpu7x 4x8x8", 8192, 1536, "fsdp=512", 97.84, 1268.01),
-    ("Llama 3.1 70B", "tpu7x 4x4x4", 8192, 256, "fsdp=128", 12.38, 1188.63),
-    ("Llama 3.1 70B", "tpu7x 4x8x8", 131_072, 64, "fsdp=64,context=8", 34.02, 897.94),
-    ("DeepSeek V3", "tpu7x 4x4x8", 4096, 2048, "fsdp=256", 27.51, 596.54),
-    ("Qwen3 235B", "tpu7x 4x8x8", 4096, 8192, "fsdp=512", 30.91, 629.01),
-    ("gpt-oss 120B", "tpu7x 4x4x4", 8192, 1280, "data=2,fsdp=64", 14.86, 380.70),
-]
-PEAK_TFLOPS = {"v5p": 459, "tpu7x": 2307}
+from tools.calibration.fitting import calibrated, is_held, left_out
+from tools.calibration.report import tables
+from tools.calibration.runs import published_runs
+from tpuplan.capacity.workloads.calibration import published
 
 
-@pytest.mark.parametrize(("model", "on", "length", "batch", "split", "seconds", "tflops"), RUNS)
-def test_a_published_run_fits_and_the_manual_gives_our_error(
-    model, on, length, batch, split, seconds, tflops
-):
-    generation, shape = on.split()
-    ranking = tpuplan.shapes(
-        prod(map(int, shape.split("x"))),
-        generation=generation,
-        workload=write_config(model),
-        sequence_length=length,
-        batch_sequences=batch,
-        split=split,
+def test_the_flops_are_those_that_maxtext_counts():
+    """Maverick's recipe is older, and counts attention as if it were not causal."""
+    runs = [r for r in published_runs() if r.row["tflops"] and "maverick" not in r.row["model"]]
+    for run in runs:
+        rate = run.model.step_flops / run.network.shape.chips / run.seconds / 1e12
+        assert rate == pytest.approx(float(run.row["tflops"]), rel=0.01), run.row
+    assert sum(run.family == "Gemma 4" for run in runs) == 5
+
+
+def test_the_errors_the_constants_and_the_manual():
+    trials = left_out(published_runs())
+    errors = [abs(trial.ratio - 1) for trial in trials]
+    assert median(errors) < 0.12 and fmean(errors) < 0.17
+    assert fmean(is_held(trial, trials) for trial in trials) >= 0.8
+    found, shipped = calibrated(trials), published()
+    assert vars(found.constants) == pytest.approx(vars(shipped.constants), rel=0.01)
+    assert (found.families, found.spread) == (
+        shipped.families,
+        pytest.approx(shipped.spread, abs=0.005),
     )
-    row = next(
-        c
-        for c in ranking.candidates
-        if (str(c.network.shape), c.network.wiring) == (shape, "regular")
-    )
-    # MaxText counts the FLOPs with code of its own, and the recipes round to three or four digits.
-    at_peak = seconds * tflops / PEAK_TFLOPS[generation]
-    assert ranking.seconds_at_peak == pytest.approx(at_peak, rel=1e-3)
-    estimate = row.own_step.total
-    assert row.step.total <= estimate
-    cells = [model, on, f"{batch:,} x {length:,}", split, f"{seconds:,.1f}", f"{estimate:,.1f}"]
-    cells += [f"{estimate / seconds - 1:+.0%}", f"{at_peak / seconds:.0%}"]
-    assert f"| {' | '.join(cells)} |" in (ROOT / "docs/shapes.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/step-times.md").read_text(encoding="utf-8")
+    lines = tables(trials).splitlines()
+    # Another build of the solver may move a last digit.
+    assert fmean(line in manual for line in lines) > 0.9, "run `make calibrate`"

@@ -8,7 +8,7 @@ from tests.support import TOPOLOGIES, codes, dump, run_json
 from tpuplan.capacity.workloads.split_search import SplitSearch
 from tpuplan.model.generation import GENERATIONS
 from tpuplan.model.split import Split
-from tpuplan.model.workload import Experts, LocalAttention, Transformer, Workload
+from tpuplan.model.workload import Experts, LocalAttention, Remat, Transformer, Workload
 from tpuplan.network.analysis import network_of
 from tpuplan.topology.shape import Shape
 from tpuplan.topology.torus import Torus
@@ -17,7 +17,7 @@ from tpuplan.topology.wiring import Wiring
 
 # 8 layers of 12 d^2 weights, and 4 d^2 in the embedding. 256,000 tokens a step.
 D = 1024
-MODEL = Transformer(8, D, 4 * D, 16, 4 * D, 1000, 256, recompute=False)
+MODEL = Transformer(8, D, 4 * D, 16, 4 * D, 1000, 256)
 BYTES = 2 * 100 * D**2
 COMPUTE = 3 * (BYTES + 8 * 4 * 500 * D) * 256_000 / (64 * 137.5e12)
 
@@ -25,7 +25,9 @@ COMPUTE = 3 * (BYTES + 8 * 4 * 500 * D) * 256_000 / (64 * 137.5e12)
 def step(split, shape=(4, 4, 4), twist=(0, 0, 0), model=MODEL, chip="v4", **keys):
     chip, shape = GENERATIONS[chip], Shape(*shape)
     network = network_of(Wiring.REGULAR, Torus(shape, Twist(*twist)), chip.link_gb_per_s)
-    workload = Workload("w", model, **{"hop_latency_us": 0} | keys)
+    workload = Workload(
+        "w", model, **{"hop_latency_us": 0, "compute_efficiency": 0.5, "remat": Remat.NONE} | keys
+    )
     found, refusal = SplitSearch(workload, model, chip, shape.chips).score(network, split)
     return found or refusal
 
@@ -35,7 +37,7 @@ def test_pure_data_parallelism():
     assert found.seconds["compute"] == pytest.approx(COMPUTE)
     assert found.seconds["data"] == pytest.approx(2 * BYTES * 63 / 64 / 300e9)
     assert found.total == found.seconds["compute"] + found.seconds["data"]
-    assert found.hbm_gib * 2**30 == pytest.approx(8 * BYTES + 8 * 17 * 4000 * 2 * D)
+    assert found.hbm_gib * 2**30 == pytest.approx(8 * BYTES + (8 * 10 + 17) * 4000 * 2 * D)
 
 
 def test_one_axis_each_for_pipeline_fsdp_and_tensor():
@@ -48,6 +50,7 @@ def test_one_axis_each_for_pipeline_fsdp_and_tensor():
         | {"pipeline": 2 * activation / 4 / 50e9, "bubble": (COMPUTE + tensor + m * fsdp) * 3 / m}
     )
     assert found.flags["num_pipeline_microbatches"] == m > 4
+    assert found.flags["num_layers_per_pipeline_stage"] == 2
 
 
 def test_a_twist_opens_the_ring_of_a_lone_axis():
@@ -73,15 +76,15 @@ def test_context_parallelism_gathers_the_grouped_keys_and_shards_the_weights():
 
 
 def test_the_ring_is_used_only_where_it_is_needed_and_maxtext_has_it():
-    split, model = Split(context=64), replace(MODEL, batch_sequences=1, recompute=True)
-    assert (
-        "context_parallel_strategy"
-        not in step(split, model=replace(model, sequence_length=2**20)).flags
-    )
-    model = replace(model, sequence_length=2**22)  # 16 GiB of keys and values, and their gradients
-    assert step(split, model=model).flags["context_parallel_strategy"] == "ring"
-    assert "GiB" in step(split, model=replace(model, local_attention=LocalAttention(4, 128)))
-    assert "block of 512" in step(split, model=replace(model, sequence_length=2**14))
+    def at(length, **sizes):
+        model = replace(MODEL, batch_sequences=1, sequence_length=length, **sizes)
+        return step(Split(context=64), model=model, remat=Remat.FULL)
+
+    assert "context_parallel_strategy" not in at(2**20).flags
+    # 16 GiB of keys and values, and their gradients.
+    assert at(2**22).flags["context_parallel_strategy"] == "ring"
+    assert "GiB" in at(2**22, local_attention=LocalAttention(4, 128))
+    assert "block of 512" in at(2**14)
 
 
 def test_experts_stay_where_they_are_and_tokens_cross_the_all_to_all():
@@ -110,10 +113,10 @@ def test_the_two_devices_of_a_chip_share_its_links():
 
 
 def test_a_batch_that_does_not_fit_is_accumulated_in_as_few_steps_as_do():
-    model = replace(MODEL, batch_sequences=64 * 300)  # 0.26 GiB a sequence, and 32 a chip
+    model = replace(MODEL, batch_sequences=64 * 399)  # 0.19 GiB a sequence, and 32 a chip
     found = step(Split(fsdp=64), model=model)
     assert found.flags["gradient_accumulation_steps"] == 3
-    assert found.flags["per_device_batch_size"] == 100
+    assert found.flags["per_device_batch_size"] == 133
     assert found.seconds["fsdp"] == pytest.approx(3 * step(Split(fsdp=64)).seconds["fsdp"])
 
 

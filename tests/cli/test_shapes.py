@@ -20,6 +20,7 @@ def test_latency_parts_shapes_of_equal_bandwidth():
 
 def test_experts_pay_for_a_twist_and_for_a_synthesized_wiring():
     words = "shapes --chips 256 --generation v5p --sequence-length 4096 --batch-sequences 256"
+    words += " --remat full --compute-efficiency 0.5"
     rows = run_json(words, "--wiring synthesized --workload", write_config("DeepSeek V3"))["rows"]
     rows = [row for row in rows if row["shape"] == "4x8x8"]
     assert [row["wiring"] for row in rows] == ["synthesized", "twisted", "regular"]
@@ -44,10 +45,10 @@ def test_a_users_split_stands_beside_ours():
         row for row in found["rows"] if (row["shape"], row["wiring"]) == ("4x8x8", "regular")
     )
     slower = row["own_step"]["seconds"] / row["step"]["seconds"] - 1
-    shown = run(*DENSE, "--split tensor=8").stdout
+    shown = run(*DENSE, "--split tensor=8 --all").stdout
     assert slower > 0.1 and f"{slower:+.1%}" in shown
     assert max(map(len, shown.splitlines())) <= 80
-    assert "does not divide the 64 heads" in run(*DENSE, "--split tensor=128").stdout
+    assert "divide the 64 heads" in " ".join(run(*DENSE, "--split tensor=128").stdout.split())
 
 
 @pytest.mark.parametrize(

@@ -118,3 +118,25 @@ def test_validate_passes_over_configs_in_a_folder_and_checks_one_that_is_named()
     write_fleet(pod(), path="repo/fleet.yaml")
     assert run_json("validate repo")["ok"] and run_json("validate repo/mixtral/config.json")["ok"]
     assert codes(run_json("validate repo/t5/config.json", code=1)) == ["unsupported"]
+
+
+def test_both_keys_for_dense_layers_apply():
+    keys = {"first_k_dense_replace": 5, "decoder_sparse_step": 2}
+    assert model_of(write_config("Qwen3 235B", **keys)).expert_layers == len(range(5, 94, 2))
+    keys["decoder_sparse_step"] = 1
+    assert model_of(write_config("Qwen3 235B", **keys)).expert_layers == 89
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "note"),
+    [
+        ("Qwen3 235B", {"model_type": "qwen3_vl_moe_text"}, "Qwen3 MoE"),
+        ("DeepSeek V3", {"model_type": "deepseek_v32", "index_topk": 2048}, "indexer"),
+        ("DeepSeek V3", {"model_type": "glm_moe_dsa", "index_n_heads": 32}, "DeepSeek V3"),
+    ],
+)
+def test_a_newer_family_is_counted_as_the_one_whose_keys_it_has(name, changes, note):
+    found = load_workload(write_config(name, "new.json", **changes), 32_768, 8)
+    assert found.model == model_of(write_config(name)) and note in str(found.notes)
+    odd = write_config(name, **changes, zero_expert_num=256)
+    assert codes(run_json(SHAPES, odd, code=1)) == ["unsupported"]

@@ -10,4 +10,3 @@ transformer:
   vocabulary: 32000
   sequence_length: 4096
   batch_sequences: 512
-compute_efficiency: 0.5

@@ -25,6 +25,7 @@ COSTS = {
     "reconfigure_time": "The time to rewire the switches.  [default: 0]",
 }
 _TIMES = *LIFETIMES, *COSTS, "job_duration", "published_rates", "max_wait", "lifetime"
+_TIMES += ("measured_step",)
 _FILES = "jobs", "fault_trace", "arrivals", "requests"
 _LEAST = {"runs": 1, "years": 1, "workers": 1, "chips_per_node": 1, "trace_servers": 1}
 _LEAST |= {"seed": 0, "spares": 0, "slice_chips": 1, "samples": 1}

@@ -96,11 +96,13 @@ def _sizing(
     requests: Sequence[Request], faults: ReliabilityReader, fleet: Fleet | None, given: Given
 ) -> Callable[..., Sizing]:
     generation = default_generation(given["generation"], fleet)
+    named = {request.generation or generation for request in requests}
+    generation = named.pop() if len(named) == 1 else generation  # of a price that names none
     growth = settings.number(given["growth"], "growth", 0.01)
     return partial(
         size_for_requests,
         requests,
-        default=generation,
+        stated=given["generation"],
         reliability=faults.read(given),
         confidence=settings.share(given["confidence"], "confidence"),
         growth=growth,

@@ -33,7 +33,7 @@ def rack_of(pod_cubes: int) -> Point:
 
 @lru_cache(maxsize=1024)
 def boxes_in(rack: Point, grid: Point) -> tuple[int, ...]:
-    """Every place for a box of cubes, as a mask.
+    """Every place for a box of cubes, as a mask. A rack fills in layers along its longest side.
 
     A shape that is too long for the rack is folded into the least box that holds its cubes.
     """
@@ -46,7 +46,7 @@ def boxes_in(rack: Point, grid: Point) -> tuple[int, ...]:
         grid = x, y, z
     return tuple(
         sum(
-            1 << (x * rack[1] + y) * rack[2] + z
+            1 << (z * rack[1] + y) * rack[0] + x
             for x, y, z in product(*(range(c, c + n) for c, n in zip(corner, sides, strict=True)))
         )
         for sides in sorted(set(permutations(grid)))
@@ -70,5 +70,5 @@ def _end_layers(rack: Point) -> list[tuple[int, list[int]]]:
     places = range(prod(rack))
     return [
         (step, [sum(1 << at for at in places if at // step % n == end) for end in (0, n - 1)])
-        for step, n in zip((rack[1] * rack[2], rack[2], 1), rack, strict=True)
+        for step, n in zip((1, rack[0], rack[0] * rack[1]), rack, strict=True)
     ]

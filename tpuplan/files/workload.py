@@ -11,12 +11,15 @@ from tpuplan.model.workload import (
     LatentAttention,
     LocalAttention,
     Recommender,
+    Remat,
     Transformer,
     Workload,
 )
 from tpuplan.reading.document import Document, open_document
 from tpuplan.reading.encoding import read_text
 from tpuplan.reading.json_file import JsonFile
+
+_REMAT = {None: Remat.AUTO, True: Remat.FULL, False: Remat.NONE}
 
 
 def load_workload(path: Path, sequence_length: int | None, batch_sequences: int | None) -> Workload:
@@ -53,7 +56,7 @@ def read_workload(document: Document) -> Workload:
     elif spec.slices > 1 and not spec.dcn_gb_per_s_per_chip:
         message = "a gang needs `dcn_gb_per_s_per_chip`; give your network's rate"
         document.report(("dcn_gb_per_s_per_chip",), "missing-key", message)
-    if not spec.compute_efficiency:
+    if spec.compute_efficiency == 0:
         document.report(("compute_efficiency",), "bad-value", "this must be above 0; try 0.5")
     if spec.transformer and not document.has_fault_in(("transformer",)):
         _check_sizes(document, spec.transformer)
@@ -71,11 +74,12 @@ def read_workload(document: Document) -> Workload:
         spec.slices,
         spec.dcn_gb_per_s_per_chip,
         spec.hop_latency_us,
+        remat=_REMAT[spec.transformer.recompute if spec.transformer else None],
     )
 
 
 def _transformer(spec: TransformerSpec) -> Transformer:
-    sizes = spec.model_dump()
+    sizes = spec.model_dump(exclude={"recompute"})
     if spec.experts:
         sizes["experts"] = Experts(**sizes["experts"] | {"d_ff": spec.experts.d_ff or spec.d_ff})
     if spec.latent_attention:

@@ -40,7 +40,7 @@ class LocalAttentionSpec(Spec):
 
 
 class TransformerSpec(Spec):
-    """A causal decoder, trained in bf16 with Adam."""
+    """A causal decoder, trained with Adam."""
 
     layers: Size = Field(description="The number of layers.")
     d_model: Size = Field(description="The width of the residual stream.")
@@ -50,8 +50,10 @@ class TransformerSpec(Spec):
     sequence_length: Size = Field(description="Tokens in a sequence.")
     batch_sequences: Size = Field(description="Sequences in one step, over all chips.")
     gated_mlp: bool = Field(False, description="The MLP has three matrices, not two.")
-    recompute: bool = Field(
-        True, description="Keep only each layer's input, and recompute the rest."
+    recompute: bool | None = Field(
+        None,
+        description="True keeps only each layer's input, and false keeps all. "
+        "The default recomputes the least that fits.",
     )
     kv_heads: Size | None = Field(None, description="Key-value heads. The default is heads.")
     head_dim: Size | None = Field(
@@ -61,6 +63,8 @@ class TransformerSpec(Spec):
     experts: ExpertsSpec | None = Field(None, description="A mixture of experts.")
     latent_attention: LatentAttentionSpec | None = Field(None, description="Latent attention.")
     local_attention: LocalAttentionSpec | None = Field(None, description="Windowed layers.")
+    global_head_dim: Size | None = Field(None, description="head_dim, in layers with no window.")
+    global_kv_heads: Size | None = Field(None, description="kv_heads, in layers with no window.")
     other_parameters: Count = Field(0, description="Norms, biases and position tables.")
 
 
@@ -81,8 +85,8 @@ class WorkloadSpec(Spec):
     name: Text | None = Field(None, description="A name for the output.")
     transformer: TransformerSpec | None = Field(None, description="A transformer's sizes.")
     recommender: RecommenderSpec | None = Field(None, description="A recommender's sizes.")
-    compute_efficiency: Share = Field(
-        0.5, description="The share of peak FLOPS that a chip reaches."
+    compute_efficiency: Share | None = Field(
+        None, description="The share of peak FLOPS that a chip reaches, in place of the fit."
     )
     slices: int = Field(
         1, ge=1, le=limits.GANG, description="A gang of so many slices, for a transformer."

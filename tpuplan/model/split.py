@@ -30,6 +30,10 @@ class Split(NamedTuple):
         return self[: len(ROLES)]
 
     @property
+    def devices(self) -> int:
+        return prod(self)
+
+    @property
     def stages(self) -> int:
         return self.pipeline * self.dcn_pipeline
 
@@ -46,22 +50,37 @@ class Split(NamedTuple):
 
 ROLES = Split._fields[:6]
 _REST = -1
+_SAME_AS = {"fsdp_transpose": "fsdp"}  # a second axis with the same use
+_OF_MAXTEXT = re.compile(
+    r"(dcn_)?(fsdp|fsdp_transpose|sequence|context(_autoregressive)?|autoregressive|expert|diloco"
+    r"|tensor(_transpose|_sequence)?|attn_dp(_expert)?)"
+)
 _EXAMPLE = "write it as fsdp=64,tensor=8"
 
 
 def parse_split(text: str, chips: int, chip: Generation, slices: int) -> Split:
     """Short names or MaxText's own. As there, -1 is the rest, and FSDP takes it unless named."""
-    given: dict[str, int] = {}
+    given, named = dict[str, int](), set[str]()
     for word in re.findall(r"[^\s,\\]+", re.sub(r"\s*=\s*", "=", text.lower())):
         if not (match := re.fullmatch(r"(?:ici_)?(\w+?)(?:_parallelism)?=(-1|[1-9]\d{0,8})", word)):
             raise BadValue("bad-value", f"{quoted(word)} is no role and whole number; {_EXAMPLE}")
-        if (role := match[1]) not in Split._fields:
+        role, ways = _SAME_AS.get(match[1], match[1]), int(match[2])
+        if match[1] in named:
+            raise BadValue("conflict", f"{quoted(role)} is given twice; keep one")
+        named.add(match[1])
+        if role in Split._fields:
+            both = given.get(role, 1) * ways
+            given[role] = both if min(given.get(role, 1), ways) > 0 else _REST
+        elif not _OF_MAXTEXT.fullmatch(role):
             mend = suggestion(role, Split._fields)
             raise BadValue("bad-value", f"unknown role {quoted(role)}; {mend}")
-        if role in given:
-            raise BadValue("conflict", f"{quoted(role)} is given twice; keep one")
-        given[role] = int(match[2])
-    if not given:
+        elif ways != 1 and not (ways == _REST and role.startswith("dcn_") and slices == 1):
+            raise BadValue("unsupported", f"{quoted(role)} is not modelled; make it 1")
+    if "fsdp" in given and "fsdp" not in named:  # MaxText's own FSDP axis still takes the rest
+        if given["fsdp"] > 0 and chips * chip.devices_per_chip % given["fsdp"]:
+            raise BadValue("bad-value", "`fsdp_transpose` must divide the slice's devices; mend it")
+        given["fsdp"] = given["fsdp"] if _REST in (given[r] for r in ROLES if r in given) else _REST
+    if not named:
         raise BadValue("bad-value", f"it is empty; {_EXAMPLE}")
     devices = chips * chip.devices_per_chip
     whole = f"a slice has {counted(devices, 'JAX device')}"

@@ -1,6 +1,9 @@
 """A model to train, and the arithmetic that follows from its sizes alone."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,28 @@ class LocalAttention:
         return window / 2 if self.chunked else window - window**2 / (2 * sequence_length)
 
 
+class Attention(NamedTuple):
+    """Layers whose attention is alike."""
+
+    layers: int
+    mean_keys: float  # that a token sees
+    query_dim: int  # of one head
+    value_dim: int
+    kv_heads: int
+    slides: bool
+
+
+class Matrices(NamedTuple):
+    """The weights that one token meets in all the layers, by what they make."""
+
+    qkv: int
+    out: int
+    mlp_in: int
+    mlp_out: int
+    routed_in: int
+    routed_out: int
+
+
 @dataclass(frozen=True)
 class Transformer:
     layers: int
@@ -47,19 +72,24 @@ class Transformer:
     sequence_length: int
     batch_sequences: int
     gated_mlp: bool = False
-    recompute: bool = True
     kv_heads: int | None = None
     head_dim: int | None = None
     tied_embeddings: bool = True
     experts: Experts | None = None
     latent_attention: LatentAttention | None = None
     local_attention: LocalAttention | None = None
-    other_parameters: int = 0  # norms and position tables, which take part in no matrix product
+    other_parameters: int = 0  # norms and tables, which take part in no matrix product
+    global_head_dim: int | None = None  # these two are for the layers with no window
+    global_kv_heads: int | None = None
+    # Where some layers share keys and values, or have more beside their MLP.
+    fewer_kv_parameters: int = 0
+    more_mlp_parameters: int = 0
 
-    @property
+    @cached_property
     def parameters(self) -> int:
         tables = (1 if self.tied_embeddings else 2) * self.vocabulary * self.d_model
-        return self._unrouted + self.routed_parameters + tables + self.other_parameters
+        unrouted = sum(self.matrices) - self._routed_a_token
+        return unrouted + self.routed_parameters + tables + self.other_parameters
 
     @property
     def active_parameters(self) -> int:
@@ -75,20 +105,66 @@ class Transformer:
     def expert_layers(self) -> int:
         return self.layers - self.experts.dense_layers if self.experts else 0
 
+    @cached_property
+    def attention(self) -> list[Attention]:
+        local, latent, length = self.local_attention, self.latent_attention, self.sequence_length
+        dim, kv_heads = (
+            self.head_dim or max(1, self.d_model // self.heads),
+            self.kv_heads or self.heads,
+        )
+        wide = self.global_head_dim or dim
+        kinds = [
+            (
+                self.layers - (local.layers if local else 0),
+                length / 2,
+                wide,
+                self.global_kv_heads,
+                False,
+            )
+        ]
+        if local:
+            kinds.append((local.layers, local.mean_keys(length), dim, None, not local.chunked))
+        return [
+            Attention(
+                layers, keys, its, latent.value_dim if latent else its, kv or kv_heads, slides
+            )
+            for layers, keys, its, kv, slides in kinds
+            if layers
+        ]
+
+    @cached_property
+    def kv_width(self) -> float:
+        """The keys and values of one token, in the mean layer."""
+        widths = (a.layers * a.kv_heads * (a.query_dim + a.value_dim) for a in self.attention)
+        return sum(widths) / self.layers
+
+    @cached_property
+    def matrices(self) -> Matrices:
+        qkv = sum(kind.layers * self._qkv(kind) for kind in self.attention)
+        out = sum(kind.layers * self.heads * kind.value_dim for kind in self.attention)
+        widths, router = (self.layers - self.expert_layers) * self.d_ff, 0
+        if experts := self.experts:
+            widths += self.expert_layers * experts.shared_d_ff
+            router = self.expert_layers * experts.count * self.d_model
+        inputs, routed = 1 + self.gated_mlp, self._routed_a_token // (2 + self.gated_mlp)
+        return Matrices(
+            qkv - self.fewer_kv_parameters,
+            out * self.d_model,
+            inputs * widths * self.d_model + router + self.more_mlp_parameters,
+            widths * self.d_model,
+            inputs * routed,
+            routed,
+        )
+
     @property
-    def kv_width(self) -> int:
-        """The keys and values of one token in one layer."""
-        of_all_heads = self._query_width + self._value_width
-        return of_all_heads * (self.kv_heads or self.heads) // self.heads
+    def attention_flops(self) -> float:
+        """Of one token's forward pass. It attends only to earlier tokens."""
+        pairs = (a.layers * a.mean_keys * (a.query_dim + a.value_dim) for a in self.attention)
+        return 2 * self.heads * sum(pairs)
 
     @property
     def layer_flops(self) -> float:
-        """Of one token's forward pass through the layers. It attends only to earlier tokens."""
-        keys = self.layers * self.sequence_length / 2
-        if local := self.local_attention:
-            keys += local.layers * (local.mean_keys(self.sequence_length) - keys / self.layers)
-        attention = keys * (self._query_width + self._value_width)
-        return 2 * (self._unrouted + self._routed_a_token + attention)
+        return 2 * sum(self.matrices) + self.attention_flops
 
     @property
     def logit_flops(self) -> int:
@@ -100,38 +176,21 @@ class Transformer:
         tokens = self.batch_sequences * self.sequence_length
         return 3 * (self.layer_flops + self.logit_flops) * tokens
 
-    @property
-    def _query_width(self) -> int:
-        return self.heads * self.head_dim if self.head_dim else self.d_model
-
-    @property
-    def _value_width(self) -> int:
-        latent = self.latent_attention
-        return self.heads * latent.value_dim if latent else self._query_width
-
-    @property
-    def _attention(self) -> int:
-        queries, keys_and_values = self.d_model * self._query_width, self.d_model * self.kv_width
-        if latent := self.latent_attention:
-            if latent.query_rank:
-                queries = latent.query_rank * (self.d_model + self._query_width)
-            expanded = self._query_width - self.heads * latent.rope_dim + self._value_width
-            keys_and_values = self.d_model * (latent.kv_rank + latent.rope_dim)
-            keys_and_values += latent.kv_rank * expanded
-        return queries + keys_and_values + self._value_width * self.d_model
+    def _qkv(self, kind: Attention) -> int:
+        queries = self.heads * kind.query_dim
+        if not (latent := self.latent_attention):
+            return self.d_model * (queries + kind.kv_heads * (kind.query_dim + kind.value_dim))
+        rank = latent.query_rank
+        expanded = self.heads * (kind.query_dim - latent.rope_dim + kind.value_dim)
+        keys_and_values = (
+            self.d_model * (latent.kv_rank + latent.rope_dim) + latent.kv_rank * expanded
+        )
+        return keys_and_values + (
+            rank * (self.d_model + queries) if rank else self.d_model * queries
+        )
 
     def _mlp(self, width: int) -> int:
         return (2 + self.gated_mlp) * self.d_model * width
-
-    @property
-    def _unrouted(self) -> int:
-        """The layers' matrices that every token meets."""
-        total = self.layers * self._attention
-        total += (self.layers - self.expert_layers) * self._mlp(self.d_ff)
-        if experts := self.experts:
-            router = self.d_model * experts.count
-            total += self.expert_layers * (router + self._mlp(experts.shared_d_ff))
-        return total
 
     @property
     def _routed_a_token(self) -> int:
@@ -156,12 +215,30 @@ class Recommender:
         return 6 * self.dense_parameters * self.batch_examples
 
 
+class Precision(StrEnum):
+    """Of the weights' matrix products. Attention and the logits stay in bf16."""
+
+    BF16 = "bf16"
+    FP8 = "fp8"
+    INT8 = "int8"
+
+
+class Remat(StrEnum):
+    """What a layer computes again for its gradient."""
+
+    AUTO = "auto"  # the least that fits
+    FULL = "full"
+    NONE = "none"
+
+
 @dataclass(frozen=True)
 class Workload:
     name: str
     model: Transformer | Recommender
-    compute_efficiency: float = 0.5
+    compute_efficiency: float | None = None  # in place of the fitted constants
     slices: int = 1
     dcn_gb_per_s_per_chip: float | None = None
     hop_latency_us: float = 1  # as reported in "How to Scale Your Model", Austin et al., 2025
+    precision: Precision = Precision.BF16
+    remat: Remat = Remat.AUTO
     notes: tuple[str, ...] = ()  # what was assumed or left out in reading it

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from tpuplan.model.reliability import Reliability
 from tpuplan.model.split import Split
 from tpuplan.model.workload import Workload
 from tpuplan.results.network import Network
@@ -11,14 +12,17 @@ Flags = dict[str, float | str]
 
 @dataclass(frozen=True)
 class Step:
-    """Seconds by cause, with no overlap, and the split that gives them."""
+    """Seconds by cause, less what is hidden behind computing, and the split that gives them."""
 
     seconds: dict[str, float]
     hbm_gib: float
+    low: float  # the range of its total
+    high: float
     flags: Flags = field(default_factory=dict)  # for MaxText; empty for a recommender
     axes: tuple[str, ...] = ()  # what x, y and z are used for
     within_chip: str | None = None  # what a chip's two devices are used for
     split: Split | None = None
+    kept: tuple[str, ...] = ()  # the parts of a layer that are not computed again
 
     @property
     def total(self) -> float:
@@ -34,6 +38,19 @@ class Offer:
 
 
 @dataclass(frozen=True)
+class RunLength:
+    """The median and p90 are over failures. Low and high are the medians of the step's range."""
+
+    days: float
+    days_p90: float
+    days_low: float
+    days_high: float
+    energy_kwh: float | None
+    co2e_kg: float | None
+    cost: float | None
+
+
+@dataclass(frozen=True)
 class Candidate:
     network: Network
     offer: Offer
@@ -41,6 +58,8 @@ class Candidate:
     refusal: str | None = None  # why the workload cannot run on it
     own_step: Step | None = None  # the same two, for the user's split
     own_refusal: str | None = None
+    tie: int | None = None  # the same for those that the model cannot tell apart
+    run: RunLength | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +70,10 @@ class Ranking:
     candidates: tuple[Candidate, ...]
     own_split: Split | None = None
     seconds_at_peak: float | None = None  # a lower bound: the model's FLOPs at the chips' peak
+    notes: tuple[str, ...] = ()  # on how the steps are estimated
+    scale: float | None = None  # by which they were brought to a measured one
+    tokens: float | None = None
+    reliability: Reliability | None = None
 
     @property
     def parameters(self) -> int | None:

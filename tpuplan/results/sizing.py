@@ -116,4 +116,5 @@ class Sizing:
     rows: tuple[SizingRow, ...]
     assumptions: tuple[str, ...]
     reliability: Reliability
+    has_fleet: bool  # to buy for
     max_wait: float | None = None  # for a trace, in which `confidence` is a share of its jobs

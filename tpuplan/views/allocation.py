@@ -117,8 +117,8 @@ def _with_note(grid: RenderableType, figures: PlanFigures) -> Group:
 def figures_note(figures: PlanFigures) -> str:
     return (
         "The expected rate is calibrated on three published v4 runs. Stops and the useful share "
-        "are `goodput`'s estimates, if a repair may take any cube. "
-        + reliability_sentence(figures.reliability)
+        "are `goodput`'s estimates for each slice alone, not for its gang, "
+        "if a repair may take any cube. " + reliability_sentence(figures.reliability)
     )
 
 

@@ -179,15 +179,14 @@ def _requests(result: Goodput, everything: bool) -> RenderableType:
     def both(chance: Chance) -> list[list[Cell]]:
         if not chance.whole:
             return [cells(chance, chance.name)]
-        return [cells(chance.whole, chance.name), cells(chance, "  at `min_count`")]
+        return [cells(chance.whole, chance.name), cells(chance, "  OCS, at `min_count`")]
 
     lines: list[list[Cell]] = []
     most = None if everything else MOST_REQUESTS
     for its in result.requests:
         first = len(lines)
-        lines += both(its.together) + (
-            [cells(its.static, "  static, any box")] if its.static else []
-        )
+        whole, *least = both(its.together)
+        lines += [whole, *([cells(its.static, "  static, any box")] if its.static else []), *least]
         for chance in sorted(its.alone, key=lambda c: (c.whole or c).probability)[:most]:
             lines += both(chance)
         lines[first][0] = _hosts_up(its.host_availability)

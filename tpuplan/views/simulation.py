@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from rich.console import Group, RenderableType
 
 from tpuplan.results.simulation import FATES, PolicyResult, Simulation
-from tpuplan.text.units import duration_text
+from tpuplan.text.units import DAY, duration_text
 from tpuplan.text.words import counted
 from tpuplan.views.intervals import interval, is_too_wide
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
 
 def heading(simulation: Simulation) -> str:
-    extent = f"{counted(simulation.chips, 'chip')} over {simulation.days:.5g}d"
+    extent = f"{counted(simulation.chips, 'chip')} over {duration_text(simulation.days * DAY)}"
     if not simulation.is_random:
         return f"{extent}, with nothing random"
     runs = f"the mean of {simulation.runs:,} runs" if simulation.runs > 1 else "one run"

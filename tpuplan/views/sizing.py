@@ -11,7 +11,7 @@ from tpuplan.model import limits
 from tpuplan.model.reliability_words import reliability_data
 from tpuplan.results.sizing import Basis, Layout, Purchase, Sizing, SizingRow
 from tpuplan.text.units import chance_text, duration_text, given_share_text, sampled_texts
-from tpuplan.text.words import listed
+from tpuplan.text.words import counted, listed
 from tpuplan.views.goodput import SHORTFALL, shortfall_cells
 from tpuplan.views.layout import Cell, bullets, page, section, table
 
@@ -117,7 +117,9 @@ def sizing_view(result: Sizing) -> Group:
             table(headers, hardware, range(3, 8)),
         ),
         part("Service", outcome, _outcome),
-        part("Still to buy", ["where", "cubes", "pods", "price"], _to_buy, left=1),
+        part("Still to buy", ["where", "cubes", "pods", "price"], _to_buy, left=1)
+        if result.has_fleet
+        else None,
         part(
             "Cost",
             ["kW", "MWh\na year", "t CO2e\na year", "purchase\nprice", "cost\na year"],
@@ -132,11 +134,12 @@ def sizing_view(result: Sizing) -> Group:
 
 def _to_buy(bought: Purchase) -> list[Cell]:
     if bought.orders is None:
-        return []
-    places = [
-        f"{o.added} in {o.pod or 'a new pod'}" + f" in {o.zone}" * bool(o.zone and not o.pod)
-        for o in bought.orders
-    ]
+        return ["nothing will do: some request's `pods` cannot hold it", "-", "-", "-"]
+    places = [f"{order.added} in {order.pod}" for order in bought.orders if order.pod]
+    for (cubes, zone), pods in Counter(
+        (o.added, o.zone) for o in bought.orders if not o.pod
+    ).items():
+        places.append(f"{counted(pods, 'new pod')} of {cubes}" + f" in {zone}" * bool(zone))
     return [
         listed(places, 4) or "-",
         bought.cubes_to_buy or 0,

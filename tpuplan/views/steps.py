@@ -1,5 +1,6 @@
 """The shapes of a size by estimated step time, and how to run the best."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from textwrap import wrap
 
@@ -9,8 +10,9 @@ from tpuplan.model.workload import Transformer, Workload
 from tpuplan.results.ranking import Candidate, Ranking, Step
 from tpuplan.views.layout import bullets, listing, page, paragraph, section, table
 from tpuplan.views.offers import marked_wiring
+from tpuplan.views.runs import runs_table, tokens_title
 
-_MOST_PARTS = 5  # that fit in 80 columns
+_MOST_PARTS = 4  # that fit in 80 columns
 _FLAGS_WIDTH = 74
 
 
@@ -19,6 +21,8 @@ def steps_view(
 ) -> Group:
     steps = [(c, c.step) for c in shown if c.step]
     unit, scale = ("s", 1) if steps and steps[0][1].total >= 1 else ("ms", 1000)
+    ties = Counter(c.tie for c in ranking.candidates if c.step and c not in shown)
+    ties = Counter({c.tie: ties[c.tie] for c, _ in steps})
     gang = f"{workload.slices} slices of " if workload.slices > 1 else ""
     order = f", by estimated step time in {unit}" if steps else ""
     figures = _parameters(workload)
@@ -26,7 +30,13 @@ def steps_view(
         figures += f"; {scale * ranking.seconds_at_peak:,.2f} {unit} at peak FLOPS"
     return page(
         paragraph([f"{workload.name} on {gang}{size}{order}", figures]),
-        _parts_table(steps, scale) if steps else None,
+        _parts_table(steps, scale, ties) if steps else None,
+        "+N: so many other slices tie with it, within 1% (--all shows them)."
+        if any(ties.values())
+        else None,
+        section(tokens_title(ranking.tokens), runs_table(shown))
+        if ranking.tokens and steps
+        else None,
         listing("Cannot run", _refusals((c, c.refusal) for c in shown), None),
         _own_split(ranking, shown, scale) if ranking.own_split else None,
         _flags(ranking.candidates),
@@ -44,7 +54,9 @@ def _parameters(workload: Workload) -> str:
     return text
 
 
-def _parts_table(steps: Sequence[tuple[Candidate, Step]], scale: int) -> RenderableType:
+def _parts_table(
+    steps: Sequence[tuple[Candidate, Step]], scale: int, ties: Counter[int | None]
+) -> RenderableType:
     most = {part: max(step.seconds[part] for _, step in steps) for part in steps[0][1].seconds}
     parts = [part for part, time in most.items() if time]
     small = sorted(parts, key=most.__getitem__)[: 1 - _MOST_PARTS] * (len(parts) > _MOST_PARTS)
@@ -53,18 +65,24 @@ def _parts_table(steps: Sequence[tuple[Candidate, Step]], scale: int) -> Rendera
     rows = [
         [
             str(candidate.network.shape),
-            marked_wiring(candidate),
+            marked_wiring(candidate) + f" +{ties[candidate.tie]}" * bool(ties[candidate.tie]),
             _time(scale * step.total),
+            f"{_rough(scale * step.low)}-{_rough(scale * step.high)}",
             *(_time(scale * sum(step.seconds[p] for p in summed)) for summed in columns.values()),
         ]
         for candidate, step in steps
     ]
-    return table(["shape", "wiring", "step", *columns], rows, right=range(2, 3 + len(columns)))
+    return table(
+        ["shape", "wiring", "step", "range", *columns], rows, right=range(2, 4 + len(columns))
+    )
+
+
+def _rough(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
 
 def _time(value: float) -> str:
-    """Shapes may differ only by milliseconds of latency."""
-    return f"{value:,.{3 if value < 1000 else 1}f}"
+    return f"{value:,.{2 if value < 100 else 1}f}"
 
 
 def _refusals(reasons: Iterable[tuple[Candidate, str | None]]) -> list[str]:

@@ -69,7 +69,7 @@ def slice_time(
 def job_on(
     stocks: Iterable[Stock], chips: int, reliability: Reliability, *, resilient: bool
 ) -> JobTime:
-    """With those pods to itself. Dead switches do not bar a resilient slice's repair."""
+    """With those pods to itself. A resilient job keeps its place through lost optics."""
     parts, down = reliability.availability, []
 
     def as_it_sees(stock: Stock) -> Stock:
@@ -77,6 +77,6 @@ def job_on(
         return replace(stock, switches_down=0) if resilient and stock.switches_down else stock
 
     roomy = map(as_it_sees, (its for its in stocks if its.installed * CUBE_CHIPS >= chips))
-    parts = replace(parts, switch=1) if resilient else parts
+    parts = replace(parts, link=1, switch=1) if resilient else parts
     up = slice_counts.chance_of_one(roomy, chips, parts, resilient)
     return slice_time(chips, reliability, up, resilient=resilient, down_today=min(down, default=0))

@@ -108,7 +108,7 @@ def _assumptions(
     )
     yield from static_assumptions(requests)
     if not found[0].static and requests:
-        yield "There is no static figure, as these requests may not all use the same pods."
+        yield "There is no static figure: it needs alike pods, which every request may use."
     else:
         yield "The static figure for requests takes today's failures as mended."
     chances = (c for its in found for c in (its.together, its.together.whole, its.static) if c)

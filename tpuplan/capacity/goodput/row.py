@@ -1,6 +1,7 @@
 """Goodput for one slice size, and what would improve it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tpuplan.capacity.availability import slice_counts
 from tpuplan.capacity.availability.distribution import Distribution, fewest
@@ -47,6 +48,7 @@ def goodput_row(
         return count.at_least(ocs.slices)
 
     static = yield_of(slice_counts.static(stocks, chips, parts))
+    blocks_run = slice_counts.static(stocks, chips, replace(parts, link=1)).at_least(1)
     return GoodputRow(
         chips,
         parts.host,
@@ -58,7 +60,7 @@ def goodput_row(
         fewest(is_one_more, 1, _MOST_NEW_PODS * largest),
         _static_match(stocks, chips, parts, confidence, ocs.slices),
         job_on(stocks, chips, reliability, resilient=True),
-        slice_time(chips, reliability, static.availability, resilient=True, switched=False),
+        slice_time(chips, reliability, blocks_run, resilient=True, switched=False),
         job_on(stocks, chips, reliability, resilient=False) if differs else None,
         shortfall(chance_with(parts), reliability, chance_with),
     )

@@ -42,8 +42,6 @@ def assumptions_of(
             f"A chance with a range is sampled, with seed {seed}. The cubes are bought on the "
             "lower end of its 95% interval."
         )
-    if fleet and any(row.ocs and row.ocs.orders is None for row in rows):
-        yield "Nothing that can be added to the fleet will do, as some request's `pods` fall short."
     if Basis.BOUND in bases:
         yield "A chance with ≥ is a lower bound."
     sites = {(row.generation, site) for row in rows if row.ocs for site in row.ocs.layout.sites}
@@ -77,7 +75,7 @@ def cost_assumptions(
         else:
             yield f"No power figure is public for {name}: give --chip-watts for energy and carbon."
         if name not in economics.chip_price:
-            yield f"No cost for {name}: that needs your --chip-price."
+            yield f"No cost for {name}: that needs your --chip-price {name}=PRICE."
         elif not watts or economics.kwh_price is None:
             needs = ["--chip-watts"] * (not watts) + ["--kwh-price"] * (economics.kwh_price is None)
             yield f"The cost of {name} leaves out electricity: that needs {listed(needs)}."

@@ -116,7 +116,8 @@ class Buyer:
     def _orders(
         self, chip: Generation, slices: dict[Request, int], switched: bool
     ) -> list[PodOrder] | None:
-        orders, pools = [], owned_pools(slices, pods_of(self.fleet, chip.name))
+        ours = [p if switched else replace(p, spares=0) for p in pods_of(self.fleet, chip.name)]
+        orders, pools = [], owned_pools(slices, ours)
         for pool, sizer in self._sizers(chip, pools).items():
             added: dict[str, int] = {}
             for pins in dict.fromkeys(request.pods for request in pool.slices if request.pods):

@@ -92,7 +92,9 @@ def size_for_trace(
     ocs = bought(True)
     row = SizingRow(1, chip, len(orders), chips, least, ocs, bought(False, hint=ocs))
     assumptions = *_assumptions(service, most), *cost_assumptions([chip.name], economics, fleet)
-    return Sizing(service.share, (row,), assumptions, service.reliability, service.max_wait)
+    return Sizing(
+        service.share, (row,), assumptions, service.reliability, bool(fleet), service.max_wait
+    )
 
 
 def _generation(trace: JobTrace, default: str) -> str:

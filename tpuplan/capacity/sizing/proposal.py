@@ -23,6 +23,9 @@ def proposed_fleet(result: Sizing, owned: Fleet | None) -> Fleet:
     """With switches, in the last year. Pods that are owned keep their names."""
     rows = [row for row in result.rows if row.year == result.rows[-1].year]
     bought = [(r.generation, r.ocs) for r in rows if r.ocs and not (owned and r.ocs.orders is None)]
+    if len(bought) < len(rows) and all(row.ocs for row in rows):
+        message = "no addition to the fleet will do, as some request's `pods` cannot hold it"
+        raise refusal("never-fits", f"{message}; name more pods there, or lower --confidence")
     if len(bought) < len(rows):
         raise refusal(
             "limit",

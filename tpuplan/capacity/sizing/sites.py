@@ -40,25 +40,25 @@ def new_pools(slices: Mapping[Request, int]) -> list[Pool]:
     return pools
 
 
-def owned_pools(slices: Mapping[Request, int], pods: Sequence[Pod]) -> list[Pool]:
-    """Each slice or gang goes where there is most room, and those with least choice go first."""
+def owned_pools(slices: Mapping[Request, int], pods: Sequence[Pod], usual: str = "") -> list[Pool]:
+    """Each slice or gang goes where there is room, in the `usual` generation if it can.
+
+    Those with least choice go first.
+    """
     has_gangs, alike = any(request.count > 1 for request in slices), defaultdict(list)
     unpinned = [replace(request, pods=()) for request in slices]
     for pod in pods:
         takes = tuple(not standing_exclusion(request, pod) for request in unpinned)
-        alike[takes, has_gangs and pod.gang_domain].append(pod)
+        alike[takes, pod.generation.name, has_gangs and pod.gang_domain].append(pod)
     pools = [Pool(Site(its[0].zone, its[0].reservation), its) for its in alike.values()]
-    homes = {
-        r: [p for p in pools if not all(standing_exclusion(r, pod) for pod in p.pods)]
-        for r in slices
-    }
+    homes = {r: [p for p in pools if any(_could_take(pod, r) for pod in p.pods)] for r in slices}
     homeless = Counter[Request]()
     for request in sorted(slices, key=lambda r: (not r.pods, len(homes[r]), -r.chips)):
         gangs = max(1, slices[request] // request.count)
         for gang in range(gangs):
             count = (slices[request] + gang) // gangs
             cubes = count * request.shape.chips / CUBE_CHIPS
-            if pool := _best(homes[request], request, cubes):
+            if pool := _best(homes[request], request, cubes, usual):
                 pool.slices[request] += count
                 pool.free -= cubes
             else:
@@ -66,11 +66,19 @@ def owned_pools(slices: Mapping[Request, int], pods: Sequence[Pod]) -> list[Pool
     return [*pools, *new_pools(homeless)]
 
 
-def _best(pools: Sequence[Pool], request: Request, cubes: float) -> Pool | None:
+def _could_take(pod: Pod, request: Request) -> bool:
+    return request.shape.cubes <= pod.generation.max_cubes and not standing_exclusion(request, pod)
+
+
+def _best(pools: Sequence[Pool], request: Request, cubes: float, usual: str) -> Pool | None:
     def has_room(pool: Pool) -> bool:
         return pool.free >= cubes and any(len(p.cubes) >= request.shape.cubes for p in pool.pods)
 
-    return max(pools, key=lambda pool: (has_room(pool), pool.free), default=None)
+    return max(
+        pools,
+        key=lambda pool: (has_room(pool), pool.pods[0].generation.name == usual, pool.free),
+        default=None,
+    )
 
 
 def _suits(site: Site, request: Request) -> bool:

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tpuplan.capacity.sizing.assumptions import assumptions_of
 from tpuplan.capacity.sizing.buyer import Buyer, chip_of
 from tpuplan.capacity.sizing.growth import grown
+from tpuplan.capacity.sizing.sites import owned_pools
 from tpuplan.model.economics import Economics
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.generation import parse_generation
@@ -21,7 +23,7 @@ from tpuplan.text.bad_value import BadValue
 def size_for_requests(
     requests: Sequence[Request],
     *,
-    default: str,
+    stated: str | None,
     reliability: Reliability,
     confidence: float,
     growth: float,
@@ -35,7 +37,7 @@ def size_for_requests(
         check_confidence(confidence)
         if not requests:
             raise BadValue("missing-key", "the requests file asks for no slice; add some")
-    today = _by_generation(requests, default, fleet)
+    today = _by_generation(requests, stated, fleet)
     demands = [
         (year + 1, name, grown(slices, growth, year))
         for year in range(years)
@@ -49,7 +51,7 @@ def size_for_requests(
     assumptions = assumptions_of(
         rows, requests, reliability, confidence, growth, economics, fleet, seed
     )
-    return Sizing(confidence, tuple(rows), tuple(assumptions), reliability)
+    return Sizing(confidence, tuple(rows), tuple(assumptions), reliability, bool(fleet))
 
 
 def default_generation(stated: str | None, fleet: Fleet | None) -> str:
@@ -59,24 +61,29 @@ def default_generation(stated: str | None, fleet: Fleet | None) -> str:
 
 
 def _by_generation(
-    requests: Sequence[Request], default: str, fleet: Fleet | None
+    requests: Sequence[Request], stated: str | None, fleet: Fleet | None
 ) -> dict[str, Counter[Request]]:
-    demands: defaultdict[str, Counter[Request]] = defaultdict(Counter)
+    """One that names none takes the stated one, or else any of the fleet's that has room."""
+    usual, kinds = default_generation(stated, fleet), Counter[Request]()
     for request in requests:
-        pods = [pod for pod in map(fleet.pod, request.pods) if pod] if fleet else []
-        homes = [pod.generation.name for pod in pods]
-        name = request.generation or (default if default in homes or not homes else homes[0])
-        with refusing(request.name):
-            check_fits_a_pod(request.shape.chips, chip_of(name, fleet).max_cubes)
+        pods = tuple(pod.name for pod in map(fleet.pod, request.pods) if pod) if fleet else ()
         alike = Request(
             "",
             request.shape,
             request.wiring,
             count=request.count,
             resilient=request.resilient,
-            pods=tuple(pod.name for pod in pods),
+            pods=pods,
+            generation=request.generation or (usual if stated and not pods else None),
             zone=request.zone,
             reservation=request.reservation,
         )
-        demands[name][alike] += request.count
+        kinds[alike] += request.count
+    demands: defaultdict[str, Counter[Request]] = defaultdict(Counter)
+    for pool in owned_pools(kinds, fleet.pods if fleet else (), usual):
+        for kind, count in pool.slices.items():
+            name = pool.pods[0].generation.name if pool.pods else kind.generation or usual
+            with refusing(next(r.name for r in requests if r.shape == kind.shape)):
+                check_fits_a_pod(kind.shape.chips, chip_of(name, fleet).max_cubes)
+            demands[name][replace(kind, generation=None)] += count
     return demands

@@ -5,6 +5,7 @@ from functools import lru_cache
 from math import prod
 
 from tpuplan.capacity.workloads.device_mesh import CORE, Extents
+from tpuplan.model.generation import Generation
 from tpuplan.network.torus import loads
 from tpuplan.results.network import Network
 from tpuplan.topology.shape import Shape
@@ -44,6 +45,12 @@ class Group:
     def _inside_chip(self, size: float) -> float:
         """This link works at the same time as the others, so the slower sets the pace."""
         return size * (self.cores - 1) / self.cores / (_CORE_LINKS * self.link_rate)
+
+
+def best_group(devices: int, chip: Generation) -> Group:
+    """No layout of so many devices is faster."""
+    chips = max(1, devices // chip.devices_per_chip)
+    return Group(chips, 1, 1, 6, (chips - 1) / 6, 0, chip.link_gb_per_s * 1e9)
 
 
 def group_of(network: Network, members: Extents, stretch: Extents, devices_per_chip: int) -> Group:

@@ -1,9 +1,9 @@
 """The MaxText settings that run a split."""
 
 from tpuplan.capacity.workloads.device_mesh import MeshLayout
-from tpuplan.capacity.workloads.schedule import Schedule
+from tpuplan.capacity.workloads.schedule import Kept, Schedule
 from tpuplan.model.split import ROLES, Split
-from tpuplan.model.workload import Transformer
+from tpuplan.model.workload import Precision, Transformer
 from tpuplan.results.ranking import Flags
 
 _ALWAYS = ("data", "fsdp", "tensor", "pipeline")
@@ -14,10 +14,21 @@ _RING: Flags = {
     "use_tokamax_splash": "true",
     "packing": "false",
 }
+_QUANTIZATION: dict[Precision, Flags] = {
+    Precision.BF16: {},
+    Precision.FP8: {"quantization": "fp8_full", "use_qwix_quantization": "true"},
+    Precision.INT8: {"quantization": "int8"},
+}
+_TENSORS = {
+    Kept.QKV: "query_proj key_proj value_proj",
+    Kept.ATTENTION: "context",
+    Kept.OUT: "out_proj",
+    Kept.MLP: "mlpwi mlpwi_0 mlpwi_1",
+}
 
 
 def flags_of(
-    model: Transformer, split: Split, layout: MeshLayout, schedule: Schedule, devices: int
+    model: Transformer, precision: Precision, split: Split, layout: MeshLayout, schedule: Schedule
 ) -> Flags:
     ways = split._asdict()
     roles = [*_ALWAYS, *(role for role in ROLES if role not in _ALWAYS and ways[role] > 1)]
@@ -25,17 +36,29 @@ def flags_of(
     flags["dcn_data_parallelism"] = split.dcn_data
     flags["dcn_pipeline_parallelism"] = split.dcn_pipeline
     accumulated = schedule.microbatches if split.stages == 1 else 1
-    flags["per_device_batch_size"] = batch_a_device(model.batch_sequences // accumulated, devices)
+    flags["per_device_batch_size"] = batch_a_device(
+        model.batch_sequences // accumulated, split.devices
+    )
     flags["max_target_length"] = model.sequence_length
     if accumulated > 1:
         flags["gradient_accumulation_steps"] = accumulated
     if split.stages > 1:
         flags["num_pipeline_microbatches"] = schedule.microbatches
+        # Or it would be circular. Of a DeepSeek, MaxText pipelines only the layers with experts.
+        layers = (model.latent_attention and model.expert_layers) or model.layers
+        flags["num_layers_per_pipeline_stage"] = layers // split.stages
     if layout.splits_axes:
         flags["allow_split_physical_axes"] = "true"
-    if not model.recompute:
-        flags["remat_policy"] = "minimal"
-    return flags | (_RING if schedule.ring else {})
+    flags |= _remat_flags(schedule.kept, has_experts=bool(model.experts))
+    return flags | _QUANTIZATION[precision] | (_RING if schedule.ring else {})
+
+
+def _remat_flags(kept: tuple[Kept, ...], *, has_experts: bool) -> Flags:
+    if len(kept) in (0, len(Kept)):
+        return {"remat_policy": "minimal_with_context" if kept else "full"}
+    names = [name for part in kept for name in _TENSORS[part].split()]
+    names += ["moe_mlpwi_0", "moe_mlpwi_1"] * (has_experts and Kept.MLP in kept)
+    return {"remat_policy": "custom", **dict.fromkeys(names, "device")}
 
 
 def batch_a_device(sequences: int, devices: int) -> float:

@@ -1,4 +1,4 @@
-"""An analytic, uncalibrated step time for a recommender. docs/shapes.md has the formulas."""
+"""An analytic, uncalibrated step time for a recommender. docs/step-times.md has the formulas."""
 
 from tpuplan.model.generation import Generation
 from tpuplan.model.workload import Recommender, Workload
@@ -6,13 +6,16 @@ from tpuplan.results.network import Network
 from tpuplan.results.ranking import Step
 
 _FP32 = 4
+EFFICIENCY, _MAY_BE_OFF_BY = 0.5, 2  # assumed, as no run is published
 
 
 def step(workload: Workload, model: Recommender, network: Network, chip: Generation) -> Step:
     chips = network.shape.chips
     examples = model.batch_examples / chips
     flops = model.step_flops / chips
-    seconds = {"compute": flops / (chip.bf16_tflops * 1e12 * workload.compute_efficiency)}
+    seconds = {
+        "compute": flops / (chip.bf16_tflops * 1e12 * (workload.compute_efficiency or EFFICIENCY))
+    }
     # Vectors travel out and their gradients back; a chip's own share stays where it is.
     vectors = 2 * examples * model.features * model.embedding_width * _FP32 * (chips - 1) / chips
     all_reduce = (network.with_wraparound or network.without_wraparound).all_reduce
@@ -25,4 +28,5 @@ def step(workload: Workload, model: Recommender, network: Network, chip: Generat
     seconds["latency"] = 4 * network.diameter * workload.hop_latency_us * 1e-6
     # Tables are sharded, with one optimiser value a weight; the dense model is on every chip.
     memory = 2 * _FP32 * model.embedding_parameters / chips + 4 * _FP32 * model.dense_parameters
-    return Step(seconds, memory / 2**30)
+    total = sum(seconds.values())
+    return Step(seconds, memory / 2**30, total / _MAY_BE_OFF_BY, total * _MAY_BE_OFF_BY)

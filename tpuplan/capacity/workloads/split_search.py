@@ -1,21 +1,20 @@
 """The fastest split of a transformer on each network of one size."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from itertools import product
 from math import gcd, prod
+from typing import NamedTuple
 
-from tpuplan.capacity.workloads.device_mesh import (
-    CORE,
-    MeshLayout,
-    device_grid,
-    divisors,
-    layout_of,
-)
-from tpuplan.capacity.workloads.schedule import Schedule, fitting_schedules, misfit, schedules
+from tpuplan.capacity.workloads.calibration import Constants, kind_of, published
+from tpuplan.capacity.workloads.collectives import Group, best_group, group_of
+from tpuplan.capacity.workloads.compute import seconds_at_peak
+from tpuplan.capacity.workloads.device_mesh import CORE, MeshLayout, divisors, layout_of
+from tpuplan.capacity.workloads.maxtext import flags_of
+from tpuplan.capacity.workloads.schedule import Memory, Schedule, misfit
 from tpuplan.capacity.workloads.transformer import StepModel
 from tpuplan.model.generation import Generation
-from tpuplan.model.split import ROLES, Split
+from tpuplan.model.split import Split
 from tpuplan.model.workload import Transformer, Workload
 from tpuplan.results.network import Network
 from tpuplan.results.ranking import Step
@@ -24,59 +23,104 @@ StepOrRefusal = tuple[Step | None, str | None]  # a step, or why there is none
 _NO_AXES = "it has no axes, so it takes only expert parallelism over all its chips"
 
 
+class _Way(NamedTuple):
+    bound: float  # on its seconds, on any network
+    split: Split
+    schedule: Schedule
+
+
 class SplitSearch:
     def __init__(
-        self, workload: Workload, model: Transformer, chip: Generation, chips: int
+        self,
+        workload: Workload,
+        model: Transformer,
+        chip: Generation,
+        chips: int,
+        constants: Constants | None = None,
     ) -> None:
         self.workload, self.model, self.chip = workload, model, chip
-        self.devices = chips * chip.devices_per_chip
-        self._schedules: dict[Split, list[Schedule]] = {}  # the same on every network
+        self.devices, self.constants = (
+            chips * chip.devices_per_chip,
+            constants or published().constants,
+        )
+        self.memory = Memory(model, workload.remat, chip)
 
     def best(self, network: Network) -> StepOrRefusal:
-        """Roles get whole axes. Parts of axes are slower to search, so they are a last resort."""
-        if not network.topology.has_axes:
-            return self._best_without_axes(network)
-        whole = [
-            split
-            for split in self._on_whole_axes(network)
-            if self._fitting(split)
-            and not layout_of(split.mesh, network.shape, self.chip).splits_axes
-        ]
-        if step := self._fastest(network, whole) or self._fastest(network, self._even_splits):
-            return step, None
-        return None, self._refusal
+        """Of all the splits. Each is timed unless a bound shows that it cannot win."""
+        chips, experts = network.shape.chips, self.model.experts
+        if network.topology.has_axes:
+            step = self._fastest(network, self._by_bound)
+            return (step, None) if step else (None, self._refusal)
+        if not experts or experts.count % chips:
+            return None, f"{_NO_AXES}, which needs a multiple of {chips:,} experts"
+        if not (splits := [split for split in self._even_splits if split.expert % chips == 0]):
+            cause = misfit(self.model, Split(expert=chips)) or "no such split divides the batch"
+            return None, f"{_NO_AXES}, and {cause}"
+        step = self._fastest(
+            network, (its for its in self._by_bound if its.split.expert % chips == 0)
+        )
+        return (step, None) if step else (None, self._too_large(splits))
 
     def score(self, network: Network, split: Split) -> StepOrRefusal:
         if reason := misfit(self.model, split):
             return None, reason
         if not network.topology.has_axes and split.expert % network.shape.chips:
             return None, _NO_AXES
-        step = self._fastest(network, [split])
+        step = self._fastest(network, (_Way(0, split, its) for its in self.memory.fitting(split)))
         return (step, None) if step else (None, self._too_large([split]))
 
-    def _best_without_axes(self, network: Network) -> StepOrRefusal:
-        chips, experts = network.shape.chips, self.model.experts
-        if not experts or experts.count % chips:
-            return None, f"{_NO_AXES}, which needs a multiple of {chips:,} experts"
-        splits = [split for split in self._even_splits if split.expert % chips == 0]
-        if not splits:
-            cause = misfit(self.model, Split(expert=chips)) or "no such split divides the batch"
-            return None, f"{_NO_AXES}, and {cause}"
-        step = self._fastest(network, splits)
-        return (step, None) if step else (None, self._too_large(splits))
+    def _fastest(self, network: Network, ways: Iterable[_Way]) -> Step | None:
+        best: tuple[tuple[float, int, Split], _Way, dict[str, float]] | None = None
+        models: dict[Split, StepModel] = {}
+        for way in ways:
+            if best and way.bound > best[0][0] * (1 + 1e-9):
+                break
+            if (split := way.split) not in models:
+                models[split] = self._model(
+                    split, partial(self._group, network, self._layout(network, split))
+                )
+            seconds = models[split].seconds(way.schedule)
+            order = float(f"{sum(seconds.values()):.12g}"), -split.count(1), split  # ties: simplest
+            if not best or order < best[0]:
+                best = order, way, seconds
+        return self._step(network, *best[1:]) if best else None
 
-    def _fastest(self, network: Network, splits: Iterable[Split]) -> Step | None:
-        timed = []
-        for split in filter(self._fitting, splits):
-            layout = self._layout(network, split)
-            steps = StepModel(self.workload, self.model, self.chip, network, split, layout)
-            for schedule in self._fitting(split):
-                total = float(f"{sum(steps.seconds(schedule.microbatches).values()):.12g}")
-                timed.append(((total, -split.count(1), split), steps, schedule))  # ties: simplest
-        if not timed:
-            return None
-        _, steps, schedule = min(timed, key=lambda entry: entry[0])
-        return steps.step(schedule)
+    def _step(self, network: Network, way: _Way, seconds: dict[str, float]) -> Step:
+        (_, split, schedule), total = way, sum(seconds.values())
+        layout, least = (
+            self._layout(network, split),
+            seconds_at_peak(self.workload, self.chip, network.shape.chips),
+        )
+        factor = published().factor(kind_of(self.workload, self.model, self.chip, split))
+        return Step(
+            seconds,
+            schedule.hbm_gib,
+            min(total, max(least, total / factor)),
+            total * factor,
+            flags_of(self.model, self.workload.precision, split, layout, schedule),
+            tuple(map(layout.users_of, range(3))) if network.topology.has_axes else (),
+            layout.users_of(CORE) if self.chip.devices_per_chip > 1 else None,
+            split,
+            schedule.kept,
+        )
+
+    def _model(self, split: Split, group: Callable[..., Group]) -> StepModel:
+        return StepModel(self.workload, self.model, self.chip, split, self.constants, group)
+
+    def _group(self, network: Network, layout: MeshLayout, *roles: str) -> Group:
+        return group_of(network, *layout.reach(roles), self.chip.devices_per_chip)
+
+    def _best_group(self, split: Split, *roles: str) -> Group:
+        return best_group(prod(getattr(split, role) for role in roles), self.chip)
+
+    @cached_property
+    def _by_bound(self) -> list[_Way]:
+        ways = []
+        for split in self._even_splits:
+            model = self._model(split, partial(self._best_group, split))
+            for schedule in self.memory.fitting(split):
+                ways.append(_Way(sum(model.seconds(schedule).values()), split, schedule))
+        return sorted(ways)
 
     def _layout(self, network: Network, split: Split) -> MeshLayout:
         if network.topology.has_axes:
@@ -84,29 +128,11 @@ class SplitSearch:
         extents = [(1,) * CORE + (ways,) for ways in split.mesh[:-1]]
         return MeshLayout((*extents, (*network.shape, split.expert // network.shape.chips)))
 
-    def _fitting(self, split: Split) -> list[Schedule]:
-        if split not in self._schedules:
-            is_even = not misfit(self.model, split)
-            self._schedules[split] = (
-                fitting_schedules(self.model, split, self.chip) if is_even else []
-            )
-        return self._schedules[split]
-
-    def _on_whole_axes(self, network: Network) -> Iterator[Split]:
-        meshes = {(1,) * len(ROLES)}
-        for length in device_grid(network.shape, self.chip):
-            meshes = {
-                (*mesh[:role], mesh[role] * length, *mesh[role + 1 :])
-                for mesh in meshes
-                for role in range(len(ROLES))
-            }
-        for mesh in sorted(meshes):
-            yield from self._across_slices(mesh)
-
     def _across_slices(self, mesh: tuple[int, ...]) -> list[Split]:
-        within, slices = Split(*mesh), self.workload.slices
-        ways = [within._replace(dcn_data=slices), within._replace(dcn_pipeline=slices)]
-        return ways[: 1 + (slices > 1)]
+        slices = self.workload.slices
+        return [
+            Split(*mesh)._replace(dcn_data=slices // n, dcn_pipeline=n) for n in divisors(slices)
+        ]
 
     @cached_property
     def _even_splits(self) -> list[Split]:
@@ -132,8 +158,7 @@ class SplitSearch:
         )
 
     def _too_large(self, splits: Iterable[Split]) -> str:
-        least = min(s.hbm_gib for split in splits for s in schedules(self.model, split, self.chip))
-        return too_large(least, self.chip)
+        return too_large(min(map(self.memory.least_gib, splits)), self.chip)
 
 
 def too_large(hbm_gib: float, chip: Generation) -> str:

@@ -2,7 +2,8 @@
 
 import re
 
-from tpuplan.integrations.huggingface.countable import check_countable
+from tpuplan.integrations.huggingface.countable import INDEXER, check_countable, nearest_family
+from tpuplan.integrations.huggingface.gemma4 import as_gemma4
 from tpuplan.integrations.huggingface.keys import Keys
 from tpuplan.integrations.huggingface.layers import (
     experts_of,
@@ -66,6 +67,8 @@ def read_config(file: JsonFile, sequence_length: int = 1, batch_sequences: int =
         local_attention=local_attention_of(keys, layers),
         other_parameters=(2 * layers + 1 + positions) * width,  # two norms a layer, and a last
     )
+    if "global_head_dim" in family.defaults and not file.problems:
+        model = as_gemma4(keys, model)
     notes = _notes(keys)
     file.raise_errors()
     return Workload(keys.model_type[:60] or "the model", model, notes=notes)
@@ -76,9 +79,13 @@ def _notes(keys: Keys) -> tuple[str, ...]:
     if not keys.is_known:
         cause = f"{quoted(keys.model_type)} is no family that tpuplan knows"
         cause = cause if keys.model_type else "The config has no `model_type`"
-        notes.append(f"{cause}, so it is counted as a Llama. Check the parameters.")
+        notes.append(
+            f"{cause}, so it is counted as a {nearest_family(keys)}. Check the parameters."
+        )
     if keys.is_nested or "vision_config" in keys.data:
         notes.append("Only the language model is counted, and no vision or audio encoder.")
     if keys.count("num_nextn_predict_layers"):
         notes.append("The layers for multi-token prediction are left out.")
+    if any(map(INDEXER.fullmatch, keys.data)):
+        notes.append("The indexer of sparse attention is left out, and every key is attended to.")
     return tuple(notes)

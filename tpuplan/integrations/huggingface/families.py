@@ -10,6 +10,7 @@ class Family:
     learned_positions: bool = False
     # Every so many layers one sees the whole sequence, and the rest a window. With 0, none does.
     global_every: int = 0
+    shared_expert: str = ""  # the key of its width, if every layer with experts has one
     defaults: dict[str, int] = field(default_factory=dict)
 
 
@@ -26,6 +27,14 @@ _GEMMA3 = {
     "head_dim": 256,
     "vocab_size": 262_208,
     "sliding_window": 4096,
+}
+_GEMMA4 = _GEMMA3 | {
+    "num_hidden_layers": 30,
+    "vocab_size": 262_144,
+    "sliding_window": 512,
+    "global_head_dim": 512,
+    "hidden_size_per_layer_input": 256,
+    "vocab_size_per_layer_input": 262_144,
 }
 _LLAMA = {
     "hidden_size": 4096,
@@ -47,6 +56,9 @@ FAMILIES = {
     "gemma": Family(tied=True, defaults={"head_dim": 256}),
     "gemma2": Family(tied=True, global_every=2, defaults=_GEMMA3 | {"vocab_size": 256_000}),
     "gemma3_text": Family(tied=True, global_every=6, defaults=_GEMMA3),
+    "gemma4_text": Family(
+        tied=True, global_every=6, shared_expert="intermediate_size", defaults=_GEMMA4
+    ),
     "glm4": Family(defaults={"head_dim": 128}),
     "glm4_moe": _PLAIN,
     "glm4_moe_lite": _PLAIN,
@@ -61,7 +73,9 @@ FAMILIES = {
     "granitemoe": _PLAIN,
     "kimi_k2": _PLAIN,
     "llama": Family(defaults=_LLAMA),
-    "llama4_text": Family(global_every=4, defaults={"head_dim": 128}),
+    "llama4_text": Family(
+        global_every=4, shared_expert="intermediate_size", defaults={"head_dim": 128}
+    ),
     "minimax_m2": _PLAIN,
     "ministral3": _PLAIN,
     "mistral": Family(defaults=_LLAMA | {"intermediate_size": 14_336, "num_key_value_heads": 8}),

@@ -62,3 +62,7 @@ class Keys:
             return value
         self.report(name, "bad-type", f"`{name}` is {quoted(json.dumps(value))}; give a list")
         return None
+
+    def mapping(self, name: str) -> dict[str, Any]:
+        value = self.data.get(name)
+        return value if isinstance(value, dict) else {}

@@ -9,16 +9,18 @@ LAYER_TYPES = ("full_attention", *_LOCAL)
 
 def experts_of(keys: Keys, layers: int) -> Experts | None:
     count = keys.count("num_local_experts", "num_experts", "n_routed_experts")
-    if not count or not (sparse := _expert_layers(keys, layers)):
+    if not (count and keys.flag("enable_moe_block", True)) or not (
+        sparse := _expert_layers(keys, layers)
+    ):
         return None
-    per_token = keys.required("num_experts_per_tok", "experts_per_token")
+    per_token = keys.required("num_experts_per_tok", "experts_per_token", "top_k_experts")
     if per_token > count:
         message = f"a token goes to {per_token:,} experts, of only {count:,}; lower it"
         keys.report("num_experts_per_tok", "conflict", message)
-    width = keys.required("moe_intermediate_size", "intermediate_size")
+    width = keys.required("moe_intermediate_size", "expert_intermediate_size", "intermediate_size")
     shared = keys.count("shared_expert_intermediate_size") or keys.count("n_shared_experts") * width
-    if keys.model_type.startswith("llama4"):  # it always has one shared expert
-        shared = width
+    if keys.family.shared_expert:
+        shared = keys.required(keys.family.shared_expert)
     return Experts(count, per_token, width, shared, layers - sparse)
 
 
@@ -27,11 +29,11 @@ def _expert_layers(keys: Keys, layers: int) -> int:
         return min(len(listed), layers)
     if kinds := keys.items("mlp_layer_types"):
         return kinds[:layers].count("sparse")
-    if step := keys.optional("decoder_sparse_step", "interleave_moe_layer_step"):
-        sparse = range(step - 1, layers, step)
+    first, every = keys.count("first_k_dense_replace"), keys.optional("moe_layer_freq") or 1
+    if (step := keys.optional("decoder_sparse_step", "interleave_moe_layer_step") or 1) > 1:
+        sparse = range(first + (step - 1 - first) % step, layers, step)
     else:
-        step = keys.optional("moe_layer_freq") or 1
-        sparse = range(-(-keys.count("first_k_dense_replace") // step) * step, layers, step)
+        sparse = range(-(-first // every) * every, layers, every)
     dense = {layer for layer in keys.items("mlp_only_layers") or () if isinstance(layer, int)}
     return len(sparse) - sum(layer in sparse for layer in dense)
 

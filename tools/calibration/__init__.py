@@ -1,0 +1,1 @@
+"""Fits the step model to published runs: `make calibrate`."""
