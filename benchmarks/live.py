@@ -30,15 +30,17 @@ def one_pod(folder: Path, driver: str) -> Iterator[Row]:
         home["control"] = {"driver": driver, "url": emulator.url}
         write_fleet(home, path=fleet)
         tpuplan("allocate", fleet, "--out", plan, "--slice", "whole=16x16x16")
-        tpuplan("apply", fleet, plan, "--yes")
         emulator.delay = CALL_SECONDS
+        seconds = tpuplan("apply", fleet, plan, "--yes").seconds
+        case = f"`apply`, {driver}, 100 ms a call: an empty pod is filled"
+        yield Row(case, f"{seconds:.1f} s", "5 s", seconds < 5)
 
         write_requests(ask("small", "4x4x4", count=64), path=requests)
         tpuplan("allocate", fleet, requests, "--out", plan, "--release", "whole")
         seconds = tpuplan("apply", fleet, plan, "--yes").seconds
         case = f"`apply`, {driver}, 100 ms a call: all 3,072 circuits of a pod are replaced"
-        target = ("5 s", seconds < 5) if driver == "sonic" else ()
-        yield Row(case, f"{seconds:.1f} s", *target)
+        most = 5 if driver == "sonic" else 20  # Polatis deletes one pair a call
+        yield Row(case, f"{seconds:.1f} s", f"{most} s", seconds < most)
 
         emulator.delay = 0
         write_requests(ask("half", "8x16x16"), path=requests)

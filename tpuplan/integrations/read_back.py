@@ -1,15 +1,12 @@
 """A saved read-back of one switch, in the form of whichever vendor it is."""
 
-import re
 from pathlib import Path
 
 from tpuplan.integrations.polatis import read_back as polatis
 from tpuplan.integrations.sonic import read_back as sonic
 from tpuplan.model.live_table import LiveTable
-from tpuplan.reading.json_file import JsonFile
+from tpuplan.reading.json_file import JsonFile, is_json
 from tpuplan.reading.source import Source
-
-_JSON = re.compile(r'\s*(\{|\[\s*[]{["])')  # a prompt may start with a bracket too
 
 
 def parse_read_back(path: Path, text: str, ports: int, vendor: str | None) -> LiveTable:
@@ -21,7 +18,7 @@ def parse_read_back(path: Path, text: str, ports: int, vendor: str | None) -> Li
         raise source.fatal(1, 1, "syntax", message)
     if start == "<":
         table = polatis.read_xml(source, ports)
-    elif _JSON.match(text):
+    elif is_json(text):
         source = file = JsonFile(path, text)
         if sonic.is_sonic(file.data) or file.data == {}:
             table = sonic.read_json(file, ports)

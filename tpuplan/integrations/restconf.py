@@ -4,11 +4,12 @@ import ipaddress
 import json
 import netrc
 import os
+import re
 import ssl
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from http.client import responses
@@ -20,6 +21,7 @@ import httpx
 from tpuplan.integrations.driver import CallFailed
 from tpuplan.model.control import SwitchControl
 from tpuplan.model.problem import refusal
+from tpuplan.reading.other_kinds import other_kind
 
 MOST_CONNECTIONS = 64
 CALL_SECONDS = 10.0
@@ -56,6 +58,21 @@ class Endpoint:
             if error.status != already_so:
                 raise
 
+    def table(self, path: str, *parents: str) -> str:
+        """An empty table may answer 404, as a wrong path does. What holds it tells them apart."""
+        try:
+            return self.call("GET", path)
+        except Rejected as error:
+            name = re.split("[/:]", path)[-1]
+            filled = rf'{name}"\s*:\s*\{{\s*"|<{name}\b[^>]*(?<!/)>\s*<\w'
+            for parent in parents if error.status == 404 else ():
+                with suppress(Rejected):
+                    text = self.call("GET", parent)
+                    if other_kind(text or "{}") in ("JSON", "XML") and not re.search(filled, text):
+                        return "{}"
+                    break
+            raise
+
     def call(self, method: str, path: str, body: object = None) -> str:
         """The text of a successful answer."""
         seconds, content = self.connections.seconds, None if body is None else json.dumps(body)
@@ -76,7 +93,7 @@ class Endpoint:
             raise CallFailed(f"it gave no answer in {seconds:g}s") from None
         except httpx.ConnectError as error:
             is_tls = "SSL" in str(error)
-            mend = "; check the URL and the pod's `ca`" * is_tls
+            mend = f"; {self._certificate_advice(str(error))}" * is_tls
             message = f"cannot connect ({error}){mend}"
             raise CallFailed(message, is_final=is_tls, is_harmless=True) from None
         except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
@@ -84,6 +101,15 @@ class Endpoint:
         if not answer.is_success:
             raise Rejected(answer.status_code)
         return data.decode("utf-8-sig", errors="replace")
+
+    def _certificate_advice(self, error: str) -> str:
+        if self.control.driver == "sonic" and re.search("self.signed cert|mismatch", error):
+            return (
+                "a stock SONiC switch makes a new certificate for `localhost` at each start, which "
+                "no `ca` can trust. Set its REST_SERVER's `server_crt` and `server_key` to one "
+                "for this host name, and name the issuer in the pod's `ca`"
+            )
+        return "check the URL and the pod's `ca`"
 
     def _login(self) -> tuple[str, str] | None:
         host = urlsplit(self.url).hostname or ""

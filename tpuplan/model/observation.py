@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from tpuplan.model.control import ClusterControl
-from tpuplan.model.fleet import Failure, State
+from tpuplan.model.fleet import Failure, Fleet, State
 from tpuplan.model.manager import Reported
 from tpuplan.model.partitions import Partitions
 from tpuplan.topology.cube import CUBE_HOSTS
@@ -79,6 +79,10 @@ class Observation:
     # The chips, links, ports and switches that it lists, and whether each has failed.
     parts: dict[Failure, bool] = field(default_factory=dict)
     named: set[str] = field(default_factory=set)  # folded addresses of the hosts that it lists
+
+    def pod_names(self, fleet: Fleet) -> list[str]:
+        """The fleet's, and those seen so far."""
+        return [pod.name for pod in fleet.pods] + [pod.name for pod in self.pods.values()]
 
     @classmethod
     def joined(cls, parts: Sequence["Observation"]) -> "Observation":

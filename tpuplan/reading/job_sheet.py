@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
-from math import ceil
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
+from math import ceil, inf
 from typing import ClassVar
 
 from tpuplan.model import limits
@@ -18,6 +19,8 @@ from tpuplan.topology.cube import HOST_CHIPS
 
 SIZES = "shape", "chips", "nodes"
 NEVER_STARTED, NO_RUN_TIME = "never started", "with no run time"
+STEP, PART = "for a step of a job", "for part of a job"  # such rows lose no demand
+UNIX_TIME = 10**9  # no run lasts the 31 years that an arrival so late would need
 _FIELDS = "arrival", "duration", "start", "end", *SIZES, "priority"
 _AMOUNT = re.compile(r"(?:[0-9]{1,15}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
 
@@ -44,10 +47,11 @@ class JobSheet(TimedSheet):
     ) -> None:
         fields = dict.fromkeys(_FIELDS, "") | dict(self.fields)
         # A column called `count` may count anything, so it makes gangs only when it is asked to.
-        fields |= {"count": ""} if chosen.keys() - set(_FIELDS) else {}
+        fields |= {"count": ""} if chosen.keys() - fields.keys() else {}
         super().__init__(stream, fields, self.needed(), chosen=chosen)
         if "duration" not in self.columns:
             self.require([["duration", "start"]])
+        self._has_ends = {"start", "end"} <= self.columns.keys()
         self.units = {name: unit or self.unit for name, unit in self.units.items()}
         named = [name for name in SIZES if name in chosen]
         self.size_fields = named or [name for name in SIZES if name in self.columns]
@@ -63,21 +67,50 @@ class JobSheet(TimedSheet):
     def check_is_job(self, cells: dict[str, str]) -> None:
         """Raise `Skip` if it is not."""
 
+    def whole_of(self, cells: dict[str, str]) -> tuple[str, str] | None:
+        """If the row is one of several that start together: their job, and its part."""
+        return None
+
     def arrival(self, row: Row) -> float | None:
-        return self.moment(row, "arrival")
+        if "arrival" in row.cells or not self._has_ends:
+            return self.moment(row, "arrival")
+        self.remarks["from before the trace, and taken from its beginning"] += 1
+        return self._span[0]
 
     def duration(self, row: Row) -> float | None:
-        if "duration" in self.columns:
+        cells = row.cells
+        if "duration" in cells or not self._has_ends:
             return self.value(row, "duration", self._length)
+        if "start" not in cells and "arrival" in cells:
+            raise Skip(NEVER_STARTED)
         self.assumed["a duration is from start to end"] = None
-        if "start" not in row.cells or "end" not in row.cells:
-            raise Skip(NO_RUN_TIME)
-        start, end = self.moment(row, "start"), self.moment(row, "end")
+        start = self.moment(row, "start") if "start" in cells else self._span[0]
+        end = self.moment(row, "end") if "end" in cells else self._span[1]
         if start is None or end is None:
             return None
         if end < start:
             raise Skip("that ended before the start")
+        if "end" not in cells:
+            self.remarks["with no end, and taken to the end of the trace"] += 1
         return end - start
+
+    @cached_property
+    def _span(self) -> tuple[float, float]:
+        """The first and the last moment that any row tells of."""
+        first, last = inf, 0.0
+        for row in self.rows(quietly=True):
+            times = {}
+            for name in self.moments:
+                if re.search("[0-9]", text := row.cells.get(name, "")):
+                    with suppress(BadValue):  # it is reported when its row is read
+                        times[name] = self._parser(name, text)(text)
+            if times and "end" not in times and "duration" in row.cells:
+                with suppress(BadValue):
+                    times["end"] = max(times.values()) + self._length(row.cells["duration"])
+            first, last = min([first, *times.values()]), max([last, *times.values()])
+        self.check_moments_alike()
+        is_from_zero = not self.counts_from_first and not any(self.dates.values())
+        return 0 if first == inf or (is_from_zero and first < UNIX_TIME) else first, last
 
     def length(self, text: str) -> float:
         return self.seconds("duration", text)
@@ -92,10 +125,35 @@ class JobSheet(TimedSheet):
     def size(self, row: Row) -> JobSize | None:
         """A trace has few sizes and many rows, so each size is worked out once."""
         if not (size := self._sizes.get(key := tuple(map(row.cells.get, self.sized_by)))):
-            size = self.new_size(row)
+            has_none = "shape" not in row.cells and not self.has_accelerators(row.cells)
+            is_skipped = has_none and self.records_accelerators
+            size = (
+                JobSize(None, remarks=("with no accelerator",))
+                if is_skipped
+                else self.new_size(row)
+            )
             if size and len(self._sizes) < 2**16:
                 self._sizes[key] = size
         return size
+
+    def has_accelerators(self, cells: dict[str, str]) -> bool:
+        return self._counts_accelerators and bool(cells.get("chips", "").strip("0.,"))
+
+    @cached_property
+    def records_accelerators(self) -> bool:
+        """Then a job with none ran on other machines, and its nodes are not chips."""
+        return self.may_record_accelerators() and any(
+            self.has_accelerators(row.cells) for row in self.rows(quietly=True)
+        )
+
+    def may_record_accelerators(self) -> bool:
+        """A cheap look, which spares most traces a second pass."""
+        return self._counts_accelerators
+
+    @cached_property
+    def _counts_accelerators(self) -> bool:
+        heading = self.headings[self.columns["chips"]] if "chips" in self.columns else ""
+        return bool(re.search("[gt]pu", heading.lower()))
 
     def new_size(self, row: Row) -> JobSize | None:
         """From the first of its shape, chips and nodes that the row has."""

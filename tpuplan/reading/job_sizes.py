@@ -1,7 +1,8 @@
 """The slice that a job of a trace takes."""
 
+from collections.abc import Iterable
 from functools import lru_cache
-from math import ceil
+from math import ceil, gcd
 from typing import NamedTuple
 
 from tpuplan.model import limits
@@ -45,3 +46,13 @@ def size_of_chips(chips: float) -> JobSize:
         shape = shape_of_chips(1 << (ceil(chips) - 1).bit_length())
     remarks = ("rounded up",) * (shape.chips != chips)
     return JobSize(shape, settle_wiring(shape, None), None, remarks, is_from_count=True)
+
+
+def size_of_parts(parts: Iterable[JobSize]) -> tuple[JobSize, int]:
+    """A gang of equal slices that has just their chips, so that they start together."""
+    chips = [part.shape.chips for part in parts if part.shape]
+    each = gcd(*chips)
+    while sum(chips) > each * limits.GANG:
+        each *= 2
+    size = size_of_chips(each)._replace(remarks=("of several parts, which start together",))
+    return size, ceil(sum(chips) / each)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,42 @@ from tpuplan.text.words import quoted
 _SPACE = re.compile(r"[\s,:]*")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _DECODER = json.JSONDecoder()
+
+
+def is_json(text: str) -> bool:
+    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[][{"])', text))  # a prompt may have a bracket too
+
+
+def listed_items(source: Source, *keys: str) -> Iterator[tuple[int, Any]]:
+    """The line and value of each item of a list too long to hold.
+
+    It is the whole file, or the first list under one of the keys. Failing both, each line is one.
+    """
+    text = source.text
+    opening = re.search(rf'\A\s*\[|"(?:{"|".join(keys)})"\s*:\s*\[', text)
+    at, counted, line = opening.end() if opening else 0, 0, 1
+    while text[(at := _skip(text, at)) : at + 1] != ("]" if opening else ""):
+        line, counted = line + text.count("\n", counted, at), at
+        with _refusing_bad_json(source):
+            item, at = _DECODER.raw_decode(text, at)
+        yield line, item
+
+
+@contextmanager
+def _refusing_bad_json(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        message = f"this is not valid JSON ({error.msg}); was it cut short or edited?"
+        raise source.fatal(error.lineno, error.colno, "syntax", message) from None
+    except (RecursionError, ValueError):
+        message = "the nesting, or a number, is beyond the limit; is it the right file?"
+        raise source.fatal(1, 1, "limit", message) from None
+
+
+def _skip(text: str, offset: int) -> int:
+    found = _SPACE.match(text, offset)
+    return found.end() if found else offset
 
 
 class _RepeatedKey(Exception):
@@ -37,17 +74,8 @@ class JsonFile(Source):
                 f"the file is over the limit of {limits.JSON_VALUES:,} values; split it",
             )
         try:
-            self.data: Any = json.loads(self.text, object_pairs_hook=_mapping)
-        except json.JSONDecodeError as error:
-            message = f"this is not valid JSON ({error.msg}); was it cut short or edited?"
-            raise self.fatal(error.lineno, error.colno, "syntax", message) from None
-        except (RecursionError, ValueError):
-            raise self.fatal(
-                1,
-                1,
-                "limit",
-                "the nesting, or a number, is beyond the limit; is it the right file?",
-            ) from None
+            with _refusing_bad_json(self):
+                self.data: Any = json.loads(self.text, object_pairs_hook=_mapping)
         except _RepeatedKey as repeated:
             place = position(self.text, self._second_use(repeated.args[0]))
             raise self.fatal(
@@ -68,18 +96,14 @@ class JsonFile(Source):
         """The key or index, and the offset, of each value in the mapping or list at an offset."""
         text, index = self.text, 0
         is_mapping = text[offset] == "{"
-        at = self._skip(offset + 1) if text[offset] in "{[" else None
+        at = _skip(text, offset + 1) if text[offset] in "{[" else None
         while at is not None and text[at] not in "]}":
             key: str | int = index
             if is_mapping:
                 key, at = _DECODER.raw_decode(text, at)
-                at = self._skip(at)
+                at = _skip(text, at)
             yield key, at
-            at, index = self._skip(_DECODER.raw_decode(text, at)[1]), index + 1
-
-    def _skip(self, offset: int) -> int:
-        found = _SPACE.match(self.text, offset)
-        return found.end() if found else offset
+            at, index = _skip(text, _DECODER.raw_decode(text, at)[1]), index + 1
 
     def _second_use(self, key: str) -> int:
         seen: list[bool] = []

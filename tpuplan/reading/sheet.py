@@ -11,6 +11,7 @@ from tpuplan.reading import cells as cell_text
 from tpuplan.reading.cells import unguarded
 from tpuplan.reading.grid import Grid
 from tpuplan.reading.headings import Headings, found_text, missing_text
+from tpuplan.reading.other_kinds import other_kind
 from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import closest, quoted
@@ -40,6 +41,7 @@ class Sheet(Grid):
     # For these, the column with the earliest of their names is taken, and two are no error.
     ranked: Collection[str] = ()
     advice = ""  # for a missing column
+    save = "save it as CSV"  # for a file of another kind
     flag = "--column"
 
     def __init__(
@@ -67,6 +69,10 @@ class Sheet(Grid):
     def require(self, needed: Sequence[Sequence[str]]) -> None:
         if missing := [choices for choices in needed if self.columns.keys().isdisjoint(choices)]:
             message = missing_text(missing, self.headings, self._flag) + self.advice
+            if kind := other_kind(self.text):
+                raise self.fatal(
+                    1, 1, "unknown-format", f"this is {kind}, not a sheet; {self.save}"
+                )
             raise self.fatal(self.header_line or 1, 1, "missing-key", message)
 
     def rows(self, *, quietly: bool = False) -> Iterator[Row]:

@@ -24,6 +24,15 @@ _UNPACKERS: dict[bytes, Any] = {
     b"BZh91AY": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+_NO_TEXT = {
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): (
+        "a workbook or a zip archive; save the sheet as CSV, or unpack it"
+    ),
+    (b"PAR1\x15",): "a Parquet file; save its table as CSV",
+    (b"SQLite format 3\0",): "an SQLite database; save its table as CSV",
+    (b"%PDF-",): "a PDF; save the table as CSV",
+    (b"\x28\xb5\x2f\xfd",): "compressed with zstd; unpack it",
+}
 
 
 class TextStream:
@@ -39,9 +48,11 @@ class TextStream:
         self._unpack = next((how for m, how in _UNPACKERS.items() if mark.startswith(m)), None)
         with self._bytes() as stream:
             start = stream.read(_HEAD)
-        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            message = "this is a workbook or a zip archive; save the sheet as CSV, or unpack it"
-            raise self._refusal("syntax", message)
+        if start[257:262] == b"ustar":
+            raise self._refusal("syntax", "this is a tar archive; unpack it")
+        for marks, kind in _NO_TEXT.items():
+            if start.startswith(marks):
+                raise self._refusal("syntax", f"this is {kind}")
         self._encoding = json.detect_encoding(start)
         self.head = "".join(chain(*islice(self.batches(), _HEAD // _CHUNK)))[:_HEAD]
         self._cursor: tuple[int, str, Iterator[str]] = 0, "", self.lines()

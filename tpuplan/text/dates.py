@@ -13,6 +13,8 @@ from tpuplan.text.bad_value import BadValue
 from tpuplan.text.units import parse_duration
 from tpuplan.text.words import quoted
 
+DAY_NUMBER = re.compile(r"[345][0-9]{4}([.,][0-9]+)?")  # from 1982 to 2064
+DAY_NUMBER_MEND = "looks like a spreadsheet's day number; format the column as dates"
 _NUMERIC = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})\2(?:[0-9]{4}|[0-9]{2})\b")
 _YEAR_FIRST_OR_WORDED = re.compile(r"^[0-9]{4}[/.-]|[a-z]{3}", re.IGNORECASE)
 _LONGEST = 80
@@ -51,6 +53,8 @@ class DateColumn:
         return datetime.combine(moment, moment.time(), UTC)
 
     def _other_form(self, text: str) -> datetime:
+        if DAY_NUMBER.fullmatch(text):
+            raise BadValue("bad-value", f"{quoted(text)} {DAY_NUMBER_MEND}")
         numeric = _NUMERIC.match(text)
         if numeric and int(numeric[1]) != int(numeric[3]):
             if len(self._orders) != 1:

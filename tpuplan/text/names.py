@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import lru_cache
 from typing import TypeVar
@@ -61,3 +62,21 @@ def parse_keyword(kind: type[Keyword], noun: str, text: str) -> Keyword:
     except ValueError:
         mend = suggestion(text.strip(), list(kind))
         raise BadValue("bad-value", f"unknown {noun} {quoted(text)}; {mend}") from None
+
+
+def check_unlike(name: str, others: Iterable[str], noun: str) -> None:
+    """For a name that would make something new, as a slip of the keyboard can."""
+    for other in others:
+        if _skeleton(other) == _skeleton(name) != "" and fold(other) != fold(name):
+            raise BadValue(
+                "bad-name",
+                f"{quoted(name)} would be a second {noun} beside {quoted(other)}; write them "
+                "alike, or name them further apart",
+            )
+
+
+@lru_cache(maxsize=1 << 12)
+def _skeleton(name: str) -> str:
+    """Its words and numbers, in letters of normal width."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"(?<!\d)\.|\.(?!\d)", "", re.sub(r"[\W_]+", ".", plain))

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from tpuplan.files.fleet.sheet_columns import open_sheet
 from tpuplan.files.fleet.sheet_parts import PartRows
 from tpuplan.files.fleet.sheet_states import FAILED, parse_state
-from tpuplan.model.fleet import Fleet, State
+from tpuplan.model.fleet import Cube, Fleet, State
 from tpuplan.model.generation import parse_generation
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
 from tpuplan.reading.sheet import Row, Sheet
 from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
-from tpuplan.text.names import fold, parse_name
+from tpuplan.text.names import check_unlike, fold, parse_name
 from tpuplan.text.words import listed, quoted
 from tpuplan.topology.cube import CUBE_HOSTS
 
@@ -63,6 +63,10 @@ class _InventoryReader:
     def take(self, row: Row) -> None:
         pod_name, cube_name, host, number = self._address(row)
         pod = self._pod(row, pod_name)
+        known, self.column = self.fleet.pod(pod.name), "cube"
+        if fold(cube_name) not in pod.cubes and not (known and known.cube(cube_name)):
+            cubes: list[SeenCube | Cube] = [*pod.cubes.values(), *(known.cubes if known else ())]
+            check_unlike(cube_name, (cube.name for cube in cubes), "cube")
         cube = pod.cubes.setdefault(fold(cube_name), SeenCube(cube_name))
         self.first_rows.setdefault((fold(pod.name), fold(cube_name)), row)
         self.column = "host" if host or number else "cube"
@@ -186,8 +190,10 @@ class _InventoryReader:
         return parse_name(pod), parse_name(cube), host and parse_name(host), number
 
     def _pod(self, row: Row, name: str) -> SeenPod:
-        known, text = self.fleet.pod(name), self.cell(row, "generation")
-        earlier = self.seen.pods.get(fold(name))
+        known, earlier = self.fleet.pod(name), self.seen.pods.get(fold(name))
+        if not (known or earlier):
+            check_unlike(name, self.seen.pod_names(self.fleet), "pod")
+        text = self.cell(row, "generation")
         settled = earlier.generation if earlier else known.generation.name if known else ""
         generation = parse_generation(text).name if text else settled or self.defaults.generation
         if not generation:

@@ -8,6 +8,7 @@ from tpuplan.model.scenario import Arrival
 from tpuplan.reading.headings import found_text
 from tpuplan.reading.sheet import Sheet
 from tpuplan.text.dates import DateColumn
+from tpuplan.text.names import check_unlike, fold
 
 _COLUMNS = {
     "date": "arrival arrives day arrivaldate",
@@ -22,10 +23,17 @@ def read_arrivals(path: Path, headings: Mapping[str, str] | None = None) -> list
     rows = list(sheet.rows())
     dates = DateColumn(row.cells.get("date", "") for row in rows)
     arrivals = []
+    pods: dict[str, str] = {}
+
+    def pod_name(text: str) -> str:
+        if fold(text) not in pods:
+            check_unlike(text, pods.values(), "pod")
+        return pods.setdefault(fold(text), text)
+
     for row in rows:
         moment = sheet.value(row, "date", dates.parse)
         cubes = sheet.value(row, "cubes", sheet.whole_number) if "cubes" in sheet.columns else 1
-        pod = sheet.value(row, "pod", str) if "pod" in sheet.columns else "the pod"
+        pod = sheet.value(row, "pod", pod_name) if "pod" in sheet.columns else "the pod"
         if cubes is not None and not 0 <= cubes <= limits.CUBES_A_POD:
             sheet.report(
                 row, "cubes", "bad-value", f"`cubes` runs from 0 to {limits.CUBES_A_POD:,}"

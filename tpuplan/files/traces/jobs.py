@@ -9,16 +9,16 @@ from tpuplan.files.traces.job_layouts import layout_of
 from tpuplan.files.traces.own_jobs import OwnJobs
 from tpuplan.model import limits
 from tpuplan.model.job_orders import JobOrders
-from tpuplan.model.problem import Warn
+from tpuplan.model.problem import Problem, Warn
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import JobTrace
-from tpuplan.reading.job_sheet import JobSheet, Skip
-from tpuplan.reading.job_sizes import JobSize
+from tpuplan.reading.job_sheet import PART, STEP, UNIX_TIME, JobSheet, Skip
+from tpuplan.reading.job_sizes import JobSize, size_of_parts
 from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.words import counted
 
-_UNIX_TIME = 10**9  # no run lasts the 31 years that an arrival so late would need
+_MOST_SKIPPED = 1 / 20  # of the jobs, without a warning
 
 
 def read_job_trace(
@@ -35,10 +35,17 @@ def read_job_trace(
         why = f" (read as {sheet.title}; rows skipped: {_counts(skipped)})" * bool(skipped)
         message = f"the sheet lists no job{why}; add rows"
         raise sheet.fatal(sheet.header_line or 1, 1, "missing-key", message)
+    lost = Counter({why: rows for why, rows in skipped.items() if why not in (STEP, PART)})
+    if warn and lost.total() > _MOST_SKIPPED * (total := lost.total() + len(orders)):
+        message = (
+            f"{lost.total():,} of {total:,} jobs ({lost.total() / total:.0%}) are skipped: "
+            f"{_counts(lost)}; the results leave out their demand"
+        )
+        warn(Problem("skipped", message, str(path), severity="warning"))
     sheet.remarks["of no length"] = orders.durations.count(0)
     sheet.remarks["out of order, and sorted"] = orders.sort()
     first = orders.arrivals[0]
-    if sheet.counts_from_first or sheet.dates.get("arrival") or first >= _UNIX_TIME:
+    if sheet.counts_from_first or sheet.dates.get("arrival") or first >= UNIX_TIME:
         orders.start_at_zero()
         if first and not sheet.dates.get("arrival"):
             sheet.assumed["time starts at the first arrival"] = None
@@ -48,6 +55,7 @@ def read_job_trace(
 def _orders(sheet: JobSheet) -> tuple[JobOrders, Counter[str]]:
     orders, skipped = JobOrders(), Counter[str]()
     kinds: dict[tuple[JobSize, int], int] = {}
+    wholes: dict[str, tuple[int, dict[str, JobSize]]] = {}  # each one's index, and its parts
     whole_number, gang = sheet.whole_number, partial(_count, sheet)
     for number, row in enumerate(sheet.rows(), 1):
         cells = row.cells
@@ -67,6 +75,16 @@ def _orders(sheet: JobSheet) -> tuple[JobOrders, Counter[str]]:
         if abs(priority) >= 2**63:
             sheet.report(row, "priority", "bad-value", "`priority`: it is too large; lower it")
             continue
+        if place := sheet.whole_of(cells):
+            whole, part = place
+            if whole in wholes and part not in wholes[whole][1]:  # again, it has been requeued
+                at, parts = wholes[whole]
+                parts[part] = size
+                orders.arrivals[at] = min(orders.arrivals[at], arrival)
+                orders.durations[at] = max(orders.durations[at], duration)
+                orders.kinds[at] = kinds.setdefault(size_of_parts(parts.values()), len(kinds))
+                continue
+            wholes[whole] = len(orders), {part: size}
         orders.arrivals.append(arrival)
         orders.durations.append(duration)
         orders.kinds.append(kinds.setdefault((size, count), len(kinds)))

@@ -20,6 +20,7 @@ _COLUMNS = {
     "end": "timeend endtime ended endedat mended mendedat repaired repairedat up upat to until",
     "state": "",
 }
+_NO_OUTAGE = Health.WELL, Health.FUTURE
 _OPEN = "unknown", "none", "n/a", "-", "open", "ongoing"
 
 
@@ -41,7 +42,7 @@ class _OutageSheet(TimedSheet):
         if self.headings[self.columns["start"]].replace(" ", "").lower() != "timestart":
             return True
         with suppress(BadValue):  # a word that is not known makes no part well
-            if "state" in row.cells and health_of(row.cells["state"]) < Health.CLOSED:
+            if "state" in row.cells and health_of(row.cells["state"]) in _NO_OUTAGE:
                 return False
         return "part" in row.cells
 
@@ -63,9 +64,7 @@ def read_outage_sheet(stream: TextStream, chosen: Mapping[str, str]) -> tuple[li
         if end < start:
             sheet.report(row, "end", "bad-value", "this outage ends before it starts; mend a time")
         outages.append(Outage(start, end, part))
-    if len({bool(dates) for dates in sheet.dates.values()}) > 1:
-        message = "one of `start` and `end` holds dates, and the other does not; make both dates"
-        sheet.add(sheet.problem_at(sheet.header_line, 1, "bad-value", message))
+    sheet.check_moments_alike()
     sheet.raise_errors()
     first = min(outages).start if any(sheet.dates.values()) and outages else 0
     last = max((time for o in outages for time in o[:2] if time < inf), default=first)

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from shlex import quote
 
+from tpuplan.model.generation import parse_generation
 from tpuplan.model.problem import Problem
-from tpuplan.reading.job_sheet import JobSheet
+from tpuplan.reading.job_sheet import SIZES, JobSheet
+from tpuplan.reading.job_sizes import JobSize
+from tpuplan.reading.sheet import Row
 from tpuplan.text.bad_value import BadValue
 
 _FIELDS = {
@@ -16,6 +20,7 @@ _FIELDS = {
     "shape": "topology",
     "chips": "numchips chipcount tpus gpus numgpus numgpu gpunum gpucount",
     "nodes": "numnodes nnodes nodenum nodecount hosts numhosts",
+    "generation": "",
 }
 
 
@@ -25,15 +30,14 @@ class OwnJobs(JobSheet):
     unit = ""
     counts_from_first = False
     ranked = "start", "end", "chips", "nodes"
+    sized_by = *SIZES, "generation"
+    save = "save it as CSV. Of JSON, Philly's log and `sacct --json` are read"
 
-    def seconds(self, name: str, text: str) -> float:
-        try:
-            return super().seconds(name, text)
-        except BadValue as error:
-            if "has no unit" not in str(error):
-                raise
-            flag = quote(f"{name}={self.headings[self.columns[name]]} (s)")
-            raise BadValue(error.code, f"{error} If all are seconds, add --column {flag}") from None
+    def new_size(self, row: Row) -> JobSize | None:
+        size = super().new_size(row)
+        if size and "generation" in row.cells:
+            return self.value(row, "generation", partial(_of_generation, size))
+        return size
 
     def warnings(self) -> Iterator[Problem]:
         for index, heading in enumerate(self.headings):
@@ -45,3 +49,10 @@ class OwnJobs(JobSheet):
                 )
                 problem = self.problem_at(self.header_line, 1, "ignored-column", message)
                 yield replace(problem, severity="warning", excerpt=None)
+
+
+def _of_generation(size: JobSize, text: str) -> JobSize:
+    name = parse_generation(text).name
+    if size.generation not in (None, name):
+        raise BadValue("conflict", f"the shape is of {size.generation}, not {name}; mend one")
+    return size._replace(generation=name)

@@ -15,7 +15,8 @@ from tpuplan.reading.text_stream import TextStream
 
 # The fields that we read, in lower case with no underscores, and the key that each is under.
 _FIELDS = {
-    **dict.fromkeys(("name", "kind", "count", "inusecount", "status", "zone", "selflink"), ""),
+    **dict.fromkeys(("name", "kind", "count", "status", "zone", "selflink"), ""),
+    **dict.fromkeys(("inusecount", "inusehostcount"), ""),
     **dict.fromkeys(("block", "subblock"), "physicaltopology"),
     **dict.fromkeys(
         ("healthstatus", "degradedhostcount", "healthyhostcount", "degradedinfracount"),
@@ -48,7 +49,7 @@ def read_entries(stream: TextStream) -> tuple[Source, str, list[SubBlockEntry]]:
         form, entries = "YAML", list(_yaml_entries(source))
     else:
         columns = {name: parent + name if parent else "" for name, parent in _FIELDS.items()}
-        others = ["count", "inusecount", "healthstatus", "degradedhostcount", "status", "block"]
+        others = [name for name in _FIELDS if name not in ("name", "kind", "zone", "subblock")]
         source = Sheet(stream, columns, [["name", "subblock"], others])
         form = "CSV"
         entries = [

@@ -92,8 +92,8 @@ class _SubBlockReader:
         cube = SeenCube(parse_name(name), note=parse_name(label) if label != name else None)
         if pod.cubes.setdefault(fold(name), cube) is not cube:
             raise BadValue("duplicate-name", f"sub-block {quoted(label)} is listed twice; keep one")
-        readings = read_health(cube, fields)
         known = self.fleet.pod(pod.name)
+        readings = read_health(cube, fields, is_new=not (known and known.cube(name)))
         is_from_cluster = known and (known.cluster or known.slices is not None)
         if is_from_cluster and known and not known.cube(name):  # no Slice could name it
             del pod.cubes[fold(name)]
@@ -102,7 +102,7 @@ class _SubBlockReader:
         if cube.held_by and is_from_cluster:
             cube.held_by = None
             readings.append("In use, but not held, as the cluster says which Slices run")
-        elif cube.held_by:
+        elif cube.held_by and "held_by" not in cube.kept_keys:
             readings.append(f"Taken as held by `{HOLDER}`, as VMs run there")
         if "subblock" not in fields and not (known and known.cube(name)):
             readings.append("No `physicalTopology`, so not named by the id that GKE uses")

@@ -16,8 +16,8 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 
 from tpuplan.integrations.driver import CallFailed
 from tpuplan.integrations.gke.credentials import settings_of
-from tpuplan.integrations.gke.objects import dig
 from tpuplan.model.control import is_this_machine
+from tpuplan.reading.plain_data import dig
 
 Item = TypeVar("Item")
 Query = Mapping[str, object]

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from tpuplan.integrations.gke.objects import dig, items_at, text_at
 from tpuplan.integrations.gke.rules import PREFIX
 from tpuplan.model.partitions import SHAPES
+from tpuplan.reading.plain_data import dig, items_at, text_at
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_name
 from tpuplan.text.words import quoted

@@ -9,13 +9,13 @@ from typing import Any
 from tpuplan.integrations.gke.homes import commonest, pod_names, without_stale
 from tpuplan.integrations.gke.nesting import nesting_of
 from tpuplan.integrations.gke.nodes import BLOCK, CUBE, Node, read_node
-from tpuplan.integrations.gke.objects import dig
 from tpuplan.integrations.gke.rules import PREFIX
 from tpuplan.integrations.gke.slices import read_slice
 from tpuplan.model.fleet import Fleet, Pod, State
 from tpuplan.model.manager import Reported
 from tpuplan.model.observation import Observation, SeenCube, SeenPod
 from tpuplan.model.partitions import NO_NODE
+from tpuplan.reading.plain_data import dig
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
 from tpuplan.text.words import counted, listed, quoted

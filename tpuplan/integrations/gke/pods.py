@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from sys import intern
 from typing import Any, NamedTuple
 
-from tpuplan.integrations.gke.objects import dig, items_at, text_at
 from tpuplan.integrations.gke.rules import PREFIX
+from tpuplan.reading.plain_data import dig, items_at, text_at
 
 GATE = "tpuplan/slice"
 SHAPE, SLICE_LABEL = f"{PREFIX}gke-tpu-slice-topology", f"{PREFIX}gke-tpu-slice"

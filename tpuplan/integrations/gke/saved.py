@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tpuplan.integrations.gke.objects import dig
 from tpuplan.integrations.gke.observation import ClusterView
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.observation import Observation
@@ -12,6 +11,7 @@ from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.reading.document import Document
 from tpuplan.reading.encoding import read_text
 from tpuplan.reading.json_file import JsonFile
+from tpuplan.reading.plain_data import dig
 from tpuplan.text.bad_value import BadValue
 
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from tpuplan.integrations.gke.objects import dig, items_at, text_at
 from tpuplan.integrations.gke.rules import GENERATION, NEW, PREFIX, phase_of
 from tpuplan.model.fleet import Pod
 from tpuplan.model.holding import partitions_of, resource_name
 from tpuplan.model.manager import Phase, Reported
 from tpuplan.model.plan import Slice
+from tpuplan.reading.plain_data import dig, items_at, text_at
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import parse_name
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from tpuplan.integrations.driver import CallFailed
 from tpuplan.integrations.gke.connection import NO_QUERY, Connection, Query, Refused
-from tpuplan.integrations.gke.objects import dig
+from tpuplan.reading.plain_data import dig
 from tpuplan.text.bad_value import BadValue
 
 Item = TypeVar("Item")

@@ -13,7 +13,7 @@ from tpuplan.model.host_index import HostIndex
 from tpuplan.model.observation import Observation, SeenPod
 from tpuplan.reading.sheet import Sheet
 from tpuplan.text.bad_value import BadValue
-from tpuplan.text.names import fold, natural, parse_name
+from tpuplan.text.names import check_unlike, fold, natural, parse_name
 from tpuplan.text.words import counted, listed, quoted
 from tpuplan.topology.cube import CUBE_HOSTS
 
@@ -98,7 +98,8 @@ class _DeviceReader:
             raise BadValue("duplicate-name", message)
 
     def _add(self, home: RackHome, first: DeviceRow) -> None:
-        known = self.fleet.pod(home[0])
+        if not (known := self.fleet.pod(home[0])):
+            check_unlike(home[0], self.seen.pod_names(self.fleet), "pod")
         generation = parse_generation(first["generation"]).name if first["generation"] else ""
         generation = generation or (known.generation.name if known else self.defaults.generation)
         if not generation and any(self.fleet.pod(pod) for pod, _ in {*self.known, *self.others}):

@@ -43,6 +43,9 @@ class CubeReader:
         takes_names = not (was and was.hosts) or 2 * len(known) >= CUBE_HOSTS
         numbers = {**known, **placed}
         cube.lists_only(numbers.values() if "state" in self.sheet.columns else ())
+        if not was and "state" not in self.sheet.columns:
+            cube.close(State.CORDONED)
+            self.readings["New, and cordoned until an export gives their `Status`"].append(name)
         if len(numbers) < CUBE_HOSTS:
             self.readings["Partly listed, so the other hosts are left as before"].append(name)
         for device in [*known, *others]:

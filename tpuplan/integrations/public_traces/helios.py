@@ -31,12 +31,14 @@ class HeliosJobs(JobSheet):
         return self.separator == ";" or super().has_decimal_commas()
 
     def check_is_job(self, cells: dict[str, str]) -> None:
-        for name in ("start", "end", "duration"):
+        for name in ("arrival", "start", "end", "duration"):
             if name in cells and cells[name].lower() in _UNKNOWN:
                 del cells[name]
         if cells.get("chips") in ("0", "0.0"):
             raise Skip("with no GPU")
-        if "start" in self.columns and "start" not in cells:
+        if "start" in self.columns and "start" not in cells and "arrival" in cells:
             raise Skip(NEVER_STARTED)
-        if "duration" in self.columns and cells.get("duration", "-")[0] == "-":
+        if cells.get("duration", "").startswith("-") or (
+            "duration" not in cells and not {"start", "end"} <= self.columns.keys()
+        ):
             raise Skip(NO_RUN_TIME)

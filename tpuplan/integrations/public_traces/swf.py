@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tpuplan.reading.grid import Record
-from tpuplan.reading.job_sheet import NEVER_STARTED, NO_RUN_TIME, JobSheet, Skip
+from tpuplan.reading.job_sheet import NEVER_STARTED, NO_RUN_TIME, PART, JobSheet, Skip
 from tpuplan.reading.sheet import Header
 
 _HEADINGS = (
@@ -60,7 +60,7 @@ class SwfJobs(JobSheet):
     def check_is_job(self, cells: dict[str, str]) -> None:
         status, run_time = cells.get("status"), cells.get("duration", "")
         if status in _PARTS:
-            raise Skip("for part of a job")
+            raise Skip(PART)
         if status == _CANCELLED and run_time in ("-1", "0"):
             raise Skip(NEVER_STARTED)
         if run_time.startswith("-"):

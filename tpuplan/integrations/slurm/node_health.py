@@ -75,12 +75,12 @@ def observe_sinfo(path: Path, fleet: Fleet) -> Observation:
 
 def _cube(name: str, nodes: dict[int, SlurmNode], is_whole: bool) -> SeenCube:
     cube = SeenCube(name)
-    if not is_whole:
-        cube.lists_only(nodes)
+    unsaid = {number for number, node in nodes.items() if node.health is Health.UNSAID}
+    cube.lists_only(set(range(1, CUBE_HOSTS + 1) if is_whole else nodes) - unsaid)
     for number, node in sorted(nodes.items()):
         if node.health is Health.FAILED:
             cube.fault(number, ": ".join(filter(None, (node.state, node.reason))))
-        elif node.health is not Health.WELL:
+        elif node.health > Health.WELL:
             cube.close(State.CORDONED)
         if node.health is Health.OUT:
             cube.kept_faults.add(number)
@@ -94,6 +94,8 @@ def _is_future(nodes: dict[int, SlurmNode]) -> bool:
 
 
 def _format(listing: Listing) -> str:
+    if listing.form:
+        return listing.form
     flag = " -R" if listing.is_reasons else " -s" if listing.is_summary else ""
     return f"Slurm's `sinfo{flag}`" + ("" if listing.has_header else ", with no header")
 
@@ -115,8 +117,11 @@ def _notes(
         notes.append(f"Taken as cordoned, as Slurm starts nothing on a node: {listed(closed)}.")
     if any(node.health is Health.OUT for nodes in members.values() for node in nodes.values()):
         notes.append("This list does not tell down from drained; `sinfo` and `sinfo -R -l` do.")
+    unsaid = [name for name, node in listing.nodes.items() if node.health is Health.UNSAID]
     if listing.is_summary:
-        notes.append("A summary hides nodes that do not respond; plain `sinfo` shows them.")
+        notes.append("A summary hides nodes that do not respond, so it mends none; `sinfo` does.")
+    elif unsaid := sorted(set(unsaid).difference(foreign), key=natural):
+        notes.append(f"No word on their health, so left as before: {listed(unsaid, 3)}.")
     if foreign:
         notes.append(
             f"Passed over {counted(len(foreign), 'node')} that the fleet does not name: "

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tpuplan.integrations.slurm.sacct_table import FIXED_WIDTH, column_spans, rejoined, sacct_header
 from tpuplan.reading.grid import Record
-from tpuplan.reading.job_sheet import NEVER_STARTED, NO_RUN_TIME, SIZES, JobSheet, Skip
+from tpuplan.reading.job_sheet import NEVER_STARTED, NO_RUN_TIME, SIZES, STEP, JobSheet, Skip
 from tpuplan.reading.job_sizes import JobSize, size_of_chips
 from tpuplan.reading.sheet import HEADER_ROWS, Header, Row
 from tpuplan.text.bad_value import BadValue
@@ -35,6 +35,7 @@ _UNKNOWN = {
     for form in (str, str.lower, str.upper)
 }
 _STEP_NAMES = "batch", "extern", "interactive"
+_UNFINISHED = "", "RUNNING", "R", "SUSPENDED", "S"
 _NO_TIME = "00:00:00", "00:00", "0:00:00", "0"
 
 
@@ -90,7 +91,7 @@ class SacctJobs(JobSheet):
             self.assumed["with no JobID, only batch and extern are known as steps"] = None
             is_step = cells.get("name") in _STEP_NAMES
         if is_step:
-            raise Skip("for a step of a job")
+            raise Skip(STEP)
         if not _UNKNOWN.isdisjoint(cells.values()):
             for name in _TIMES:
                 if cells.get(name) in _UNKNOWN:
@@ -104,8 +105,23 @@ class SacctJobs(JobSheet):
             raise Skip(NEVER_STARTED)
         if "duration" in self.columns and "duration" not in cells:
             raise Skip(NO_RUN_TIME)
+        if cells.keys().isdisjoint(("duration", "end")) and state not in _UNFINISHED:
+            raise Skip(NO_RUN_TIME)
         if state in ("RUNNING", "R") and "duration" in cells:
             self.remarks["still running, and taken as far as they got"] += 1
+
+    def whole_of(self, cells: dict[str, str]) -> tuple[str, str] | None:
+        whole, plus, part = cells.get("id", "").partition("+")
+        return (whole, part) if plus and part else None  # a bare plus marks a cell that was cut
+
+    def has_accelerators(self, cells: dict[str, str]) -> bool:
+        counts = (count for _, _, count in _CHIPS.findall(cells.get("tres", "")))
+        is_cut = cells.get("tres", "").endswith("+")  # so it may have had some
+        return is_cut or any(n.strip("0.") for n in counts) or super().has_accelerators(cells)
+
+    def may_record_accelerators(self) -> bool:
+        texts = ("".join(batch).lower() for batch in self.stream.batches())
+        return any("gpu" in text or "tpu" in text for text in texts)
 
     def arrival(self, row: Row) -> float | None:
         if "arrival" in self.columns:

@@ -1,21 +1,31 @@
-"""Saved output of `sinfo`, read as each node's health."""
+"""Saved output of `sinfo` or `scontrol show nodes`, read as each node's health."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from tpuplan.integrations.slurm.host_lists import HostLists, split_list
+from tpuplan.integrations.slurm.node_records import (
+    Records,
+    is_scontrol,
+    json_records,
+    scontrol_records,
+)
 from tpuplan.integrations.slurm.node_states import Health, health_of
 from tpuplan.integrations.slurm.sinfo_columns import (
     SUMMARY,
     Cells,
     SinfoHeader,
     bare_cells,
+    implied_header,
     is_empty_partition,
 )
 from tpuplan.model.host_index import HostIndex
 from tpuplan.reading.encoding import read_text
+from tpuplan.reading.json_file import is_json
 from tpuplan.reading.source import Source
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
@@ -43,6 +53,7 @@ class SlurmNode(NamedTuple):
 class Listing:
     source: Source
     nodes: dict[str, SlurmNode] = field(default_factory=dict)
+    form: str = ""  # if it is no table of sinfo's
     has_header: bool = False
     is_reasons: bool = False  # `-R`, which lists only the nodes that are out
     is_summary: bool = False
@@ -54,9 +65,12 @@ def read_sinfo(path: Path, hosts: HostIndex) -> Listing:
     source = Source(path, _COLOUR.sub("", read_text(path)).replace("\xa0", " "))
     if not source.text.strip():
         raise source.fatal(1, 1, "syntax", "the file is empty; did `sinfo` fail?")
-    if re.match(r'\s*\{\s*"', source.text):
-        raise source.fatal(1, 1, "syntax", "this is JSON; save `sinfo` without --json")
-    return _SinfoReader(source, hosts).read()
+    reader = _SinfoReader(source, hosts)
+    if is_json(source.text):
+        return reader.read_records(json_records(source), "Slurm's JSON")
+    if is_scontrol(source.text):
+        return reader.read_records(scontrol_records(source), "Slurm's `scontrol show nodes`")
+    return reader.read()
 
 
 class _SinfoReader:
@@ -65,11 +79,22 @@ class _SinfoReader:
         self.listing = Listing(source, is_ended=source.text.endswith("\n"))
         self.doubtful: dict[str, int] = {}  # the lines of names that may have lost their end
 
+    def read_records(self, records: Records, form: str) -> Listing:
+        self.listing.form, self.listing.is_ended = form, True
+        for line, cells in records:
+            with self._checking(line):
+                self._take(cells, line, may_be_cut=False)
+        self.source.raise_errors()
+        return self.listing
+
     def read(self) -> Listing:
         lines, listing, header = self.source.text.split("\n"), self.listing, None
         listing.has_header = any(map(SinfoHeader.of, lines))
+        if not listing.has_header:
+            with suppress(BadValue):  # the line at fault is reported below
+                header = implied_header([x for x in lines if not self._is_no_row(x)], self._is_ours)
         for number, line in enumerate(lines, 1):
-            try:
+            with self._checking(number):
                 if _ERROR.match(line):
                     raise BadValue("syntax", "this is an error from `sinfo`; run it again")
                 if found := SinfoHeader.of(line):
@@ -85,15 +110,23 @@ class _SinfoReader:
                     self._take(cells, number, number == len(lines))
                 elif not is_empty_partition(line.split()):
                     listing.skipped += 1
-            except BadValue as error:
-                is_hopeless = error.code in ("limit", "missing-key")
-                if is_hopeless or len(self.source.problems) == _MOST_ERRORS - 1:
-                    raise self.source.fatal(number, 1, error.code, str(error)) from None
-                self.source.add(self.source.problem_at(number, 1, error.code, str(error)))
         self._check_cut_names()
         self.source.raise_errors()
-        listing.is_reasons &= all(node.health for node in listing.nodes.values())
+        listing.is_reasons &= all(
+            node.health > Health.WELL or (node.health is Health.UNSAID and node.reason)
+            for node in listing.nodes.values()
+        )
         return listing
+
+    @contextmanager
+    def _checking(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except BadValue as error:
+            is_hopeless = error.code in ("limit", "missing-key")
+            if is_hopeless or len(self.source.problems) == _MOST_ERRORS - 1:
+                raise self.source.fatal(line, 1, error.code, str(error)) from None
+            self.source.add(self.source.problem_at(line, 1, error.code, str(error)))
 
     def _is_no_row(self, line: str) -> bool:
         """A row can look like a comment or a prompt: a reason may be `#12`, and a state `mix$`."""
@@ -133,11 +166,11 @@ class _SinfoReader:
         reason = "" if reason.lower() in ("none", "(null)") else reason
         if "state" in cells:
             health = health_of(cells["state"])
-        elif "reason" in cells:
-            is_dead = reason.lower().startswith("not responding")  # Slurm's own words
-            health = Health.FAILED if is_dead else Health.OUT if reason else Health.WELL
-        else:
+        elif "summary" in cells and "reason" not in cells:
             health = self._summed_up(cells["summary"], names)
+        else:
+            is_dead = reason.lower().startswith("not responding")  # Slurm's own words
+            health = Health.FAILED if is_dead else Health.OUT if reason else Health.UNSAID
         node, nodes = SlurmNode(health, cells.get("state", "").lower(), reason), self.listing.nodes
         for name in names:
             nodes[name] = max(node, nodes.get(name, node))
@@ -154,7 +187,7 @@ class _SinfoReader:
                 "save `sinfo` without -s"
             )
             raise BadValue("bad-value", message)
-        return Health.OUT if out else Health.WELL
+        return Health.OUT if out else Health.UNSAID  # one that does not respond counts as idle
 
     def _check_cut_names(self) -> None:
         """`n12` cut to `n1` would fail the wrong host."""

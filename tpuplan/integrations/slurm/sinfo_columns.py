@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -104,6 +104,28 @@ class SinfoHeader:
         return ways
 
 
+def implied_header(lines: Sequence[str], is_ours: Callable[[str], bool]) -> SinfoHeader | None:
+    """For delimited rows with no header, if just one column has a state in every row."""
+    mark = next((mark for mark in "|;\t" if lines and all(mark in line for line in lines)), None)
+    if not mark:
+        return None
+    rows = [[cell.strip() for cell in line.split(mark)] for line in lines]
+    width = min(map(len, rows))  # a reason may hold the delimiter
+    columns = [set(column) for column in zip(*(r for r in rows if len(r) == width), strict=True)]
+    names = [_implied_heading(column, is_ours) for column in columns]
+    if names.count("STATE") != 1 or names.count("NODELIST") != 1:
+        return None
+    return SinfoHeader(mark.join(names))
+
+
+def _implied_heading(cells: set[str], is_ours: Callable[[str], bool]) -> str:
+    if cells != {"Unknown"} and all(map(is_state, cells)):  # with a capital, that is a time
+        return "STATE"
+    if any(map(is_ours, cells)):
+        return "NODELIST"
+    return "REASON" if "none" in cells or any(" " in cell for cell in cells) else "OTHER"
+
+
 def bare_cells(line: str, is_ours: Callable[[str], bool]) -> Cells | None:
     """With no header. None if the line has none of sinfo's own layouts and no host of ours."""
     words = line.split()
@@ -117,6 +139,8 @@ def bare_cells(line: str, is_ours: Callable[[str], bool]) -> Cells | None:
         return {"hosts": words[0], "count": words[1], "state": words[3], "reason": reason}
     for at in (-2, -3):  # `-R`, and with `-l` a state as well
         if len(words) >= 2 - at and _TIME.fullmatch(words[at]):
+            if is_state(words[-1]) and is_ours(words[0]):  # `%n %E %H %T`
+                return {"hosts": words[0], "reason": " ".join(words[1:at]), "state": words[-1]}
             if at == -3 and not is_state(words[-2]):
                 break
             cells = {"reason": " ".join(words[: at - 1]), "hosts": words[-1], "time": words[at]}

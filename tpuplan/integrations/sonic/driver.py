@@ -24,6 +24,8 @@ from tpuplan.model.circuit import Pair
 from tpuplan.model.live_table import LiveCircuit, LiveTable
 from tpuplan.model.permit import Permit, require
 
+_ROOT = DATA.rpartition("/")[0]  # for when `DATA` is empty too
+
 
 class SonicDriver:
     def __init__(self, endpoint: Endpoint, ports: int) -> None:
@@ -37,7 +39,7 @@ class SonicDriver:
         tables.config, tables.status = {}, {}
         for name in (CONFIG, STATUS):
             with read_or_fail():
-                reply = as_json(self.endpoint.call("GET", f"{DATA}/{name}"))
+                reply = as_json(self.endpoint.table(f"{DATA}/{name}", DATA, _ROOT))
                 if reply.data != {} and not read_back.is_sonic(reply.data):
                     raise CallFailed(f"its answer has no {name}; is it a SONiC switch?")
                 tables.take_json(reply)

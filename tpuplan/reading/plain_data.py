@@ -1,4 +1,4 @@
-"""Kubernetes objects as plain data, from the API or from a file."""
+"""Values looked up in another system's nested data, where any key may be missing."""
 
 from typing import Any
 
