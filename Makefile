@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test soak bench mutate schemas wirings calibrate pins
+.PHONY: demo test lowest soak bench mutate schemas wirings calibrate pins
 
 demo: $(VENV)/.run
 	$(BIN)/tpuplan allocate topologies/v4-pod.yaml topologies/production-mix.yaml --out plan
@@ -19,6 +19,9 @@ test: $(VENV)/.dev
 	bash tools/fetch_kubernetes.sh
 	$(BIN)/python -m compileall -q tpuplan  # or each of many child processes may compile it again
 	$(BIN)/pytest -q -n auto --dist loadgroup
+
+lowest:
+	bash tools/lowest.sh $(PYTHON)
 
 STEPS ?= 20000
 soak: $(VENV)/.dev

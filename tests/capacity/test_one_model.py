@@ -94,7 +94,7 @@ def test_one_jobs_time_agrees_with_its_simulation(faults, job):
     write_fleet(pod(cubes=2))
     model = row("--slice-chips 128", faults)[job]
     strict = "--not-resilient" * ("strict" in job)
-    found = simulate("--slice-chips 128 --days 1500 --runs 2", faults, strict)["ocs"]
+    found = simulate("--slice-chips 128 --days 1500 --runs 6", faults, strict)["ocs"]
     assert (
         found["mean_goodput"] == pytest.approx(model["useful"], abs=0.01) and model["useful"] < 0.95
     )

@@ -58,7 +58,7 @@ def test_a_lost_switch_never_seems_to_raise_a_rate():
 
     def rate(flags):
         lines = run("allocate fleet.yaml", flags).stdout.splitlines()
-        return next(line for line in lines if line.startswith("a ") and "%" in line).split()[-2]
+        return next(line for line in lines if line.startswith("a ") and "%" in line).split()[-4]
 
     intact, degraded = rate("--dry-run"), rate("--fail east/z00")
     assert degraded == "?" or float(degraded) < float(intact)

@@ -151,12 +151,11 @@ def test_sacct_counts_accelerators_before_nodes(delimiter):
         "3|cpu=9,mem=1.5G,node=1K|cpu=1,node=1|1800000009|7",
     )
     trace = load("\n".join(rows).replace("|", delimiter), chips_per_node=2)
-    assert [(job.arrival, job.request.chips) for job in trace.orders] == [
-        (0, 16),
-        (7, 2),
-        (9, 2048),
-    ]
-    assert "arrives at its Start" in trace.reading and "a node is 2 chips" in trace.reading
+    assert [(job.arrival, job.request.chips) for job in trace.orders] == [(0, 16), (7, 2)]
+    assert "arrives at its Start" in trace.reading and "1 with no accelerator" in trace.reading
+    trace = load("\n".join(rows[::3]).replace("|", delimiter), chips_per_node=2)
+    assert [job.request.chips for job in trace.orders] == [2048]
+    assert "a node is 2 chips" in trace.reading
 
 
 def test_any_other_sheet_by_its_headings():

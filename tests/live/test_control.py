@@ -158,6 +158,9 @@ def test_tls_is_checked_against_the_pods_ca_and_the_hosts_name():
         ):
             rig.fleet(**keys)
             assert "CERTIFICATE_VERIFY_FAILED" in said(rig.apply(code=1)) and not rig.calls
+        assert "server_crt" not in said(rig.apply(code=1))
+        rig.fleet(**keys, driver="sonic")  # a stock switch's certificate is for another name
+        assert "`server_crt` and `server_key`" in said(rig.apply(code=1))
         rig.fleet(url=url, ca="certs/none.pem")
         assert codes(rig.apply(code=1)) == ["unreadable"]
         rig.fleet(url=url, ca="certs/ours.pem")

@@ -116,14 +116,14 @@ def test_a_refusal_names_the_fewest_mends():
 @pytest.mark.parametrize("failure", ["switch east/x12", "switch east/z00", "link east/c1/z12+"])
 def test_a_degraded_slices_rates_are_upper_bounds_and_not_a_healthy_ones(shape, failure):
     write_fleet(pod())
-    healthy = said("allocate fleet.yaml --slice", f"a={shape}").split(" availability a ")[1].split()
+    healthy = said("allocate fleet.yaml --slice", f"a={shape}").split(" useful a ")[1].split()
     write_fleet(pod(), failed=[failure])
     (bounds,) = allocate()["figures"]
     real = run_json("analyze --plan plan --slice a")
     assert bounds["is_upper_bound"]
     assert bounds["bisection_gb_per_s"] >= real["bisection"]["gb_per_s"]
     assert bounds["all_to_all_gb_per_s_per_chip"] >= real["all_to_all"]["gb_per_s_per_chip"] - 1e-6
-    row = said("allocate fleet.yaml").split(" availability a ")[1].split("%")[0].split()
+    row = said("allocate fleet.yaml").split(" useful a ")[1].split("%")[0].split()
     assert not set(healthy[:2]) & set(row)
 
 

@@ -18,7 +18,7 @@ from tpuplan.views.report.labels import short_labels
 
 def lists(**keys):
     """Each list's rows by title, with their lines as one text."""
-    found = concerns(report(tpuplan.load_fleet("fleet.yaml"), Path("plan"), 0.999, **keys))
+    found = concerns(report(tpuplan.load_fleet("fleet.yaml"), Path("plan"), **keys))
     return {
         concern.key: {
             row.title: " | ".join(f"{line.label} {line.text}".strip() for line in row.lines)

@@ -31,11 +31,25 @@ _DEFAULTS: Given = {
 def goodput(
     fleet: Fleet | None = None,
     *,
+    generation: str | None = None,
     slice_chips: Sequence[int] = (),
+    host_availability: Sequence[float] = (),
+    link_availability: float | None = None,
+    switch_availability: float | None = None,
+    confidence: float = DEFAULT_CONFIDENCE,
+    repaired: bool = False,
     warn: Warn | None = None,
     **keywords: Any,
 ) -> Goodput:
     """A row for each slice size and host availability. The keywords are the command's flags."""
+    keywords |= {
+        "generation": generation,
+        "host_availability": host_availability,
+        "link_availability": link_availability,
+        "switch_availability": switch_availability,
+        "confidence": confidence,
+        "repaired": repaired,
+    }
     given = as_flags(_DEFAULTS, keywords) | {"slice_chips": slice_chips}
     return goodput_of(fleet, given, warn, silent)
 

@@ -37,14 +37,27 @@ _MULTIPLES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "g": 1e9, "t": 1e12}
 
 
 def shapes(
-    chips: int, *, progress: Progress = silent, warn: Warn | None = None, **keywords: Any
+    chips: int,
+    *,
+    generation: str = "v4",
+    wiring: str | None = None,
+    workload: Path | str | None = None,
+    sequence_length: int | None = None,
+    batch_sequences: int | None = None,
+    compute_efficiency: float | str | None = None,
+    split: str | None = None,
+    progress: Progress = silent,
+    warn: Warn | None = None,
+    **keywords: Any,
 ) -> Ranking:
     """Every shape and wiring of a size, by all-to-all rate or by a workload's estimated step.
 
     The keywords are the command's flags. `workload` is a workload file or a Hugging Face
     config.json, and `split` is scored beside the best one found.
     """
-    sizes = {name: keywords.pop(name, None) for name in _SIZES}
+    sizes = {"sequence_length": sequence_length, "batch_sequences": batch_sequences}
+    keywords |= {"generation": generation, "wiring": wiring, "workload": workload}
+    keywords |= {"compute_efficiency": compute_efficiency, "split": split}
     return rankings([chips], as_flags(_DEFAULTS, keywords) | sizes, warn, progress)[0]
 
 

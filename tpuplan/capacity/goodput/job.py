@@ -12,7 +12,7 @@ from tpuplan.capacity.availability import slice_counts
 from tpuplan.capacity.availability.distribution import binomial
 from tpuplan.capacity.availability.slice_counts import Stock
 from tpuplan.capacity.goodput.checkpoints import job_time
-from tpuplan.model.reliability import CUBE_LINKS, Reliability
+from tpuplan.model.reliability import CUBE_LINKS, Availability, Reliability
 from tpuplan.results.goodput import JobTime
 from tpuplan.topology.cube import AXES, CUBE_CHIPS, HOST_CHIPS, SWITCHES
 
@@ -70,13 +70,21 @@ def job_on(
     stocks: Iterable[Stock], chips: int, reliability: Reliability, *, resilient: bool
 ) -> JobTime:
     """With those pods to itself. A resilient job keeps its place through lost optics."""
-    parts, down = reliability.availability, []
+    parts, down, stocks = reliability.availability, [], list(stocks)
 
     def as_it_sees(stock: Stock) -> Stock:
         down.append(stock.switches_down)
         return replace(stock, switches_down=0) if resilient and stock.switches_down else stock
 
-    roomy = map(as_it_sees, (its for its in stocks if its.installed * CUBE_CHIPS >= chips))
-    parts = replace(parts, link=1, switch=1) if resilient else parts
-    up = slice_counts.chance_of_one(roomy, chips, parts, resilient)
+    def chance(of: Availability) -> float:
+        roomy = (as_it_sees(its) for its in stocks if its.installed * CUBE_CHIPS >= chips)
+        return slice_counts.chance_of_one(roomy, chips, of, resilient)
+
+    up = chance(replace(parts, link=1, switch=1) if resilient else parts)
+    if resilient and up and parts.optics_fail:
+        # Once stopped, it needs a place again. Two parts bar one, until the first is mended.
+        lives = reliability.lifetimes
+        wait = max(lives[part].mttr for part in ("link", "switch") if part in lives) / 2
+        stops = interruption_rate(chips, reliability, resilient=True)
+        up /= 1 + stops * wait * max(0, 1 - chance(parts) / up)
     return slice_time(chips, reliability, up, resilient=resilient, down_today=min(down, default=0))

@@ -115,7 +115,9 @@ def _notes(
         notes.append(f"Taken as installing, as all the nodes are future: {listed(future)}.")
     if closed:
         notes.append(f"Taken as cordoned, as Slurm starts nothing on a node: {listed(closed)}.")
-    if any(node.health is Health.OUT for nodes in members.values() for node in nodes.values()):
+    if any(
+        n.health is Health.OUT and not n.state for its in members.values() for n in its.values()
+    ):
         notes.append("This list does not tell down from drained; `sinfo` and `sinfo -R -l` do.")
     unsaid = [name for name, node in listing.nodes.items() if node.health is Health.UNSAID]
     if listing.is_summary:

@@ -14,7 +14,7 @@ class Health(IntEnum):
     WELL = 0
     FUTURE = 1
     CLOSED = 2  # Slurm gives it nothing new, and leaves its jobs alone
-    OUT = 3  # down or drained, and the list does not say which
+    OUT = 3  # it may be down, and the list does not say
     FAILED = 4
 
 
@@ -30,9 +30,9 @@ _WORDS = {
     """,
     Health.FUTURE: "futr future",
     Health.CLOSED: """
-        drain drained drng draining maint maintenance inval invalid invalid_reg unk unknown ?
-        power_drain
+        drain drained drng draining maint maintenance inval invalid invalid_reg power_drain
     """,
+    Health.OUT: "unk unknown ?",
     Health.FAILED: "down fail failg failing err error not_responding no_respond",
 }
 _HEALTH = {word: health for health, words in _WORDS.items() for word in words.split()}
