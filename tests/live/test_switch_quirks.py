@@ -63,7 +63,7 @@ def test_a_table_that_reads_falsely_empty_gets_no_merge(polatis):
         polatis.put(switch, 2, 100)
     polatis.falsify("east", lie="empty")
     polatis.plan(on("a", 1, 2, 3))
-    polatis.apply(IMPATIENT, code=3)
+    polatis.apply(IMPATIENT, code=5)
     assert {("east", switch, 2, 100) for switch in ("x00", "z33")} <= polatis.lit()
 
 
@@ -86,7 +86,7 @@ def test_light_and_disabled_ports_count_where_they_are_reported(polatis, power, 
     tables = {POWER: power, CONFIG: config}
     polatis.quirk = lambda _, path, usual: tables.get(path.rpartition("/")[2]) or usual()
     polatis.plan(on("a", 1), on("b", 2))
-    result = polatis.apply(IMPATIENT, code=3 * bool(words))
+    result = polatis.apply(IMPATIENT, code=5 * bool(words))
     assert ("b" in ready(result)) == (not words) and (words or "") in said(result)
     assert ("a" in ready(result)) == (power.status != 500)
     run_json("drift fleet.yaml", code=int(bool(words)))
