@@ -66,7 +66,7 @@ def test_the_parts_of_a_heterogeneous_job_start_together():
     sizes = ("6", 64), ("7+0", 128), ("7+0.0", 128), ("7+1", 64), ("8+0", 4), ("8+1", 4)
     rows = [f"{name}|0|{100 + chips}|gres/tpu={chips}\n" for name, chips in sizes]
     trace = load("JobID|Submit|ElapsedRaw|AllocTRES\n" + "".join(rows))
-    assert slices(trace) == [(0, 164, 1, 64), (0, 228, 3, 192), (0, 104, 2, 8)]
+    assert slices(trace) == [(0, 164, 1, 64), (0, 228, 1, 192), (0, 104, 2, 8)]
     write_fleet(pod(cubes=3))
     assert starts()[:2] == [0, 164]  # two cubes were free before, but not three
 
@@ -135,6 +135,9 @@ def test_saccts_json_old_and_new(wrap):
         ('[\n{"attempts": []}]', 2, "no 'submitted_time'"),
         ("arrival,duration,shape\n46023.375,1h,4x4x4\n", 2, "format the column as dates"),
         ("arrival,duration,shape\n46023,1h,4x4x4\n", 2, "format the column as dates"),
+        ("submit_time,duration,gpu_num\n46419,9,1\n46420,9,1\n", 2, "format the column as dates"),
+        ("JobID|Submit|Elapsed|NNodes\n1|0|0.25|1\n", 2, "[h]:mm:ss"),
+        ("JobID|Submit|Elapsed|NNodes|AllocTRES\n1|0|9|1|billing=5+\n", 2, "with -P"),
         ("arrival,duration,shape,generation\n0h,1h,v4-256,v5p\n", 2, "of v4, not v5p"),
     ],
 )
@@ -158,3 +161,11 @@ def test_a_generation_column_keeps_a_job_to_its_pods():
     write_fleet(pod("old", 1), pod("new", 1, generation="v5p"))
     write("jobs.csv", "arrival,duration,chips,generation\n0h,2h,64,v4\n0h,2h,64,V4\n")
     assert starts("jobs.csv") == [0, 7200]
+
+
+def test_overlapping_exports_count_a_job_once_and_a_pending_gpu_job_shows_that_there_are_some():
+    head = "JobID|Submit|Start|ElapsedRaw|AllocTRES|ReqTRES\n"
+    first, second = "1|0|5|10|gres/gpu=4|\n", "1|0|5|99|gres/gpu=4|\n2||7|8|gres/gpu=8|\n"
+    assert slices(load(head + first + head + second)) == [(0, 99, 1, 4), (0, 8, 1, 8)]
+    with pytest.raises(TpuplanError, match="1 with no accelerator"):
+        load(head + "1|0|0|9|cpu=512,node=64|\n2|0|None|0||gres/gpu=64\n")

@@ -73,6 +73,8 @@ def test_slurms_other_forms_agree(form):
     [
         *(f"NODELIST STATE\nn1-[01-16] {word}\n" for word in ("boot^", "BOOT", "CANC_R", "EXT")),
         *(f"NODELIST STATE\nn1-[01-16] {word}\n" for word in ("RESM", "cloud")),
+        "NodeName=n1-01 State=IDLE+REBOOT_ISSUED\n",
+        json.dumps({"nodes": [{"name": f"n1-{n:02}", "state": "idle"} for n in range(1, 17)]}),
         "NODELIST REASON\nn1-[01-16] none\n",
         "REASON USER TIMESTAMP STATE NODELIST\nReboot root Unknown boot^ n1-[01-02]\n",
         "PARTITION AVAIL TIMELIMIT NODES(A/I/O/T) NODELIST\np up 1:00 0/16/0/16 n1-[01-16]\n",
@@ -111,13 +113,16 @@ def test_hosts_in_use_hold_a_sub_block():
     assert tpuplan.load_fleet("fleet.yaml").pod("other").cubes[0].held_by
 
 
-@pytest.mark.parametrize("gone", ["inUseCount", "status", "healthInfo", "degradedInfraCount"])
+@pytest.mark.parametrize(
+    "gone", ["inUseCount", "count", "status", "healthInfo", "degradedInfraCount"]
+)
 def test_a_missing_field_of_a_sub_block_lifts_nothing(gone):
     blocks = [
         sub_block(1, inUseCount=3),
         sub_block(2, hosts=2, optics=1),
         sub_block(3, status="CREATING"),
         sub_block(4, status="INVALID"),
+        sub_block(5, count=12),
     ]
     take("gcloud", json.dumps(blocks))
     before = health(), holders()
@@ -147,3 +152,20 @@ def test_a_slip_makes_no_second_pod(slip):
     assert "a second pod" in refused("csv", f"{head}{slip},c1,1,v4\n")[1]
     assert "a second cube" in refused("csv", f"{head}west,c-1,99,v4\n")[1]
     take("csv", f"{head}p1-1,c1,1,v4\np11,c1,1,v4\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n1-01|reserved|down\n",
+        "n1-01 planned DIMM swap down*\n",
+        "n1-01 maint down\nn1-02 maint idle\n",
+        "JobID|State|NodeList\n12|COMPLETING|n1-[01-16]\n",
+        "NodeName|TimeStart|TimeEnd|State\nn1-05|2026-01-01T00:00:00|2026-01-02T00:00:00|DOWN\n",
+    ],
+)
+def test_a_list_that_could_mean_something_else_is_refused(text):
+    named_fleet()
+    assert "save " in refused("slurm", text)[1]
+    take("slurm", "n1-01 idle fan down\nn1-02 none idle\n")
+    assert health() == ({"c1/h1"}, {})

@@ -71,10 +71,7 @@ def test_a_blocked_drain_is_named_once_with_what_blocks_it():
     write_fleet(pod(cubes=1))
     allocate(ask("a", "4x4x4"))
     fleet = tpuplan.mark("fleet.yaml", "draining", ["east/c1"]).fleet
-    reason = (
-        "it needs 1 free cube in east, which has 0, and no other pod can take it whole; "
-        "mend or free a cube, or release it"
-    )
+    reason = "it needs 1 free cube in east, which has 0, and no other pod can take it whole"
     for command in ("allocate fleet.yaml", "status fleet.yaml plan"):
         blocked = run_json(command)["blocked_drains"]
         assert blocked == [{"cube": "east/c1", "slice": "a", "reason": reason}]

@@ -7,21 +7,13 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support import ROOT, allocate, ask, cubes, dump, pod, read, run_json, write_fleet
+from tests.support import ROOT, allocate, ask, cubes, dump, pod, read, write_fleet
+from tests.views.browser import PHONE, needs_chromium, texts, visit, write_report
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+pytestmark = needs_chromium
 MARKUP = "<img src=x onerror=alert(1)>\"'&#%<!--<script>"
 NOTE = "</script><b>DIMM</b>"
 LONG = [f"{'recommendation' * 6}_{day}_{'baseline' * 6}" for day in ("mon", "tue")]
-DESK, PHONE = {"width": 1000, "height": 600}, {"width": 320, "height": 640}
-
-
-def write_report():
-    run_json("report fleet.yaml plan --out r.html")
-    return Path("r.html").resolve().as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -56,45 +48,6 @@ def incident(tmp_path_factory):
         return write_report()
 
 
-@pytest.fixture(scope="module")
-def tab():
-    """One for all the tests, as a new one takes longer than most of them."""
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        page, surprises = browser.new_page(), []
-        page.on("pageerror", lambda error: surprises.append(error))
-        page.on("dialog", lambda dialog: surprises.append(dialog.message) or dialog.dismiss())
-        page.on("request", lambda asked: "/r.html" in asked.url or surprises.append(asked.url))
-        yield page, surprises
-
-
-@pytest.fixture
-def page(tab):
-    """It fails its test on an error, a dialogue or a request."""
-    page, surprises = tab
-    surprises.clear()
-    page.set_viewport_size(DESK)
-    yield page
-    assert not surprises
-
-
-def texts(page, selector):
-    return page.locator(selector).all_inner_texts()
-
-
-def visit(page, fragment):
-    """Follow a fragment, and wait until the page has drawn it."""
-    page.evaluate(
-        """(hash) => new Promise((done) => {
-            addEventListener("hashchange", done, { once: true });
-            location.hash = hash;
-        })""",
-        fragment,
-    )
-
-
 def expect_focus(page, selector, text=""):
     page.locator(f"{selector}:focus", has_text=text).wait_for()
     box = page.locator(":focus").bounding_box()
@@ -107,6 +60,7 @@ def test_it_leads_with_what_needs_a_person_even_with_no_script(page, incident):
     page.set_content(html.partition('<script id="data"')[0])
     assert texts(page, "#concerns h2") == [
         "Broken 1",
+        "Ways out 3",
         "Must restart 1",
         "Waiting 1",
         "Failed parts 3",

@@ -1,6 +1,7 @@
 """What the report says needs a person, against what `allocate` itself said."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -25,6 +26,7 @@ def lists(**keys):
             for row in concern.rows
         }
         for concern in found
+        if concern.key != "ways-out"
     }
 
 
@@ -207,14 +209,16 @@ def test_the_same_input_gives_the_same_bytes():
 def test_a_label_keeps_the_part_in_which_names_differ():
     names = [f"recommendation-experiment-{day}-baseline-large" for day in ("mon", "tue")]
     assert list(short_labels([*names, "llm"], 20).values()) == [
-        "recomm…nt-mon-ba…",
-        "recomm…nt-tue-ba…",
+        "…ion-experiment-mon…",
+        "…ion-experiment-tue…",
         "llm",
     ]
 
 
-@given(st.sets(st.lists(st.sampled_from(["a" * 9, "b", "…"]), min_size=1).map("".join)))
-def test_labels_are_short_and_never_the_same(names):
+@given(st.sets(st.lists(st.sampled_from(["a" * 9, "b", "…", "12"]), min_size=1).map("".join)))
+def test_labels_come_from_their_names_and_are_never_the_same(names):
     labels = short_labels(sorted(names), 12)
     assert labels.keys() == names and len(set(labels.values())) == len(names)
-    assert all(len(label) <= 15 for label in labels.values())
+    for name, label in labels.items():
+        assert label == name or len(label) <= 13
+        assert set(re.findall("[0-9]+", label)) <= set(re.findall("[0-9]+", name))

@@ -49,7 +49,7 @@ def allocate(
     )
     seen = (pod for pod in fleet.pods if pod.name not in options.frozen)
     down = {pod.name: frozenset(f"{f.part} {f.address}" for f in pod.failures) for pod in seen}
-    return replace(found, down=down)
+    return replace(found, down=down, inventory=fleet)
 
 
 def proved(

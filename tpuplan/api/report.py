@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tpuplan.api.advice import advised, commands_for
 from tpuplan.api.log import log
 from tpuplan.api.plans import load_plan
 from tpuplan.api.status import status, time_of
@@ -34,9 +35,10 @@ def report(
     # The page is wanted most when things are wrong, so it does without what it cannot read.
     unread: list[Problem] = []
     try:
-        found = status(fleet, plan, state=state, now=time)
+        found = status(fleet, plan, state=state, now=now)
     except TpuplanError as error:
-        found = status_of(fleet, plan, time)
+        commands = commands_for(fleet, folder, time, now, state)
+        found = advised(status_of(fleet, plan, time), fleet, plan, commands)
         unread += error.problems
     history = Log((), ())
     try:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tpuplan.api.advice import advised, commands_for, ways_out_for
 from tpuplan.api.plans import load_plan
 from tpuplan.files.paths import PathText
 from tpuplan.files.state.store import StateStore
@@ -30,6 +31,8 @@ def status(
     running, states = _with_state(plan, state)
     not_applied = tuple(pods_not_applied(fleet, running, states))
     found = status_of(fleet, running, time_of(now))
+    commands = commands_for(fleet, running.folder, found.time, now, state)
+    found = advised(found, fleet, running, commands)
     return replace(
         found,
         maintenance=as_applied(found.maintenance, fleet, running, states, found.time),
@@ -69,10 +72,13 @@ def slice_status(
 ) -> SliceStatus:
     """One slice or gang with its hosts, or why it waits."""
     running, states = _with_state(plan, state)
-    found = one_slice.slice_status(fleet, running, name, time_of(now))
+    found = one_slice.slice_status(fleet, running, name, time := time_of(now))
+    commands = commands_for(fleet, running.folder, time, now, state)
+    if request := found.slices[0].slice.request if found.slices else found.waiting:
+        found = replace(found, ways_out=ways_out_for(fleet, running, time, commands, request.name))
     pods = {detail.slice.pod for detail in found.slices}
     not_applied = tuple(pod for pod in pods_not_applied(fleet, running, states) if pod in pods)
-    return replace(found, not_applied=not_applied)
+    return replace(found, not_applied=not_applied, commands=commands)
 
 
 def time_of(now: Moment | None) -> int:

@@ -1,6 +1,7 @@
 """Flags, declared as their help shows them."""
 
-from collections.abc import Callable, Iterable
+import shlex
+from collections.abc import Callable, Collection, Iterable
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import click
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 # Whether a path exists or can be read is input, not usage: the readers report that.
 PATH = click.Path(path_type=Path, readable=False)
+_TYPED = click.core.ParameterSource.COMMANDLINE
 
 
 def option(usage: str, text: str, kind: Any = None, key: str = "", **more: Any) -> Decorator:
@@ -37,3 +39,20 @@ def choice(words: Iterable[str]) -> click.Choice[str]:
 def together(*options: Decorator) -> Decorator:
     """The help lists them in this order."""
     return lambda command: reduce(lambda inner, outer: outer(inner), reversed(options), command)
+
+
+def as_typed(without: Collection[str]) -> str:
+    """The command that is running, as a line for a shell, without some of its options."""
+    context = click.get_current_context()
+    words = ["tpuplan", context.info_name or ""]
+    for param in context.command.params:
+        name = param.name or ""
+        if name in without or context.get_parameter_source(name) is not _TYPED:
+            continue
+        given = context.params[name]
+        for value in given if isinstance(given, tuple) else [given]:
+            if isinstance(value, bool):
+                words.append((param.opts if value else param.secondary_opts)[0])
+            else:
+                words += [*param.opts[: isinstance(param, click.Option)], str(value)]
+    return shlex.join(words)

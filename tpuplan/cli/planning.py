@@ -14,11 +14,14 @@ from tpuplan.api.requests import make_request
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import Exit
 from tpuplan.cli.flags import PATH, option, together, whole
+from tpuplan.model.commands import Commands
 from tpuplan.model.options import DEFAULT_EFFORT, MOST_EFFORT, Options
 from tpuplan.model.plan import SliceState
 from tpuplan.model.reliability import Reliability
 from tpuplan.model.request import Request
+from tpuplan.results.advice import WaysOut
 from tpuplan.results.allocation import Allocation
+from tpuplan.views.advice import MOST_ADVICE, advice_data, advice_view
 from tpuplan.views.allocation import allocation_data, allocation_view, finished_view
 from tpuplan.views.timing import queued_data
 
@@ -124,17 +127,20 @@ def show_allocation(
     *,
     writes: bool,
     everything: bool,
+    advice: tuple[WaysOut, Commands] | None = None,
 ) -> Exit:
     if writes and allocation.changed:
         output.wrote()
     plan = allocation.plan
     if form == "json":
-        output.show_json(allocation_json(allocation, out, assumed, writes=writes))
+        data = allocation_json(allocation, out, assumed, writes=writes)
+        output.show_json(data | (advice_data(advice[0]) if advice else {}))
     elif allocation.only_finishes:
         output.show(finished_view(allocation))
     else:
         figures = plan_figures(plan.slices, allocation.fleet, assumed)
-        output.show(allocation_view(allocation, figures, everything=everything))
+        ways = advice_view(*advice, None if everything else MOST_ADVICE) if advice else None
+        output.show(allocation_view(allocation, figures, ways, everything=everything))
         if not allocation.changed:
             output.say("The plan is up to date.")
         else:

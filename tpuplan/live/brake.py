@@ -14,8 +14,8 @@ from tpuplan.text.names import fold, natural
 from tpuplan.text.words import listed
 
 _NEXT_STEP = (
-    "That may be a fault in the monitoring. If so, take the marks back with `tpuplan mark FLEET "
-    "ok` or a new import; if they are true, run `tpuplan allocate`"
+    "That may be a fault in the monitoring. If so, take the marks back with `mark ... ok` or "
+    "a new import; if they are true, run `tpuplan allocate`"
 )
 
 

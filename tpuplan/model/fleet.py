@@ -71,6 +71,7 @@ class Cube:
     held_by: str | None = None
     degraded: bool = False  # beside another state
     partitions: Partitions | None = None
+    note: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Pod:
     cluster: ClusterControl | None = None  # the `control` of a managed pod
     slices: tuple[Reported, ...] | None = None  # None if its manager's were not read
     tolerate: tuple[str, ...] = ()  # taints that close none of its cubes
+    note: str | None = field(default=None, compare=False)
 
     @property
     def serves_workloads(self) -> bool:

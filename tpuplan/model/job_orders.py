@@ -47,7 +47,17 @@ class JobOrders:
         return ((self.requests[kind], jobs) for kind, jobs in Counter(self.kinds).items())
 
     def only(self, is_wanted: Callable[[Request], bool]) -> "JobOrders":
-        kept = bytes(map([is_wanted(request) for request in self.requests].__getitem__, self.kinds))
+        wanted = [is_wanted(request) for request in self.requests]
+        return self._keeping(bytes(map(wanted.__getitem__, self.kinds)))
+
+    def last_of_each(self, keys: "array[int]") -> "JobOrders":
+        import numpy as np
+
+        kept = np.zeros(len(self), bool)
+        kept[len(self) - 1 - np.unique(np.asarray(keys)[::-1], return_index=True)[1]] = True
+        return self if kept.all() else self._keeping(kept.tobytes())
+
+    def _keeping(self, kept: bytes) -> "JobOrders":
         orders = JobOrders(self.requests)
         for mine, theirs in zip(self._columns, orders._columns, strict=True):
             theirs.extend(compress(mine, kept))

@@ -44,26 +44,24 @@ def place(
     elsewhere: Mapping[str, Elsewhere] | None = None,
 ) -> Placement:
     """`elsewhere` has the requests of the previous plan that came from files that were not read."""
-    return _PlanningRun(
+    return PlanningRun(
         fleet, requests, previous or NO_PLAN, options, topology_of, elsewhere
     ).placement()
 
 
 def consequences_of_repairs(fleet: Fleet, previous: Plan, time: int) -> Consequences:
     """As `place` finds with no requests and no options, without the cost of explaining the rest."""
-    return _PlanningRun(
-        fleet, None, previous, Options(now=time, trusts_clock=False), standard_topology
-    ).consequences
+    return PlanningRun(fleet, None, previous, Options(now=time, trusts_clock=False)).consequences
 
 
-class _PlanningRun:
+class PlanningRun:
     def __init__(
         self,
         fleet: Fleet,
         requests: Sequence[Request] | None,
         previous: Plan,
         options: Options,
-        topology_of: TopologyFinder,
+        topology_of: TopologyFinder = standard_topology,
         elsewhere: Mapping[str, Elsewhere] | None = None,
     ) -> None:
         options = replace(options, now=(time := seconds_of(options.now)))
@@ -155,7 +153,7 @@ class _PlanningRun:
             frozenset(wanted.protected),
             blocked_drains(now, may_have_room=bool(options.spared)),
             (
-                *notes.repair_notes(found, self.slices, self.healing, self.policy),
+                *notes.repair_notes(found, self.slices, self.healing),
                 *notes.risk_notes(now),
                 *notes.passed_over_notes(found.passed_over if has_trouble else (), options),
                 *notes.adoption_notes(now, effects.events, [*unplaced, *not_tried]),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from math import ceil, inf
@@ -19,7 +19,8 @@ from tpuplan.topology.cube import HOST_CHIPS
 
 SIZES = "shape", "chips", "nodes"
 NEVER_STARTED, NO_RUN_TIME = "never started", "with no run time"
-STEP, PART = "for a step of a job", "for part of a job"  # such rows lose no demand
+# Such rows lose no demand.
+STEP, PART, REPEAT = "for a step of a job", "for part of a job", "that a later row repeats"
 UNIX_TIME = 10**9  # no run lasts the 31 years that an arrival so late would need
 _FIELDS = "arrival", "duration", "start", "end", *SIZES, "priority"
 _AMOUNT = re.compile(r"(?:[0-9]{1,15}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?")
@@ -67,12 +68,16 @@ class JobSheet(TimedSheet):
     def check_is_job(self, cells: dict[str, str]) -> None:
         """Raise `Skip` if it is not."""
 
+    def identity(self, cells: dict[str, str]) -> Hashable:
+        """What a second row of the same job would share with this one, if that can be told."""
+        return None
+
     def whole_of(self, cells: dict[str, str]) -> tuple[str, str] | None:
         """If the row is one of several that start together: their job, and its part."""
         return None
 
     def arrival(self, row: Row) -> float | None:
-        if "arrival" in row.cells or not self._has_ends:
+        if "arrival" in row.cells or "start" not in self.columns:
             return self.moment(row, "arrival")
         self.remarks["from before the trace, and taken from its beginning"] += 1
         return self._span[0]
@@ -142,13 +147,8 @@ class JobSheet(TimedSheet):
     @cached_property
     def records_accelerators(self) -> bool:
         """Then a job with none ran on other machines, and its nodes are not chips."""
-        return self.may_record_accelerators() and any(
-            self.has_accelerators(row.cells) for row in self.rows(quietly=True)
-        )
-
-    def may_record_accelerators(self) -> bool:
-        """A cheap look, which spares most traces a second pass."""
-        return self._counts_accelerators
+        rows = self.rows(quietly=True) if self._counts_accelerators else ()
+        return any(self.has_accelerators(row.cells) for row in rows)
 
     @cached_property
     def _counts_accelerators(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from math import ceil, gcd
+from math import ceil
 from typing import NamedTuple
 
 from tpuplan.model import limits
@@ -49,10 +49,9 @@ def size_of_chips(chips: float) -> JobSize:
 
 
 def size_of_parts(parts: Iterable[JobSize]) -> tuple[JobSize, int]:
-    """A gang of equal slices that has just their chips, so that they start together."""
+    """So that they start together: a gang if they are alike, or else one slice that holds all."""
     chips = [part.shape.chips for part in parts if part.shape]
-    each = gcd(*chips)
-    while sum(chips) > each * limits.GANG:
-        each *= 2
-    size = size_of_chips(each)._replace(remarks=("of several parts, which start together",))
-    return size, ceil(sum(chips) / each)
+    is_gang = len(set(chips)) == 1 and len(chips) <= limits.GANG
+    size = size_of_chips(chips[0] if is_gang else min(sum(chips), _MOST_CHIPS))
+    remarks = (*size.remarks, "of several parts, which start together")
+    return size._replace(remarks=remarks), len(chips) if is_gang else 1

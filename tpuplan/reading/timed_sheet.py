@@ -70,7 +70,9 @@ class TimedSheet(Sheet):
 
     def _check_bare_moment(self, row: Row, name: str) -> None:
         text = row.cells[name]
-        if DAY_NUMBER.fullmatch(text) and re.search("[.,]0*[1-9]", text):
+        cells = filter(re.compile("[0-9]").match, self._date_cells())
+        is_day = DAY_NUMBER.fullmatch(text) and re.search("[.,]0*[1-9]", text)
+        if name not in self.chosen and (is_day or all(map(DAY_NUMBER.fullmatch, cells))):
             self.report(row, name, "bad-value", f"`{name}`: {quoted(text)} {DAY_NUMBER_MEND}")
         self.assumed["a number in place of a date is seconds"] = None
 

@@ -63,6 +63,7 @@ class Allocation:
     time: int = 0  # in seconds since 1970
     queue: tuple[Queued, ...] = ()
     maintenance: MaintenanceOutlook = field(default_factory=MaintenanceOutlook)
+    inventory: Fleet | None = None  # as it was given, with no switch taken out for a window
     down: Mapping[str, frozenset[str]] = field(default_factory=dict)  # the failed parts, by pod
 
     @property

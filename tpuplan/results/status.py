@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Failure, Part, State
 from tpuplan.model.plan import Slice, Unplaced
+from tpuplan.results.advice import Advice, WaysOut
 from tpuplan.results.timing import FlakyCube, MaintenanceOutlook, Queued
 from tpuplan.results.usage import BlockedDrain, PodUsage
 from tpuplan.topology.shape import Shape
@@ -47,6 +49,12 @@ class Status:
     due_now: tuple[str, ...] = ()  # what the next `allocate` does because of the time
     finished: tuple[Unplaced, ...] = ()
     flaky: tuple[FlakyCube, ...] = ()
+    ways_out: WaysOut = field(default_factory=WaysOut)
+    commands: Commands = field(default_factory=Commands)
+
+    @property
+    def advice(self) -> tuple[Advice, ...]:
+        return self.ways_out.advice
 
 
 @dataclass(frozen=True)
@@ -96,3 +104,5 @@ class SliceStatus:
     queued: Queued | None = None
     finished: Unplaced | None = None
     time: int = 0
+    ways_out: WaysOut = field(default_factory=WaysOut)
+    commands: Commands = field(default_factory=Commands)

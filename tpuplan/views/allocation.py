@@ -42,12 +42,15 @@ def allocation_data(allocation: Allocation, figures: PlanFigures) -> dict[str, A
     }
 
 
-def allocation_view(allocation: Allocation, figures: PlanFigures, *, everything: bool) -> Group:
+def allocation_view(
+    allocation: Allocation, figures: PlanFigures, advice: RenderableType | None, *, everything: bool
+) -> Group:
     plan, most = allocation.plan, None if everything else MOST_ITEMS
     return page(
         changes_view(allocation, most),
         _slices(allocation, figures, everything) if plan.slices else None,
         usage_table(allocation.usage, most),
+        advice,
         paragraph([_headline(allocation), *_verdicts(allocation), _circuits_line(allocation)]),
     )
 

@@ -11,6 +11,7 @@ from tpuplan.results.status import PartStatus, SliceDetail, SliceStatus
 from tpuplan.text.times import when
 from tpuplan.text.units import duration_text
 from tpuplan.text.words import counted, listed, owned
+from tpuplan.views.advice import advice_data, advice_view
 from tpuplan.views.layout import Cell, listing, page, pairs, paragraph, section
 from tpuplan.views.status import waiting_data
 from tpuplan.views.timing import queue_lines, time_data
@@ -65,6 +66,7 @@ def slice_data(status: SliceStatus) -> dict[str, Any]:
         "waiting": [waiting_data(status.queued)] if status.queued else [],
         "finished": status.finished and status.finished.reason,
         "not_applied": status.not_applied,
+        **advice_data(status.ways_out),
     }
 
 
@@ -98,12 +100,14 @@ def _detail_data(detail: SliceDetail) -> dict[str, Any]:
 def slice_view(status: SliceStatus) -> Group:
     waiting = queue_lines([status.queued] if status.queued else [], status.time)
     finished = f"{ended.name} has finished: {ended.reason}." if (ended := status.finished) else None
-    pending = f"The plan is not yet applied in {listed(status.not_applied)}; run `tpuplan apply`."
+    apply = status.commands.apply()
+    pending = f"The plan is not yet applied in {listed(status.not_applied)}; run `{apply}`."
     return page(
         finished,
         listing("Waiting, as of its last try", waiting, None),
         *map(_detail, status.slices),
         pending if status.not_applied else None,
+        advice_view(status.ways_out, status.commands, None),
     )
 
 
@@ -111,7 +115,7 @@ def _detail(detail: SliceDetail) -> RenderableType:
     placed, request = detail.slice, detail.slice.request
     terms = [f"priority {request.priority}", "resilient" if request.resilient else "not resilient"]
     rows: list[tuple[str, Cell]] = [
-        ("state", "needs repair; run `tpuplan allocate`" if detail.needs_repair else placed.state),
+        ("state", "needs repair" if detail.needs_repair else placed.state),
         ("at risk" if detail.at_risk else "faults", listed(detail.faults, 12)),
         ("in the cluster", ", ".join(filter(None, (detail.resource_name, detail.reported)))),
         ("shape", f"{placed.shape} {placed.wiring}, {counted(placed.shape.chips, 'chip')}"),

@@ -16,6 +16,7 @@ from tpuplan.results.timing import Queued
 from tpuplan.results.usage import CubeUsage, PodUsage, Use
 from tpuplan.text.times import when
 from tpuplan.text.words import counted, listed
+from tpuplan.views.advice import MOST_ADVICE, advice_data, advice_view
 from tpuplan.views.changes import drain_lines
 from tpuplan.views.layout import listing, page, pairs
 from tpuplan.views.timing import (
@@ -73,6 +74,7 @@ def status_data(status: Status) -> dict[str, Any]:
             {"name": name, "cause": cause} for name, cause in status.needs_repair.items()
         ],
         "best_repair": status.best_repair and asdict(status.best_repair),
+        **advice_data(status.ways_out),
         "waiting": list(map(waiting_data, status.queue)),
         "finished": [entry.name for entry in status.finished],
         "maintenance": maintenance_data(status.maintenance),
@@ -179,16 +181,14 @@ def _outlook(status: Status, most: int | None) -> RenderableType:
         ("How many more fit", ", ".join(fits) or "none of the common shapes"),
         ("Stranded chips", "; ".join(stranded) or "none"),
         ("Without a spare", listed(status.without_spare, 12) or "no slice"),
-        (
-            "Best repair",
-            f"{listed(repair.parts)} frees {counted(repair.chips, 'chip')}, {repair.effect}"
-            if repair
-            else "none would free a chip",
-        ),
     ]
+    if repair and not any(advice.parts for advice in status.advice):
+        gain = f"{listed(repair.parts)} frees {counted(repair.chips, 'chip')}"
+        rows.append(("Best repair", f"{gain}, {repair.effect}"))
+    allocate = f"run `{status.commands.allocate()}`"
     if status.needs_repair:
         hurt = listed((f"{name} ({cause})" for name, cause in status.needs_repair.items()), 12)
-        rows.insert(0, ("Needs repair", f"{hurt}; run `tpuplan allocate`"))
+        rows.insert(0, ("Needs repair", f"{hurt}; {allocate}"))
     if status.at_risk:
         risks = (f"{name} ({cause})" for name, cause in status.at_risk.items())
         rows.insert(0, ("At risk", listed(risks, 12)))
@@ -198,13 +198,13 @@ def _outlook(status: Status, most: int | None) -> RenderableType:
     recorded = status.sync["blockers"] if status.sync else []
     blockers = [entry["message"] for entry in recorded if entry.get("severity") != "warning"]
     if status.not_applied:
-        rows.insert(0, ("Not yet applied", f"{listed(status.not_applied)}; run `tpuplan apply`"))
-    if status.pending_drains:
         rows.insert(
-            0, ("Still to drain", f"{listed(status.pending_drains)}; run `tpuplan allocate`")
+            0, ("Not yet applied", f"{listed(status.not_applied)}; run `{status.commands.apply()}`")
         )
+    if status.pending_drains:
+        rows.insert(0, ("Still to drain", f"{listed(status.pending_drains)}; {allocate}"))
     if status.due_now:
-        rows.insert(0, ("Due now", f"{'; '.join(status.due_now)}; run `tpuplan allocate`"))
+        rows.insert(0, ("Due now", f"{'; '.join(status.due_now)}; {allocate}"))
     if status.finished:
         rows.append(("Finished", listed((entry.name for entry in status.finished), 12)))
     flaky = [
@@ -224,4 +224,5 @@ def _outlook(status: Status, most: int | None) -> RenderableType:
         ),
         listing("Cubes that keep failing", flaky, most, "bold yellow"),
         pairs(rows),
+        advice_view(status.ways_out, status.commands, most and MOST_ADVICE),
     )

@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
+from tpuplan.api.advice import commands_for, ways_out_after
 from tpuplan.api.plans import PlanStore
 from tpuplan.api.replan import Inputs, allocate_in
 from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import Exit, framed
-from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.flags import PATH, as_typed, option
 from tpuplan.cli.reliability import reliability_options
 from tpuplan.model.options import Options
 
@@ -73,8 +74,13 @@ def command(
         output.tell("This is a first plan: every switch is taken to be empty.")
     if message and not result.fleet.history:
         output.tell("The message is not kept: the fleet file says `history: false`.")
+    commands = commands_for(result.fleet, out, result.time, chosen.now)
+    first = [commands.mark("failed", *fail)] if fail else []
+    if not writes and result.changed:
+        first.append(as_typed(without=("dry_run", "check", "fail", "form", "everything")))
+    advice = ways_out_after(result, commands, first), commands
     code = planning.show_allocation(
-        result, out, assumed, form, writes=writes, everything=everything
+        result, out, assumed, form, writes=writes, everything=everything, advice=advice
     )
     if check and (fault := result.out_of_date):
         output.tell(fault)

@@ -1,6 +1,5 @@
 """An operator's word on a part, written into the fleet file."""
 
-import shlex
 from enum import StrEnum
 from typing import Any
 
@@ -9,6 +8,7 @@ from tpuplan.files.fleet.maintenance import covered_by
 from tpuplan.files.fleet.maintenance_marks import MaintenanceMarker
 from tpuplan.files.fleet.spec import FailureSpec, PodSpec
 from tpuplan.model.address import find_cube, find_pod, resolve, resolve_any
+from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Failure, Part, Pod, State
 from tpuplan.text.bad_value import BadValue
 from tpuplan.text.names import fold
@@ -187,7 +187,7 @@ class Marker:
             state = State.READY if (pod_name, name) in cleared else find_cube(pod, name).state
             for place, now in ((address, state), (pod_name, pod.state)):
                 if now is not State.READY:
-                    mend = f"`tpuplan mark FLEET ok {shlex.quote(place)}` ends that"
+                    mend = f"`{Commands(self.fleet.path).mark('ok', place)}` ends that"
                     self.notes.append(f"{place} is still {now}; {mend}.")
 
     def _entries(self, part: Failure) -> list[int]:

@@ -90,7 +90,7 @@ class _FleetReader:
             MANAGERS.get(spec.managed or ""),
         )
         pod = replace(pod, zone=spec.zone, reservation=spec.reservation or None)
-        pod = replace(pod, tolerate=tuple(spec.tolerate or ()))
+        pod = replace(pod, tolerate=tuple(spec.tolerate or ()), note=spec.note)
         if spec.control:
             pod = self.controls.with_control(pod, spec.control, (*path, "control"))
         if spec.slices is not None and pod.manager:
@@ -166,6 +166,7 @@ class _FleetReader:
                     spec.held_by or None,
                     spec.degraded,
                     partitions,
+                    spec.note,
                 )
 
     def _patches(

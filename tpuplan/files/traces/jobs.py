@@ -1,5 +1,6 @@
 """A job trace in any layout, streamed into columns, with a line on how it was read."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -12,7 +13,7 @@ from tpuplan.model.job_orders import JobOrders
 from tpuplan.model.problem import Problem, Warn
 from tpuplan.model.request import Request
 from tpuplan.model.scenario import JobTrace
-from tpuplan.reading.job_sheet import PART, STEP, UNIX_TIME, JobSheet, Skip
+from tpuplan.reading.job_sheet import PART, REPEAT, STEP, UNIX_TIME, JobSheet, Skip
 from tpuplan.reading.job_sizes import JobSize, size_of_parts
 from tpuplan.reading.text_stream import TextStream
 from tpuplan.text.bad_value import BadValue
@@ -35,7 +36,7 @@ def read_job_trace(
         why = f" (read as {sheet.title}; rows skipped: {_counts(skipped)})" * bool(skipped)
         message = f"the sheet lists no job{why}; add rows"
         raise sheet.fatal(sheet.header_line or 1, 1, "missing-key", message)
-    lost = Counter({why: rows for why, rows in skipped.items() if why not in (STEP, PART)})
+    lost = Counter({why: rows for why, rows in skipped.items() if why not in (STEP, PART, REPEAT)})
     if warn and lost.total() > _MOST_SKIPPED * (total := lost.total() + len(orders)):
         message = (
             f"{lost.total():,} of {total:,} jobs ({lost.total() / total:.0%}) are skipped: "
@@ -53,7 +54,7 @@ def read_job_trace(
 
 
 def _orders(sheet: JobSheet) -> tuple[JobOrders, Counter[str]]:
-    orders, skipped = JobOrders(), Counter[str]()
+    orders, skipped, identities = JobOrders(), Counter[str](), array("q")
     kinds: dict[tuple[JobSize, int], int] = {}
     wholes: dict[str, tuple[int, dict[str, JobSize]]] = {}  # each one's index, and its parts
     whole_number, gang = sheet.whole_number, partial(_count, sheet)
@@ -90,6 +91,9 @@ def _orders(sheet: JobSheet) -> tuple[JobOrders, Counter[str]]:
         orders.kinds.append(kinds.setdefault((size, count), len(kinds)))
         orders.priorities.append(priority)
         orders.rows.append(number)
+        identities.append(hash(sheet.identity(cells) or number))
+    orders = orders.last_of_each(identities)
+    skipped += Counter({REPEAT: len(identities) - len(orders)})
     jobs = Counter(orders.kinds)
     for kind, (size, count) in enumerate(kinds):
         assert size.shape

@@ -38,9 +38,11 @@ def read_health(cube: SeenCube, fields: Mapping[str, str], *, is_new: bool) -> l
     if status not in _STATUSES:
         mend = suggestion(status, _STATUSES)
         raise BadValue("bad-value", f"unknown status {quoted(fields['status'])}; {mend}")
-    if "status" not in fields:
+    if not fields.keys() >= {"status", "count", _MAINTENANCE[0]}:
         cube.kept_keys.add("state")
-        readings += ["No `status`, so not opened if closed"] * (not is_new)
+        readings += ["Not opened if closed, without `status`, `count` and maintenance"] * (
+            not is_new
+        )
     causes = {
         f"its status is {status}": _STATUSES[status],
         f"it has fewer than {CUBE_HOSTS} hosts": count not in (None, CUBE_HOSTS) and State.CORDONED,

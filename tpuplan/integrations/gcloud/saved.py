@@ -98,7 +98,7 @@ def _items(data: Any) -> list[tuple[tuple[str | int, ...], Any]]:
 
 
 def _fields(item: Any) -> dict[str, str]:
-    found, top = {}, _plain_keys(item)
+    found, top = {"maintenanceongoingcount": "0"}, _plain_keys(item)  # left out if there is none
     parents = {parent: _plain_keys(top.get(parent)) for parent in set(_FIELDS.values())}
     for name, parent in _FIELDS.items():
         value = parents[parent].get(name, top.get(name))

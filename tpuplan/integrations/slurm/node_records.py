@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tpuplan.integrations.slurm.node_states import Health, health_of, is_state
 from tpuplan.integrations.slurm.sinfo_columns import Cells
 from tpuplan.reading.json_file import listed_items
 from tpuplan.reading.plain_data import dig
@@ -36,6 +37,9 @@ def json_records(source: Source) -> Records:
             message = "this JSON lists no Slurm node; save `scontrol show nodes --json`"
             raise source.fatal(line, 1, "unknown-format", message)
         words = _texts(dig(item, "node", "state") or dig(item, "state"))
+        if isinstance(dig(item, "state"), str) and "state_flags" not in item:
+            # Only its flags would say that it is drained.
+            words = [word for word in words if not is_state(word) or health_of(word) > Health.WELL]
         cells = {
             "hosts": ",".join(names),
             "state": "+".join(words and words + _texts(dig(item, "state_flags"))),

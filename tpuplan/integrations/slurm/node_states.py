@@ -63,4 +63,5 @@ def health_of(text: str) -> Health:
             mend = suggestion(word, ["idle", "alloc", "mix", "drain", "maint", "down", "fail"])
             raise BadValue("bad-value", f"unknown node state {quoted(text)}; {mend}")
         found.append(_HEALTH[word] if word in _HEALTH else alike.pop())
-    return max(found)
+    is_rebooting = "^" in text or "reboot_issued" in words  # which may be to mend it
+    return Health.UNSAID if is_rebooting and max(found) is Health.WELL else max(found)

@@ -1,7 +1,8 @@
 """Slurm's accounting records, as `sacct` prints them with any of its columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 
 from tpuplan.integrations.slurm.sacct_table import FIXED_WIDTH, column_spans, rejoined, sacct_header
 from tpuplan.reading.grid import Record
@@ -26,6 +27,7 @@ _FIELDS = {
 }
 _ELAPSED = re.compile(r"(?:([0-9]{1,6})-)?(?:([0-9]{1,6}):)?([0-9]{1,4}):([0-5][0-9](?:\.[0-9]+)?)")
 _CHIPS = re.compile(r"(?:^|,)(?:gres[/:])?([gt]pu)(:[^=,]*)?[=:]([0-9.]+K?)(?=,|$)", re.IGNORECASE)
+_ANY_CHIPS = re.compile(r'gres/[gt]pu[=:]|"gres",\s*"name"\s*:\s*"[gt]pu[":]')
 _COUNT = re.compile(r"(?:^|,)(node|cpu)=([0-9.]+K?)(?=,|$)", re.IGNORECASE)
 _SIZED_BY = *SIZES, "tres", "cpus"
 _TIMES = "start", "end", "duration", "arrival", "eligible"
@@ -119,15 +121,20 @@ class SacctJobs(JobSheet):
         is_cut = cells.get("tres", "").endswith("+")  # so it may have had some
         return is_cut or any(n.strip("0.") for n in counts) or super().has_accelerators(cells)
 
-    def may_record_accelerators(self) -> bool:
+    @cached_property
+    def records_accelerators(self) -> bool:
+        """In any column, as a job that has only asked for some shows it too."""
         texts = ("".join(batch).lower() for batch in self.stream.batches())
-        return any("gpu" in text or "tpu" in text for text in texts)
+        return any(map(_ANY_CHIPS.search, texts)) or super().records_accelerators
+
+    def identity(self, cells: dict[str, str]) -> Hashable:
+        return (cells["id"], cells.get("arrival"), cells.get("start")) if "id" in cells else None
 
     def arrival(self, row: Row) -> float | None:
         if "arrival" in self.columns:
-            if "arrival" not in row.cells:
+            if row.cells.keys().isdisjoint(("arrival", "start")):
                 raise Skip("with no arrival")
-            return self.moment(row, "arrival")
+            return super().arrival(row)
         name = "eligible" if "eligible" in row.cells or "start" not in self.columns else "start"
         self.assumed[f"with no Submit, a job arrives at its {name.title()}"] = None
         if name not in row.cells:
@@ -139,6 +146,9 @@ class SacctJobs(JobSheet):
         if found := _ELAPSED.fullmatch(text):
             days, hours, minutes, seconds = found.groups("0")
             return int(days) * DAY + int(hours) * HOUR + int(minutes) * MINUTE + float(seconds)
+        if re.fullmatch("[0-9]*[.,][0-9]*[1-9][0-9]*", text):  # Slurm counts whole seconds
+            message = "looks like a spreadsheet's days; format the column as [h]:mm:ss"
+            raise BadValue("bad-value", f"{quoted(text)} {message}")
         try:
             return super().length(text)
         except BadValue:
@@ -150,7 +160,10 @@ class SacctJobs(JobSheet):
         cells = row.cells
         if "chips" in cells or "shape" in cells or not self.chosen.keys().isdisjoint(SIZES):
             return super().new_size(row)
-        resources = cells.get("tres", "")
+        if (resources := cells.get("tres", "")).endswith("+"):
+            message = f"{quoted(resources)} is cut short, and may hide GPUs; run sacct with -P"
+            self.report(row, "tres", "bad-value", message)
+            return None
         if resources and (found := _CHIPS.findall(resources)):
             # The plain entry is the sum of those that name a model.
             counts = [n for _, model, n in found if not model] or [n for _, _, n in found]

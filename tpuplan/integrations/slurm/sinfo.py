@@ -22,6 +22,7 @@ from tpuplan.integrations.slurm.sinfo_columns import (
     bare_cells,
     implied_header,
     is_empty_partition,
+    state_places,
 )
 from tpuplan.model.host_index import HostIndex
 from tpuplan.reading.encoding import read_text
@@ -40,6 +41,7 @@ _NO_ROW = re.compile(
 )
 _COMMAND = re.compile(r"(\S+ ){0,2}\S*[$#%>] +sinfo\b")
 _ERROR = re.compile(r"sinfo: (error|fatal)|slurm_load_\w+( error)?:")
+_OTHER_TABLE = re.compile(r"(?im)^[^\d\n]*\b(JobID|TimeStart)\b[^\d\n]*$")
 _MOST_ERRORS = 5  # more lines that do not fit have the same cause
 
 
@@ -70,6 +72,9 @@ def read_sinfo(path: Path, hosts: HostIndex) -> Listing:
         return reader.read_records(json_records(source), "Slurm's JSON")
     if is_scontrol(source.text):
         return reader.read_records(scontrol_records(source), "Slurm's `scontrol show nodes`")
+    if other := _OTHER_TABLE.search(source.text[:2000]):
+        what = "jobs" if "job" in other[1].lower() else "past events"
+        raise source.fatal(1, 1, "unknown-format", f"this lists Slurm's {what}; save `sinfo`")
     return reader.read()
 
 
@@ -90,9 +95,12 @@ class _SinfoReader:
     def read(self) -> Listing:
         lines, listing, header = self.source.text.split("\n"), self.listing, None
         listing.has_header = any(map(SinfoHeader.of, lines))
+        state_at: list[int] = []
         if not listing.has_header:
             with suppress(BadValue):  # the line at fault is reported below
-                header = implied_header([x for x in lines if not self._is_no_row(x)], self._is_ours)
+                rows = [line for line in lines if not self._is_no_row(line)]
+                header = implied_header(rows, self._is_ours)
+                state_at = [] if header else state_places(rows, self._is_ours)
         for number, line in enumerate(lines, 1):
             with self._checking(number):
                 if _ERROR.match(line):
@@ -105,7 +113,9 @@ class _SinfoReader:
                     if cells := header.cells(line):
                         is_last = number == len(lines)
                         self._take(cells, number, is_last or header.is_filled_by(cells["hosts"]))
-                elif not listing.has_header and (cells := bare_cells(line, self._is_ours)):
+                elif not listing.has_header and (
+                    cells := bare_cells(line, self._is_ours, state_at)
+                ):
                     listing.is_reasons |= "time" in cells
                     self._take(cells, number, number == len(lines))
                 elif not is_empty_partition(line.split()):

@@ -126,7 +126,7 @@ def _implied_heading(cells: set[str], is_ours: Callable[[str], bool]) -> str:
     return "REASON" if "none" in cells or any(" " in cell for cell in cells) else "OTHER"
 
 
-def bare_cells(line: str, is_ours: Callable[[str], bool]) -> Cells | None:
+def bare_cells(line: str, is_ours: Callable[[str], bool], state_at: Sequence[int]) -> Cells | None:
     """With no header. None if the line has none of sinfo's own layouts and no host of ours."""
     words = line.split()
     if len(words) in (5, 6, 10) and words[1].lower() in _AVAILABILITY:
@@ -145,10 +145,17 @@ def bare_cells(line: str, is_ours: Callable[[str], bool]) -> Cells | None:
                 break
             cells = {"reason": " ".join(words[: at - 1]), "hosts": words[-1], "time": words[at]}
             return cells | ({"state": words[-2]} if at == -3 else {})
-    return _any_order(line, is_ours)
+    return _any_order(line, is_ours, state_at)
 
 
-def _any_order(line: str, is_ours: Callable[[str], bool]) -> Cells | None:
+def state_places(lines: Sequence[str], is_ours: Callable[[str], bool]) -> list[int]:
+    """Those of the words, from either end, at which every row of ours has a state."""
+    rows = [words for line in lines if any(map(is_ours, words := _words(line, is_ours)))]
+    places = range(-(most := min(map(len, rows), default=0)), most)
+    return [at for at in places if all(is_state(words[at]) for words in rows)]
+
+
+def _words(line: str, is_ours: Callable[[str], bool]) -> list[str]:
     words: list[str] = []
     for word in re.findall(r"[^\s|;:]+", line):
         pieces = split_list(word)
@@ -158,12 +165,15 @@ def _any_order(line: str, is_ours: Callable[[str], bool]) -> Cells | None:
             words += [ours] * bool(ours) + [piece for piece in pieces if not is_ours(piece)]
         else:
             words.append(word)
-    hosts = next(filter(is_ours, words), None)
-    if hosts is None:
+    return words
+
+
+def _any_order(line: str, is_ours: Callable[[str], bool], state_at: Sequence[int]) -> Cells | None:
+    words = _words(line, is_ours)
+    if not (hosts := next(filter(is_ours, words), None)):
         return None
-    if words[0] == hosts and len(words) > 1 and is_state(words[1]):
-        return {"hosts": hosts, "state": words[1]}
-    states = set(filter(is_state, words))
+    states = {words[at] for at in state_at} or set(filter(is_state, words))
+    states = states - {"Unknown"} or states  # with a capital, that is a time
     if len(states) != 1:
         cause = "several words could be the state" if states else "this line has no node state"
         raise BadValue("syntax", f"{cause}; save plain `sinfo`, with its header")

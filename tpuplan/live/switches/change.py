@@ -10,6 +10,7 @@ from tpuplan.live.switches.retries import Retries
 from tpuplan.live.switches.switch import LiveSwitch
 from tpuplan.live.switches.writer import Work, Writer
 from tpuplan.model.circuit import Pair
+from tpuplan.model.commands import Commands
 from tpuplan.model.permit import Permit
 from tpuplan.model.problem import Problem
 from tpuplan.model.progress import Progress
@@ -28,9 +29,9 @@ class _Permission:
 class PodChange:
     """It may be run again, for what had to wait for a hook."""
 
-    def __init__(self, writer: Writer, retries: Retries) -> None:
+    def __init__(self, writer: Writer, retries: Retries, commands: Commands) -> None:
         self.writer, self.survey, self.gate = writer, writer.survey, writer.gate
-        self.lighting, self.now = Lighting(writer, retries), retries.now
+        self.lighting, self.now = Lighting(writer, retries, commands), retries.now
         self.held: list[Problem] = []  # why the gate gave no permit, when it was last asked
         self.stopped: list[Permit] = []
         self._dark_at_first = 0

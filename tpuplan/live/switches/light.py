@@ -1,6 +1,5 @@
 """Waiting for light, and making again the circuits that get none."""
 
-import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 
@@ -9,6 +8,7 @@ from tpuplan.live.switches.switch import LiveSwitch, pauses
 from tpuplan.live.switches.writer import Writer
 from tpuplan.model.applied import Light
 from tpuplan.model.circuit import Pair
+from tpuplan.model.commands import Commands
 from tpuplan.model.problem import Problem
 from tpuplan.text.words import counted, listed
 
@@ -16,7 +16,8 @@ _MOST_NAMED = 10
 
 
 class Lighting:
-    def __init__(self, writer: Writer, retries: Retries) -> None:
+    def __init__(self, writer: Writer, retries: Retries, commands: Commands) -> None:
+        self.commands = commands
         self.writer, self.retries, self.survey = writer, retries, writer.survey
 
     def bring(
@@ -109,7 +110,7 @@ class Lighting:
             "untuned",
             f"switch {switch}: circuit N{pair[0]}-S{pair[1]} of {name} will not tune (it is "
             f"{switch.table.untuned[pair]}). Check its fibres, {start} and {end}. To go on "
-            f"without it, run `tpuplan mark FLEET failed {shlex.quote(start)}` and `allocate`",
+            f"without it, run `{self.commands.mark('failed', start)}` and `allocate`",
             pod=switch.pod,
             switch=switch.name,
             port=f"N{pair[0]}",

@@ -19,6 +19,7 @@ from tpuplan.live.switches.retries import Retries, brake
 from tpuplan.live.switches.survey import PodSurvey, try_to_read
 from tpuplan.live.switches.switch import LiveSwitch
 from tpuplan.live.switches.writer import Writer
+from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet, Pod
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.problem import Problem
@@ -40,6 +41,7 @@ class SwitchPod:
         skip: Collection[str],
     ) -> None:
         self.session, self.states, self.gate, self.pods = session, states, gate, [pod]
+        self.commands = Commands(fleet.path)
         state, self._mixed_up = bind(states, fleet, gate.ancestry.plan, pod)
         self.survey = PodSurvey(session, PodRecords(pod, state, gate.ancestry), skip)
         self.writer = Writer(session, self.survey, gate, lambda: states.save(state))
@@ -60,7 +62,7 @@ class SwitchPod:
         unread = list(filter(None, session.side_by_side(try_to_read, survey.switches)))
         if session.stop.is_set():
             return
-        self.problems += _unreadable(unread)
+        self.problems += _unreadable(unread, self.commands)
         self.is_readable = not unread
         if self.is_readable:
             self._identify()
@@ -95,7 +97,7 @@ class SwitchPod:
         survey, state, records = self.survey, self.survey.state, self.survey.records
         if self._change is None:
             assert self.retries is not None
-            self._change = PodChange(self.writer, self.retries)
+            self._change = PodChange(self.writer, self.retries, self.commands)
             is_next = records.follows or self.gate.take_over
             (advance if is_next else note_twin)(self.gate.ancestry, state.lineage)
             for switch in survey.switches:
@@ -242,16 +244,16 @@ def _matches(survey: PodSurvey, hindered: Collection[str]) -> bool:
     )
 
 
-def _unreadable(problems: Sequence[Problem]) -> list[Problem]:
+def _unreadable(problems: Sequence[Problem], commands: Commands) -> list[Problem]:
     """One pod's, with the choice that the operator has."""
     if not problems:
         return []
     first, others = problems[0], [problem.switch or "" for problem in problems[1:]]
-    address = shlex.quote(f"{first.pod}/{first.switch}")
+    address = f"{first.pod}/{first.switch}"
     message = (
         f"{first.message}{f'. Nor can {listed(others, 4)}' if others else ''}. Pod {first.pod} is "
-        f"not changed, as the light may still flow: `tpuplan mark FLEET failed {address}` and "
-        f"`allocate`, or pass --skip {address}"
+        f"not changed, as the light may still flow: `{commands.mark('failed', address)}` and "
+        f"`allocate`, or pass --skip {shlex.quote(address)}"
     )
     if len(problems) > len(SWITCHES) // 2:
         message = (

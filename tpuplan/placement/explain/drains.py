@@ -48,10 +48,10 @@ def _why(occupancy: Occupancy, placed: Slice, cubes: list[str]) -> str:
     if None in placed.cubes:
         return "it is broken, and keeps its cubes until it is repaired or released"
     if not placed.shape.is_whole_cubes:
-        return f"no free {placed.shape} block is left for it; free one, or release it"
+        return f"no free {placed.shape} block is left for it"
     space = occupancy.spaces[placed.pod]
     free = len(space.healthy) + len(space.degraded) * placed.request.resilient
     return (
         f"it needs {counted(len(cubes), 'free cube')} in {placed.pod}, which has {free}, and no "
-        "other pod can take it whole; mend or free a cube, or release it"
+        "other pod can take it whole"
     )

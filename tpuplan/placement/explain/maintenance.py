@@ -1,9 +1,9 @@
 """The maintenance to come: what is ready, who is hit and when, and whether it is on time."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.maintenance import DEADLINE_MARGIN, NOTICE, Address, Window, address_text
 from tpuplan.model.plan import Slice
@@ -45,6 +45,16 @@ def outlook_of(now: Occupancy, policy: Policy, out: Sequence[Address]) -> Mainte
         tuple(notes),
         tuple(_margin(plan) for plan in plans),
     )
+
+
+def threats(now: Occupancy, policy: Policy) -> Iterator[str]:
+    """The slices that stand in the way of maintenance, and the campaigns that are late."""
+    for window in (window for window in now.fleet.windows if window.end > now.time):
+        yield from (note.slice for note in _window_notes(now, policy, window) if note.slice)
+    for campaign in now.fleet.campaigns:
+        for note in _campaign_notes(CampaignPlan(now, campaign, policy)):
+            if note.slice or note.code == "maintenance-late":
+                yield note.slice or campaign.name
 
 
 def _addresses(addresses: Iterable[Address]) -> tuple[str, ...]:
@@ -196,8 +206,6 @@ def flaky_cubes(
         cube = pod.cube(cube_name) if pod else None
         if count >= FLAKY_FROM and pod and cube and pod.state_of(cube) == "ready":
             address = address_text((name, cube_name))
-            command = (
-                f"tpuplan mark {shlex.quote(fleet.path or 'FLEET')} cordoned {shlex.quote(address)}"
-            )
+            command = Commands(fleet.path).mark("cordoned", address)
             found.append(FlakyCube(address, count, command))
     return tuple(sorted(found, key=lambda flaky: (-flaky.failures, natural(flaky.cube))))

@@ -14,7 +14,6 @@ from tpuplan.placement.greedy.mending import fewest_to_repair, runs_in_its_pod
 from tpuplan.placement.inventory.diagnose import causes_of_loss, diagnose, reasons_to_leave
 from tpuplan.placement.inventory.eligibility import standing_exclusion
 from tpuplan.placement.inventory.occupancy import Occupancy
-from tpuplan.placement.policy import WITH_PREEMPTION, Policy
 from tpuplan.results.allocation import RepairReport
 from tpuplan.results.note import Note
 from tpuplan.text.names import natural
@@ -46,7 +45,7 @@ def wiring_notes(fleet: Fleet, slices: Sequence[Slice]) -> Iterator[Note]:
 
 
 def repair_notes(
-    found: Decisions, slices: Sequence[Slice], healing: Sequence[Slice], policy: Policy
+    found: Decisions, slices: Sequence[Slice], healing: Sequence[Slice]
 ) -> Iterator[Note]:
     """Why each broken slice is so, why each that should move has not, and who took spares."""
     staying = {r.claim.member: r for r in found.refusals if r.claim.kind is ClaimKind.LEAVE}
@@ -55,7 +54,7 @@ def repair_notes(
     for placed in sorted(slices, key=lambda placed: placed.state is not SliceState.BROKEN):
         name, who = placed.name, owned(placed.name, placed.request.owner)
         if placed.state is SliceState.BROKEN:
-            yield Note("broken", f"{who} is broken{_plight(found, placed, policy)}", name)
+            yield Note("broken", f"{who} is broken{_plight(found, placed)}", name)
         elif refusal := staying.get(name):
             yield _why_it_stays(found.occupancy, placed, refusal)
         elif name in untouched:
@@ -86,7 +85,7 @@ def risk_notes(occupancy: Occupancy) -> Iterator[Note]:
             yield Note("at-risk", message, placed.name)
 
 
-def _plight(found: Decisions, placed: Slice, policy: Policy) -> str:
+def _plight(found: Decisions, placed: Slice) -> str:
     now = found.occupancy
     pod, request = now.spaces[placed.pod].pod, placed.request
     if None not in placed.cubes:
@@ -105,13 +104,8 @@ def _plight(found: Decisions, placed: Slice, policy: Policy) -> str:
         if others > 0
         else "and no other pod can take it whole"
     )
-    may_evict = not policy.options.preempt and any(
-        WITH_PREEMPTION.may_evict(request.priority, other.request) for other in now.slices.values()
-    )
-    return (
-        f"{f' ({listed(causes, 3)})' if causes else ''}: it needs {lost} in {placed.pod}, {lack}; "
-        f"mend a cube or release a slice{', or try --preempt' * may_evict}"
-    )
+    why = f" ({listed(causes, 3)})" if causes else ""
+    return f"{why}: it needs {lost} in {placed.pod}, {lack}"
 
 
 def passed_over_notes(names: Iterable[str], options: Options) -> Iterator[Note]:

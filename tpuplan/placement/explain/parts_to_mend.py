@@ -1,11 +1,12 @@
 """The fewest parts whose repair would make room for a request."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from tpuplan.model.fleet import Cube
+from tpuplan.model.maintenance import Address
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import STRICT, Tolerance, tolerance_of
 from tpuplan.placement.inventory.free_counts import FreeCounts, Need, need_of
@@ -30,6 +31,7 @@ class Mending:
 
 
 _NOTHING = Mending()
+UNKNOWN_LINK = "the bad link of "
 Offers = dict[int, Mending]  # for so many slices, the cheapest way to room for them
 
 
@@ -42,15 +44,15 @@ def cube_mending(space: FreeCubes, cube: Cube, tolerance: Tolerance = STRICT) ->
         fibres = dict.fromkeys(failure.fibre for failure in failures if failure.fibre)
         # A fibre may be listed twice, as a link and as a port.
         links = [[f.address for f in failures if f.fibre == fibre] for fibre in fibres]
-        links += [[f"the bad link of {address}"]] * pod.has_unknown_link(cube)
+        links += [[UNKNOWN_LINK + address]] * pod.has_unknown_link(cube)
         surplus = int(max(0, len(links) - tolerance.links))
         parts += [part for link in sorted(links, key=len)[:surplus] for part in link]
     return Mending(tuple(parts), (address,) if space.taken[cube.name] else ())
 
 
 class PartsToMend:
-    def __init__(self, in_tori: set[tuple[str, str]]) -> None:
-        self.in_tori = in_tori
+    def __init__(self, in_tori: set[Address], preferred: Collection[Address] = ()) -> None:
+        self.in_tori, self.preferred = in_tori, preferred
         self._known: dict[tuple[str, Need, int], Offers] = {}
         self._series: dict[tuple[str, Tolerance], list[_MendingOrder]] = {}
 
@@ -84,7 +86,9 @@ class PartsToMend:
     def _mendable(self, space: FreeCubes, tolerance: Tolerance) -> list[Cube]:
         return [
             cube
-            for cube in space.pod.cubes
+            for cube in sorted(
+                space.pod.cubes, key=lambda c: (space.pod.name, c.name) not in self.preferred
+            )
             if (space.dead[cube.name] or not tolerance.takes_cube(space.bad_links[cube.name]))
             and space.is_open(cube.name)
             and cube.name not in space.held

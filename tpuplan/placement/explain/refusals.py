@@ -183,7 +183,9 @@ class Explainer:
         if not best.parts:
             return "it would fit if it were asked for again"
         vacate = f", once the small slices in {listed(best.vacate, 4)} move" if best.vacate else ""
-        return f"mending {listed(best.parts, 12)} would let it in{vacate}"
+        return (
+            f"mending {listed(best.parts, 12)} would let it in{vacate}, if no other takes the room"
+        )
 
 
 def _nearest_pod(request: Request, spaces: Sequence[FreeCubes]) -> tuple[str, dict[str, int]]:

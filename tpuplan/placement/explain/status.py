@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import EventKind
 from tpuplan.model.holding import failed_as
 from tpuplan.model.maintenance import address_text
 from tpuplan.model.options import Options
-from tpuplan.model.plan import Plan, Slice, SliceState, by_pod
+from tpuplan.model.plan import Plan, Slice
 from tpuplan.model.request import Request
 from tpuplan.model.tolerance import RESILIENT
 from tpuplan.placement.explain.drains import blocked_drains
@@ -26,6 +27,7 @@ from tpuplan.placement.planner import place
 from tpuplan.placement.policy import Policy
 from tpuplan.placement.queue.forecast import queue_of
 from tpuplan.placement.snapshot import NO_PLAN, snapshot_of
+from tpuplan.placement.solver.allowance import Allowance, OutOfWork
 from tpuplan.results.status import BestRepair, Status, Stranded
 from tpuplan.results.usage import CubeUsage, PodUsage, Use
 from tpuplan.text.words import listed
@@ -38,6 +40,7 @@ _BY_THE_CLOCK = {
     EventKind.PAUSED: "pause",
     EventKind.RESUMED: "resume",
 }
+_WORK = 0.05
 COMMON_SIZES = (4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 
 
@@ -53,16 +56,17 @@ def occupancy_of(fleet: Fleet, plan: Plan | None, time: int) -> Occupancy:
 
 
 def next_allocation(fleet: Fleet, plan: Plan | None, time: int) -> Placement:
-    """What a plain `allocate` would do."""
-    return place(fleet, None, plan, Options(now=time))
+    """What a plain `allocate` would do. After a mass failure, without the solver's repairs."""
+    with suppress(OutOfWork), Allowance(_WORK).in_force():
+        return place(fleet, None, plan, Options(now=time))
+    return place(fleet, None, plan, Options(now=time, effort=0))
 
 
 def status_of(fleet: Fleet, plan: Plan | None, time: int) -> Status:
     occupancy = occupancy_of(fleet, plan, time)
     slices = list(occupancy.slices.values())
     usage = usage_by_pod(occupancy)
-    in_pod = by_pod(slices)
-    repairs = [r for name, space in occupancy.spaces.items() for r in _repairs(space, in_pod[name])]
+    repairs = [repair for space in occupancy.spaces.values() for repair in _repairs(space)]
     damage, risks = {}, {}
     for placed in slices:
         pod = occupancy.spaces[placed.pod].pod
@@ -160,10 +164,9 @@ def _why_stranded(pod: PodUsage, cube: CubeUsage) -> str | None:
     return None
 
 
-def _repairs(space: FreeCubes, slices: Sequence[Slice]) -> Iterator[BestRepair]:
+def _repairs(space: FreeCubes) -> Iterator[BestRepair]:
+    """The room that each would make. Who would get it, only a trial can say."""
     pod = space.pod
-    broken = [placed for placed in slices if placed.state is SliceState.BROKEN]
-    one_short = [placed for placed in broken if placed.cubes.count(None) == 1]
     for cube in pod.cubes:
         mending = cube_mending(space, cube)
         if not mending.parts or cube.name in space.closed or cube.name in space.held:
@@ -172,18 +175,10 @@ def _repairs(space: FreeCubes, slices: Sequence[Slice]) -> Iterator[BestRepair]:
         if mending.vacate:
             if dead:
                 yield BestRepair(mending.parts, dead, "and a whole cube once its small slices move")
-        elif one_short:
-            revived = max(one_short, key=lambda placed: placed.shape.chips)
-            yield BestRepair(
-                mending.parts, revived.shape.chips, f"as {revived.name} could run again"
-            )
         elif dead or not RESILIENT.takes_cube(space.bad_links[cube.name]):
             yield BestRepair(mending.parts, CUBE_CHIPS, "as a whole cube")
     switches = tuple(f"{pod.name}/{switch}" for switch in pod.switches_down)
     room = space.room(spares=True)
     idle = 0 if RESILIENT.takes_pod(len(switches)) else (room.healthy + room.degraded) * CUBE_CHIPS
-    stopped = sum(placed.shape.chips for placed in broken if None not in placed.cubes)
     if idle:
         yield BestRepair(switches[int(RESILIENT.switches) :], idle, "for resilient tori")
-    if switches and stopped:
-        yield BestRepair(switches, idle + stopped, "as broken slices could run again")

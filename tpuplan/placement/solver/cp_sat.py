@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ortools.sat.python import cp_model
 
 from tpuplan.placement.solver.admission import Amount
+from tpuplan.placement.solver.allowance import allowance
 
 # Building a model is work that the solver's own clock does not count.
 _COST_OF_A_VARIABLE = 1e-5
@@ -45,9 +46,9 @@ def beat(
     model.add(expression >= value + 1)
     model.add(expression <= ceiling)
     model.maximize(expression)
-    solver = repeatable_solver(limit, **parameters)
+    solver = repeatable_solver(min(limit, allowance().left), **parameters)
     status = solver.solve(model)
-    spent = work_of(solver, model)
+    allowance().spend(spent := work_of(solver, model))
     if status == cp_model.MODEL_INVALID:
         raise AssertionError(model.validate())
     if status == cp_model.INFEASIBLE:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from tpuplan.model.plan import SolverReport
+from tpuplan.placement.solver.allowance import allowance
 from tpuplan.placement.solver.chip_bounds import ChipBounds
 from tpuplan.placement.solver.gangs import gangs_of
 from tpuplan.placement.solver.greedy_start import with_evictions, with_free_repairs
@@ -29,11 +30,13 @@ _TIDY_SHARE, _CALMING_SHARE = 0.02, 0.3
 _MOST_GANG_CHOICES = 2000  # gangs times pods; past this, the largest gangs simply choose first
 # With less effort than this for each count, the model by pods finds nothing as tight as a flow.
 _COST_TO_REPACK_A_COUNT = 1e-4
+_COST_OF_A_CLAIM, _COST_OF_A_MODEL = 3e-4, 3e-3  # outside the solver, against an `allowance`
 _FEWEST_PODS_FOR_A_FLOW = 5  # the model by pods proves smaller fleets, and is quicker to build
 
 
 def best_packing(instance: Instance, effort: float) -> tuple[Packing, SolverReport]:
     """Priority by priority. Below that of an evicted slice, nothing is displaced or admitted."""
+    allowance().spend(_COST_OF_A_CLAIM * (len(instance.casualties) + len(instance.classes)))
     start = with_free_repairs(best_heuristic(instance))
     search, simple, bounds = _PackingSearch(start), ChipBounds(instance), dict[int, int]()
     effort_left, may_displace = effort, bool(instance.displaceable)
@@ -159,6 +162,7 @@ class _PackingSearch:
         from tpuplan.placement.solver.cp_sat import beat
         from tpuplan.placement.solver.model import Model
 
+        allowance().spend(_COST_OF_A_MODEL + _COST_OF_A_CLAIM * len(self.best.instance.casualties))
         by_pods = Model(self.best, priority, may_displace=may_displace)
         for earlier in held:
             by_pods.model.add(earlier.expression(by_pods) >= earlier.value(self.best))

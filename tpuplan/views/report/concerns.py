@@ -7,6 +7,7 @@ from tpuplan.results.history import LoggedEvent
 from tpuplan.results.report import Condition, Report, Since, Trouble, WaitingRequest
 from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed
+from tpuplan.views.advice import HINT, TITLE, without_advice
 from tpuplan.views.log import entry_heading
 from tpuplan.views.report.failed_parts import cause_lines, failure_rows
 from tpuplan.views.report.rows import Concern, ConcernRow, Line, link_to, slice_row, terms
@@ -17,12 +18,13 @@ def concerns(report: Report) -> list[Concern]:
     causes, rows = cause_lines(report.fleet), defaultdict(list)
     for trouble in sorted(report.troubles.values(), key=_urgency):
         rows[trouble.since or trouble.condition].append(_trouble(trouble, causes))
-    unmet = "The plan does not know of this yet. Run", "tpuplan allocate"
+    unmet = "The plan does not know of this yet. Run", report.status.commands.allocate()
     at_risk = "These keep their cubes for as long as their Slices are alive."
     every = (
         Concern("unmet", "Failed since the plan", "bad", rows[Since.FAILED], *unmet),
         _unproved(report),
-        Concern("broken", "Broken", "bad", rows[Condition.BROKEN], _ways_out(report)),
+        Concern("broken", "Broken", "bad", rows[Condition.BROKEN]),
+        _ways_out(report),
         *_last_change(report),
         Concern("mended", "Mended since the plan", "warn", rows[Since.MENDED], *unmet),
         *_live_systems(report),
@@ -44,10 +46,18 @@ def _urgency(trouble: Trouble) -> tuple[object, ...]:
     return trouble.condition.runs, -priority, lacks, natural(placed.name)
 
 
-def _ways_out(report: Report) -> str:
-    if not (best := report.status.best_repair):
-        return ""
-    return f"Best repair: {listed(best.parts)} frees {counted(best.chips, 'chip')}, {best.effect}."
+def _ways_out(report: Report) -> Concern:
+    status = report.status
+    rows = [
+        ConcernRow(
+            "",
+            lines=[Line(way.summary), *(Line(text, is_command=True) for text in way.commands)],
+            about=way.about,
+        )
+        for way in status.advice
+    ]
+    rows += _sentences(list(without_advice(status.ways_out, status.commands)))
+    return Concern("ways-out", TITLE, "good", rows, HINT)
 
 
 def _trouble(trouble: Trouble, known: Mapping[str, Line]) -> ConcernRow:
@@ -79,7 +89,9 @@ def _unproved(report: Report) -> Concern:
     told = {name for name, trouble in report.troubles.items() if trouble.since}
     rows = [ConcernRow("", lines=[Line(p.message)]) for p in report.problems if p.slice not in told]
     advice = "The plan does not hold on this fleet. For each fault's place, run"
-    return Concern("problems", "Faults in the plan", "bad", rows, advice, "tpuplan verify")
+    return Concern(
+        "problems", "Faults in the plan", "bad", rows, advice, report.status.commands.verify()
+    )
 
 
 def _last_change(report: Report) -> Iterator[Concern]:
@@ -102,7 +114,9 @@ def _last_change(report: Report) -> Iterator[Concern]:
 def _live_systems(report: Report) -> Iterator[Concern]:
     pods = [ConcernRow(pod, link_to(pod=pod)) for pod in report.status.not_applied]
     advice = "These pods are not known to match the plan. Run"
-    yield Concern("not-applied", "Not yet applied", "warn", pods, advice, "tpuplan apply")
+    yield Concern(
+        "not-applied", "Not yet applied", "warn", pods, advice, report.status.commands.apply()
+    )
     if sync := report.status.sync:
         held = ["It is paused."] * sync["paused"]
         held += [b["message"] for b in sync["blockers"] if b.get("severity") != "warning"]
@@ -131,12 +145,21 @@ def _drains(report: Report) -> Iterator[Concern]:
     yield Concern("drains", "Blocked drains", "warn", blocked)
     pending = [ConcernRow(cube, _cube_link(cube)) for cube in report.status.pending_drains]
     advice = "What runs on these cubes has somewhere to go. To move it, run"
-    yield Concern("to-drain", "Still to drain", "warn", pending, advice, "tpuplan allocate")
+    yield Concern(
+        "to-drain", "Still to drain", "warn", pending, advice, report.status.commands.allocate()
+    )
 
 
 def _by_the_clock(report: Report) -> Iterator[Concern]:
     status, advice = report.status, "The time has come for these. Run"
-    yield Concern("due", "Due now", "warn", _sentences(status.due_now), advice, "tpuplan allocate")
+    yield Concern(
+        "due",
+        "Due now",
+        "warn",
+        _sentences(status.due_now),
+        advice,
+        report.status.commands.allocate(),
+    )
     threats = [note.message for note in status.maintenance.notes if note.code != "past-window"]
     yield Concern("late", "Maintenance not on time", "bad", _sentences(threats))
     flaky = [
@@ -144,7 +167,7 @@ def _by_the_clock(report: Report) -> Iterator[Concern]:
             its.cube,
             _cube_link(its.cube),
             f"{its.failures} failures in a week",
-            [Line(its.command)],
+            [Line(its.command, is_command=True)],
         )
         for its in status.flaky
     ]
@@ -160,7 +183,9 @@ def _queue(report: Report) -> Iterator[Concern]:
     waits = report.waits
     advice = "In order. A start is an estimate, if slices end on time. To try them again, run"
     rows = [_wait(wait, report.status.time) for wait in waits]
-    yield Concern("waiting", "Waiting", "warn", rows, advice, "tpuplan allocate --queue")
+    yield Concern(
+        "waiting", "Waiting", "warn", rows, advice, report.status.commands.allocate("--queue")
+    )
     waiting = {wait.queued.entry.name for wait in waits}
     refused = [
         ConcernRow(entry.name, link_to(slice=entry.name), lines=[Line(entry.reason)])

@@ -47,7 +47,9 @@ def failure_rows(report: Report) -> list[ConcernRow]:
         for cause in trouble.causes:
             victims[cause].append((trouble.condition.runs, f"{name} ({trouble.condition})"))
     for pod in report.fleet.pods:
-        for failure in sorted(pod.failures, key=lambda failure: natural(failure.address)):
+        out = {switch for name, switch in report.plan.switches_out if name == pod.name}
+        failures = (f for f in pod.failures if f.switch not in out or f.note != "maintenance")
+        for failure in sorted(failures, key=lambda failure: natural(failure.address)):
             hit = sorted(victims[_as_cause(failure)])
             lines = [Line(failure.note)] if failure.note else []
             lines += [Line(f"affects {listed(w for _, w in hit)}", is_aside=True)] if hit else []

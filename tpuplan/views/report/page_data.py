@@ -37,6 +37,7 @@ def page_data(report: Report) -> dict[str, Any]:
             {
                 "name": pod.name,
                 "facts": [usage.generation, pod.zone, pod.managed and f"managed by {pod.managed}"],
+                "note": printable(pod.note or ""),
                 "down": {f.switch: printable(f.note or "") for f in pod.failures if f.switch},
                 "cubes": [_cube(pod, *pair, labels, holders) for pair in cubes],
                 "switches": switches[fold(pod.name)],
@@ -44,7 +45,15 @@ def page_data(report: Report) -> dict[str, Any]:
         )
         labels = short_labels((placed.name for placed in in_pod[pod.name]), _SLICE_LABEL)
         slices += [slice_data(report, pod, s) | {"label": labels[s.name]} for s in in_pod[pod.name]]
-    return {"pods": pods, "slices": slices, "tables": list(tables), **_history(report.history)}
+    return {
+        "pods": pods,
+        "slices": slices,
+        "waitingOwners": [
+            (entry.name, entry.owner) for entry in report.plan.waiting if entry.owner
+        ],
+        "tables": list(tables),
+        **_history(report.history),
+    }
 
 
 def _switches(report: Report, number: Callable[[Table], int]) -> Mapping[str, list[Any]]:
@@ -94,6 +103,7 @@ def _cube(
         "port": cube.port,
         "slices": usage.slices,
         "state": state is not State.READY and state,
+        "note": printable(cube.note or ""),
         "holder": listed(holders[cube.name]),
         "hosts": hosts and [prefix, *(name[len(prefix) :] for name in hosts)],
         "isManaged": bool(pod.managed and not cube.hosts),

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
 
-Tone = Literal["bad", "warn", "plain"]
+Tone = Literal["bad", "warn", "good", "plain"]
 
 
 class Line(NamedTuple):
@@ -15,6 +15,7 @@ class Line(NamedTuple):
     link: str = ""  # only ever a place in this page
     label: str = ""  # a word or two before it
     is_aside: bool = False
+    is_command: bool = False
 
 
 class ConcernRow(NamedTuple):
@@ -22,6 +23,7 @@ class ConcernRow(NamedTuple):
     link: str = ""
     tags: str = ""
     lines: Sequence[Line] = ()
+    about: Sequence[str] = ()  # the slices on whose own screens it is shown too
 
 
 class Concern(NamedTuple):

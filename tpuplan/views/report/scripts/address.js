@@ -11,7 +11,14 @@ function readSelection() {
   const asked = fragment();
   const [name, podName, cubeName] = ["slice", "pod", "cube"].map((key) => asked.get(key));
   const slice = slices.get(name);
-  const pod = pods.get(slice?.pod ?? podName);
+  const members = name ? data.slices.filter((each) => belongsTo(name, each.name)) : [];
+  const pod = pods.get(slice?.pod ?? (members.find((each) => each.pod === podName) ?? members[0])?.pod ?? podName);
+  const [switchName, switches] = [asked.get("switch"), (pod ?? data.pods[0])?.switches ?? []];
+  const unknown = [
+    podName && !pod && `pod ${podName}`,
+    cubeName && !name && !pod?.cubesByName.has(cubeName) && `cube ${cubeName}`,
+    switchName && !switches.some(([its]) => its === switchName) && `switch ${switchName}`,
+  ].find(Boolean);
   const cube = name ? undefined : pod?.cubesByName.get(cubeName);
   return {
     name,
@@ -19,10 +26,10 @@ function readSelection() {
     pod,
     cube,
     host: Number(asked.get("host")),
-    switchName: asked.get("switch"),
+    switchName,
     query: asked.get("q") ?? "",
     section: [...document.querySelectorAll("section")].find((section) => asked.get(section.id) === ""),
-    unknown: podName && !pod ? `pod ${podName}` : cubeName && !cube && !name ? `cube ${cubeName}` : null,
+    unknown,
   };
 }
 

@@ -22,6 +22,7 @@ function cubeDetail(cube, picked) {
     facts([
       ["Host", host && between([host.name, host.place && `${addressOf(cube)}/${host.place}`, host.failed && tag("failed", "bad")], " · ")],
       ["State", statesOf(cube).join(", ") || (cube.slices.length ? "in use" : idle)],
+      ["Note", cube.note],
       ["Failures", cube.failures.length && cube.failures.map((failure) => make("p", {}, failureText(failure)))],
       ["Slices", cube.slices.length ? cube.slices.map(tenant) : "none"],
       ["Lost by", lostBy.length && lostBy.map(tenant)],

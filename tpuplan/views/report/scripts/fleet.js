@@ -14,7 +14,7 @@ const concernsBySlice = grouped(
 for (const pod of data.pods) {
   pod.cubesByName = new Map(pod.cubes.map((cube) => [cube.name, cube]));
   for (const cube of pod.cubes) {
-    Object.assign(cube, { pod, label: cube.label ?? cube.name, failures: cube.failures ?? [] });
+    Object.assign(cube, { pod, label: cube.label ?? cube.name, ownNote: cube.note, note: cube.note ?? pod.note, failures: cube.failures ?? [] });
     cube.slices = (cube.slices ?? []).map((name) => slices.get(name));
   }
 }

@@ -20,7 +20,8 @@ function remarksOn(pod) {
   const closed = grouped(pod.cubes.filter((cube) => cube.state), (cube) => cube.state);
   const lists = [...closed, ...held].map(([state, cubes]) =>
     [`${state}: `, cubes.length === pod.cubes.length ? "every cube" : between(cubes.map((cube) => cubeLink(cube, cube.name)), ", ")]);
-  return [...switches, ...failures, ...lists];
+  const notes = pod.cubes.filter((cube) => cube.state && cube.ownNote).map((cube) => cubeLink(cube, `${cube.name} is ${cube.state}: ${cube.note}`));
+  return [pod.note, ...switches, ...failures, ...lists, ...notes].filter(Boolean);
 }
 
 function drawPod(pod) {
@@ -38,7 +39,7 @@ function drawPod(pod) {
 
 function markCubes(pod, selection) {
   pod?.cubes.forEach((cube, at) => {
-    const isPicked = cube === selection.cube || cube.slices.includes(selection.slice);
+    const isPicked = cube === selection.cube || cube.slices.some((slice) => belongsTo(selection.name, slice.name));
     find("#cubes").children[at].classList.toggle("picked", isPicked);
   });
 }

@@ -1,6 +1,7 @@
-// One search over slices, owners, pods, cubes, hosts, switches, notes and holders.
+// One search over slices, owners, states, pods, cubes, hosts, switches, notes and holders.
 const folded = (text) => text.normalize("NFC").toLowerCase();
 const MOST_MATCHES = 1000;
+const owners = new Map(data.waitingOwners);
 
 // A fleet may name 262,144 hosts, so each cube's are folded once, a name a line.
 function mayHaveHost(cube, query, { exactly }) {
@@ -19,14 +20,18 @@ function matchesOf(query) {
     const draw = () => make("li", {}, tag(kind), " ", make("a", { class: "name", href: href() }, title), " ", aside(remark()));
     if (isExact || matches.length <= MOST_MATCHES) matches.push([isExact ? 0 : 1, draw]);
   };
+  // A word such as "broken" counts only if it is typed whole, or `d` would find all that is down.
+  const states = (...words) => words.flat().filter((word) => word && folded(word).split(" ").concat(folded(word)).includes(query));
+  const listsOf = (name) => concernsBySlice.get(name)?.map((row) => row.closest("section").dataset.title) ?? [];
   for (const slice of data.slices) {
-    offer([slice.name, slice.owner], "slice", slice.name, () => linkTo({ slice: slice.name }),
+    offer([slice.name, slice.owner, ...states(slice.condition, listsOf(slice.name))], "slice", slice.name, () => linkTo({ slice: slice.name }),
       () => [slice.condition, `${shapeOf(slice)} in ${slice.pod}`, slice.owner].filter(Boolean).join(" · "));
   }
   const past = data.history.flatMap((entry) => entry.events.map(([name]) => name));
   for (const name of new Set([...concernsBySlice.keys(), ...past])) {
-    const remark = () => concernsBySlice.get(name)?.map((row) => row.closest("section").dataset.title).join(" · ") ?? "in the history";
-    if (!slices.has(name)) offer([name], "slice", name, () => linkTo({ slice: name }), remark);
+    const owner = owners.get(name);
+    const remark = () => [...listsOf(name), owner].filter(Boolean).join(" · ") || "in the history";
+    if (!slices.has(name)) offer([name, owner, ...states(listsOf(name))], "slice", name, () => linkTo({ slice: name }), remark);
   }
   for (const pod of data.pods) offer([pod.name], "pod", pod.name, () => linkTo({ pod: pod.name }), () => counted(pod.cubes.length, "cube"));
   const tenants = (its) => its.map((slice) => `${slice.name} (${slice.condition})`).join(", ") || "no slice";
@@ -38,8 +43,8 @@ function matchesOf(query) {
       const failures = cube.failures.flatMap((failure) => [failure.note, query.includes("/") && failure.address]);
       const isHostAddress = wantsHost && !cube.isManaged && folded(`${address}/h`).endsWith(query.replace(/\d+$/, ""));
       if (!isHostAddress) {
-        offer([cube.name, address, cube.holder, ...failures], "cube", address, () => cubeHref(cube),
-          () => [...statesOf(cube), tenants(cube.slices), ...cube.failures.map((failure) => failure.note)].filter(Boolean).join(" · "));
+        offer([cube.name, address, cube.holder, cube.ownNote, ...failures, ...states(statesOf(cube), !cube.slices.length && cube.use)], "cube", address, () => cubeHref(cube),
+          () => [...statesOf(cube), tenants(cube.slices), cube.ownNote, ...cube.failures.map((failure) => failure.note)].filter(Boolean).join(" · "));
       }
       if (!isHostAddress && !mayHaveHost(cube, query, { exactly: matches.length > MOST_MATCHES })) continue;
       for (const host of hostsOf(cube)) {
@@ -50,7 +55,7 @@ function matchesOf(query) {
     }
     for (const [name] of wantsSwitch ? pod.switches : pod.switches.filter(([its]) => its in pod.down)) {
       const address = `${pod.name}/${name}`;
-      offer([wantsSwitch && address, name in pod.down && pod.down[name]], "switch", address,
+      offer([wantsSwitch && address, name in pod.down && pod.down[name], ...states(name in pod.down && "down")], "switch", address,
         () => linkTo({ pod: pod.name, switch: name }), () => (name in pod.down ? "down" : ""));
     }
   }

@@ -8,6 +8,14 @@ function concernsOf(name) {
   }));
 }
 
+function waysOutFor(name) {
+  const isOurs = (about) => belongsTo(name, about) || belongsTo(about, name);
+  const rows = [...document.querySelectorAll("#ways-out [data-about]")].filter((row) => JSON.parse(row.dataset.about).some(isOurs));
+  return rows.length && make("div", { class: "concern good" },
+    make("h3", {}, find("#ways-out").dataset.title),
+    make("ul", { class: "rows" }, rows.map((row) => row.cloneNode(true))));
+}
+
 function placeOf(slice, name, at) {
   if (name !== null) return cubeLink(cubeOf(slice, name), name);
   const was = cubeOf(slice, slice.lost[at]);
@@ -25,6 +33,7 @@ function sliceDetail(slice) {
   return [
     make("h2", { tabindex: -1 }, make("span", { class: "name" }, slice.name), " ", conditionTag(slice)),
     concernsOf(slice.name),
+    waysOutFor(slice.name),
     facts([
       ["Shape", [shapeOf(slice), " in ", podLink(slice.pod)]],
       ["Cubes", between(slice.cubes.map((name, at) => placeOf(slice, name, at)), ", ")],
@@ -51,6 +60,7 @@ function absentDetail(name) {
       ? make("ul", { class: "rows" }, members.map((slice) => make("li", {}, sliceLink(slice.name), " ", conditionTag(slice))))
       : isKnown && hint("It has no place in the plan."),
     concerns,
+    waysOutFor(name),
     past,
   ];
 }

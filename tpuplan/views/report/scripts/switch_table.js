@@ -10,7 +10,12 @@ function drawSwitchChoice(pod) {
 
 function drawSwitch(pod, selection) {
   if (!pod?.switches.length) return;
-  const [name, ...numbers] = pod.switches.find(([its]) => its === selection.switchName) ?? pod.switches[0];
+  const [name, ...numbers] = selection.switchName ? pod.switches.find(([its]) => its === selection.switchName) ?? [] : pod.switches[0];
+  if (!name) {
+    find("#switch select").value = "";
+    fill(find("#switch .hint"), `${pod.name} has no switch ${selection.switchName}.`);
+    return fill(find("#switch > div"));
+  }
   const [table, removed, added] = numbers.map((number) => data.tables[number]);
   const isNew = new Set(added.map(String));
   const circuit = ([north, south, owner], sign, look) => {
@@ -26,8 +31,9 @@ function drawSwitch(pod, selection) {
   fill(find("#switch .hint"),
     name in pod.down && [tag("down", "bad"), " ", pod.down[name] && `${pod.down[name]}. `],
     `${pod.name}/${name} has ${counted(table.length, "circuit")}, north port to south port. `,
-    removed.length + added.length && `The last change removes ${removed.length} (−), then adds ${added.length} (+).`);
+    removed.length + added.length && `The last change removes ${removed.length} (−), then adds ${added.length} (+). Those come first.`);
   fill(find("#switch > div"), withArrowKeys(make("div", { id: "circuits" },
     removed.map((entry) => circuit(entry, "− ", "remove")),
-    table.map((entry) => (isNew.has(String(entry)) ? circuit(entry, "+ ", "add") : circuit(entry, "", ""))))));
+    added.map((entry) => circuit(entry, "+ ", "add")),
+    table.filter((entry) => !isNew.has(String(entry))).map((entry) => circuit(entry, "", "")))));
 }
