@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lowest soak bench mutate schemas wirings calibrate pins
+.PHONY: demo test lowest soak bench mutate schemas reference wirings calibrate pins
 
 demo: $(VENV)/.run
 	$(BIN)/tpuplan allocate topologies/v4-pod.yaml topologies/production-mix.yaml --out plan
@@ -41,6 +41,9 @@ mutate: $(VENV)/.mutate
 schemas: $(VENV)/.run
 	for kind in $$($(BIN)/python -c 'from tpuplan.reading.kinds import KINDS; print(*KINDS)'); do \
 	    $(BIN)/tpuplan schema $$kind > schemas/$$kind.schema.json; done
+
+reference: $(VENV)/.run
+	$(BIN)/python -m tools.reference
 
 # ONLY="8 64" searches only those numbers of cubes.
 wirings: $(VENV)/.run

@@ -1,4 +1,4 @@
-"""Print the table of docs/performance.md. Arguments name the groups to run; the default is all."""
+"""Print every benchmark as a table. Arguments name the groups to run; the default is all."""
 
 import compileall
 import os

@@ -85,7 +85,7 @@ class Bench:
 
     def row(self, case: str, run: Run, target: float | None = None) -> Row:
         ratio = run.units
-        measured = f"{ratio:.2f} F, {run.mib:.0f} MiB"
+        measured = f"{run.seconds:.2f} s, {ratio:.2f} F, {run.mib:.0f} MiB"
         return (
             Row(case, measured, f"{target:g} F", ratio <= target) if target else Row(case, measured)
         )

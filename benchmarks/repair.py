@@ -1,7 +1,8 @@
-"""Repairs after a mass failure: 200 dead hosts in 25 full pods."""
+"""Repairs and advice after a mass failure: 200 dead hosts in 25 full pods."""
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from random import Random
 
 from benchmarks.harness import Bench, Row
@@ -30,3 +31,14 @@ def rows(bench: Bench) -> Iterator[Row]:
         outcome = f"{repairs['repaired']} repaired, {repairs['broken']} broken"
         row = bench.row(case, run, 15)
         yield row._replace(measured=f"{row.measured}; {outcome}")
+    yield from _advice(bench, fleet, plan)
+
+
+def _advice(bench: Bench, fleet: Path, plan: Path) -> Iterator[Row]:
+    yield bench.row("`status` of that fleet, before its repair", bench.run("status", fleet, plan), 5)
+    bench.run("allocate", fleet, "--out", plan, repeats=1)
+    run = bench.run("status", fleet, plan, "--format", "json")
+    row, found = bench.row("the same, after it", run, 5), json.loads(run.stdout)
+    yield row._replace(measured=f"{row.measured}; {len(found['advice'])} ways out")
+    run = bench.run("allocate", fleet, "--out", plan)
+    yield bench.row("`allocate` again, with those ways out", run, 5)

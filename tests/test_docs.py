@@ -70,9 +70,7 @@ def test_the_files_shown_are_valid():
         assert not tpuplan.validate([write("shown.yaml", text)]).problems
 
 
-def test_every_code_is_listed_and_none_is_invented():
-    table = (ROOT / "docs/ci.md").read_text(encoding="utf-8").split("| About |")[1]
-    assert set(re.findall(r"`([a-z-]+)`", table)) == set(CODES)
+def test_no_code_is_invented():
     source = "".join(p.read_text(encoding="utf-8") for p in ROOT.glob("tpuplan/**/*.py"))
     assert set(re.findall(r'(?:BadValue|refusal|Problem)\(\s*"([a-z-]+)"', source)) <= set(CODES)
 

@@ -10,7 +10,7 @@ import click
 from tpuplan.api import settings
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import Exit
-from tpuplan.cli.flags import option, together
+from tpuplan.cli.flags import option, together, under
 from tpuplan.model.signals import handling
 from tpuplan.results.applied import Applied
 from tpuplan.views.applied import difference_view
@@ -18,25 +18,31 @@ from tpuplan.views.applied import difference_view
 applying_options = together(
     option("--pod NAME...", "Change only this pod.", key="pods"),
     option("--yes -y", "Do not ask."),
-    option(
-        "--take-over",
-        "With --pod: make the pod ours as it is, and bring it to this plan even if that "
-        "stops what the plan does not know of.",
+    under(
+        "Hooks",
+        option(
+            "--before-stop CMD",
+            "Run this before a running slice is stopped. Its name is in $TPUPLAN_SLICE.",
+        ),
+        option(
+            "--on-ready CMD", "Run this when a slice is ready for its job to start, or start again."
+        ),
+        option("--hook-timeout T", "How long either hook may take for one slice.", default="10m"),
     ),
-    option("--skip SWITCH...", "Neither read nor change this switch."),
-    option(
-        "--before-stop CMD",
-        "Run this before a running slice is stopped. Its name is in $TPUPLAN_SLICE.",
-    ),
-    option(
-        "--on-ready CMD", "Run this when a slice is ready for its job to start, or start again."
-    ),
-    option("--hook-timeout T", "How long either hook may take for one slice.", default="10m"),
-    option("--timeout T", "How long to wait for a change to show.", default="60s"),
-    option(
-        "--patience T",
-        "How long a GKE Slice that was never active may take to become so.",
-        default="10m",
+    under(
+        "When a live system is in trouble",
+        option(
+            "--take-over",
+            "With --pod: make the pod ours as it is, and bring it to this plan even if that "
+            "stops what the plan does not know of.",
+        ),
+        option("--skip SWITCH...", "Neither read nor change this switch."),
+        option("--timeout T", "How long to wait for a change to show.", default="60s"),
+        option(
+            "--patience T",
+            "How long a GKE Slice that was never active may take to become so.",
+            default="10m",
+        ),
     ),
     options.state_option,
 )

@@ -14,6 +14,10 @@ PATH = click.Path(path_type=Path, readable=False)
 _TYPED = click.core.ParameterSource.COMMANDLINE
 
 
+class HeadedOption(click.Option):
+    heading = ""  # in the help; an everyday option has none
+
+
 def option(usage: str, text: str, kind: Any = None, key: str = "", **more: Any) -> Decorator:
     """`--yes` is a switch, `--out DIR` takes a value, and `--pod NAME...` may be repeated."""
     names = [word for word in usage.split() if word.startswith("-")]
@@ -24,7 +28,13 @@ def option(usage: str, text: str, kind: Any = None, key: str = "", **more: Any) 
         more["is_flag"] = True
     shows = more.get("default", "") != ""
     return click.option(
-        *names, *[key] * bool(key), type=kind, help=text, show_default=shows, **more
+        *names,
+        *[key] * bool(key),
+        cls=HeadedOption,
+        type=kind,
+        help=text,
+        show_default=shows,
+        **more,
     )
 
 
@@ -39,6 +49,19 @@ def choice(words: Iterable[str]) -> click.Choice[str]:
 def together(*options: Decorator) -> Decorator:
     """The help lists them in this order."""
     return lambda command: reduce(lambda inner, outer: outer(inner), reversed(options), command)
+
+
+def under(heading: str, *options: Decorator) -> Decorator:
+    """The help lists these under a heading, after the everyday ones."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        earlier = len(getattr(command, "__click_params__", ()))
+        command = together(*options)(command)
+        for param in vars(command)["__click_params__"][earlier:]:
+            param.heading = heading
+        return command
+
+    return decorate
 
 
 def as_typed(without: Collection[str]) -> str:

@@ -13,7 +13,7 @@ from tpuplan.api.reliability import RELIABILITY_DEFAULTS, ReliabilityReader
 from tpuplan.api.requests import make_request
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import Exit
-from tpuplan.cli.flags import PATH, option, together, whole
+from tpuplan.cli.flags import PATH, option, together, under, whole
 from tpuplan.model.commands import Commands
 from tpuplan.model.options import DEFAULT_EFFORT, MOST_EFFORT, Options
 from tpuplan.model.plan import SliceState
@@ -36,8 +36,11 @@ plan_options = together(
     option("--out DIR", "The plan folder.", PATH, default="plan"),
     options.message_option,
     dry_run_option,
-    option("--require-plan", "Refuse to make a first plan."),
-    option("--accept-edits", "Start from a plan folder that was edited by hand."),
+    under(
+        "Guards",
+        option("--require-plan", "Refuse to make a first plan."),
+        option("--accept-edits", "Start from a plan folder that was edited by hand."),
+    ),
 )
 # One for each field of `Options`.
 placing_options = together(
@@ -46,27 +49,36 @@ placing_options = together(
     option(
         "--finish NAME...", "Free a slice or gang whose job has ended, and do not place it again."
     ),
-    option("--prune", "Free the slices that their file in REQUESTS no longer names."),
-    option("--replace NAME...", "Give a running slice the form that its request now has."),
-    option("--heal NAME...", "Move a degraded slice onto healthy parts."),
-    option("--preempt", "Evict lower priorities to make room, the lowest first."),
-    option("--max-moves N", "Move up to N running slices to make room.", whole(0), default=0),
-    option(
-        "--salvage/--no-salvage",
-        "Repair with the good cubes of broken slices of no higher priority.",
-        default=True,
+    under(
+        "Disturbing what runs",
+        option("--prune", "Free the slices that their file in REQUESTS no longer names."),
+        option("--replace NAME...", "Give a running slice the form that its request now has."),
+        option("--heal NAME...", "Move a degraded slice onto healthy parts."),
+        option("--preempt", "Evict lower priorities to make room, the lowest first."),
+        option("--max-moves N", "Move up to N running slices to make room.", whole(0), default=0),
+        option(
+            "--salvage/--no-salvage",
+            "Repair with the good cubes of broken slices of no higher priority.",
+            default=True,
+        ),
+        option("--fresh", "Start over, as if nothing were running."),
     ),
-    option("--fresh", "Start over, as if nothing were running."),
-    max_stops_option,
-    option("--no-restarts", "Refuse a plan that restarts any slice."),
-    option("--strict", "Refuse the run if a running slice is not as its request now says."),
-    option("--force", "Allow a protected slice to be stopped, or one whose file is gone."),
-    options.now_option,
-    option(
-        "--effort WORK",
-        "The solver's work limit, the same on every machine.",
-        click.FloatRange(0, MOST_EFFORT),
-        default=DEFAULT_EFFORT,
+    under(
+        "Guards",
+        max_stops_option,
+        option("--no-restarts", "Refuse a plan that restarts any slice."),
+        option("--strict", "Refuse the run if a running slice is not as its request now says."),
+        option("--force", "Allow a protected slice to be stopped, or one whose file is gone."),
+    ),
+    under(
+        "The clock and the solver",
+        options.now_option,
+        option(
+            "--effort WORK",
+            "The solver's work limit, the same on every machine.",
+            click.FloatRange(0, MOST_EFFORT),
+            default=DEFAULT_EFFORT,
+        ),
     ),
 )
 

@@ -1,9 +1,10 @@
 """The options for power, carbon and cost."""
 
 from tpuplan.api.prices import PRICE_DEFAULTS
-from tpuplan.cli.flags import option, together
+from tpuplan.cli.flags import option, under
 
-price_options = together(
+price_options = under(
+    "Power and cost",
     option("--chip-watts [G=]W...", "A chip at work. Public only for v4."),
     option("--idle-watts [G=]W...", "A spare chip."),
     option("--pue X", "Power usage effectiveness.", default=PRICE_DEFAULTS["pue"]),

@@ -1,7 +1,7 @@
 """The options for faults and costs, which every estimate shares."""
 
 from tpuplan.api.settings import COSTS, flag
-from tpuplan.cli.flags import PATH, Decorator, option, together, whole
+from tpuplan.cli.flags import PATH, Decorator, option, under, whole
 from tpuplan.model.reliability import PARTS
 
 _NOUNS = {"cube": "whole cube"}
@@ -14,7 +14,8 @@ _KEYS = {
 
 def reliability_options(*, many_hosts: bool = False) -> Decorator:
     """With `many_hosts`, --host-availability may be repeated."""
-    return together(
+    return under(
+        "Faults and costs",
         *(
             option(
                 f"--{part}-{key}" + "..." * (many_hosts and (part, key[0]) == ("host", "a")),

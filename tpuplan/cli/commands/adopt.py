@@ -8,10 +8,11 @@ from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.views.adoption import adoption_view
 
 
-@click.command("adopt")
+@click.command("adopt", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("live", type=PATH, required=False, metavar="[LIVE_DIR]")
 @option("--out REQUESTS", "Write a new file.  [default: print it]", PATH)

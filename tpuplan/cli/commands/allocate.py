@@ -10,11 +10,12 @@ from tpuplan.api.replan import Inputs, allocate_in
 from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import Exit, framed
 from tpuplan.cli.flags import PATH, as_typed, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.cli.reliability import reliability_options
 from tpuplan.model.options import Options
 
 
-@click.command("allocate")
+@click.command("allocate", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("requests", type=PATH, nargs=-1)
 @planning.plan_options

@@ -6,10 +6,11 @@ from tpuplan.api.analyze import analyze, analyze_planned
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.views.network import analysis_data, analysis_view
 
 
-@click.command("analyze")
+@click.command("analyze", cls=SectionedCommand)
 @click.argument("shape", required=False)
 @option("--wiring W", "regular (the default), twisted, best or synthesized.")
 @option("--generation G", "v4 (the default), v5p or tpu7x.")

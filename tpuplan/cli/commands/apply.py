@@ -9,12 +9,13 @@ from tpuplan.api.load import load_fleet
 from tpuplan.cli import applying, options, output
 from tpuplan.cli.exit_codes import Exit, framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.model.problem import Problem, TpuplanError
 from tpuplan.results.applied import Applied
 from tpuplan.views.applied import applied_data, outcome_view
 
 
-@click.command("apply")
+@click.command("apply", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @option("--dry-run", "Read, and show the difference. Change nothing.")

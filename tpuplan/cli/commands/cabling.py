@@ -6,6 +6,7 @@ from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.fabric.cabling import fibres
 from tpuplan.text.words import listed
 from tpuplan.views.sheets import csv_rows
@@ -13,7 +14,7 @@ from tpuplan.views.sheets import csv_rows
 _COLUMNS = ("pod", "cube", "face", "position", "switch", "port", "patched")
 
 
-@click.command("cabling")
+@click.command("cabling", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @option("--out FILE", "Write the CSV here.  [default: print it]", PATH)
 @framed("csv")

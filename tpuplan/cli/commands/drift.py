@@ -8,12 +8,13 @@ from tpuplan.api.load import load_fleet
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import Exit, framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.views.drift import drift_data, drift_view
 
 _MOST_PROBLEMS = 10
 
 
-@click.command("drift")
+@click.command("drift", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @click.argument("live", type=PATH, required=False, metavar="[LIVE_DIR]")

@@ -10,7 +10,8 @@ from tpuplan.api import settings
 from tpuplan.api.emulate import Incident, Lie, emulate, tell_emulator
 from tpuplan.cli import applying, output
 from tpuplan.cli.exit_codes import framed
-from tpuplan.cli.flags import PATH, choice, option, whole
+from tpuplan.cli.flags import PATH, choice, option, under, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.model.problem import refusal
 from tpuplan.text.words import counted
 
@@ -18,7 +19,7 @@ _DONE = {"mend": "Mended", "empty": "Emptied", "falsify": "Falsified", "fail": "
 _OF_A_LIE = "lie", "reads"
 
 
-@click.command("emulate")
+@click.command("emulate", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @option("--port N", "The port to listen on; 0 takes any free one.", whole(0, 65535), default=0)
 @option("--write-fleet FILE", "Write a copy of FLEET that points here.", PATH)
@@ -27,25 +28,31 @@ _OF_A_LIE = "lie", "reads"
     "For that copy. Both are served.  [default: the pod's own, or sonic]",
     choice(["sonic", "polatis"]),
 )
-@option("--delay T", "The time that each call takes.", default="0")
-@option("--tune-time T", "The time until a circuit has light.", default="0")
-@option("--dead SWITCH...", "This switch never answers.")
-@option("--never-tunes LINK...", "No circuit on this link or port lights.")
-@option(
-    "--ghosts SWITCH...",
-    "On this SONiC switch, a deleted circuit stays until it is added and deleted again.",
+@under(
+    "Faults from the start",
+    option("--delay T", "The time that each call takes.", default="0"),
+    option("--tune-time T", "The time until a circuit has light.", default="0"),
+    option("--dead SWITCH...", "This switch never answers."),
+    option("--never-tunes LINK...", "No circuit on this link or port lights."),
+    option(
+        "--ghosts SWITCH...",
+        "On this SONiC switch, a deleted circuit stays until it is added and deleted again.",
+    ),
 )
-@option("--fail PART...", "From now on it does not answer.")
-@option("--mend PART...", "It loses all its faults.")
-@option("--empty PART...", "It reboots with no circuit.")
-@option("--falsify PART...", "Its light stays, and its readings lie.")
-@option(
-    "--lie",
-    "Its status reads empty, all its tables do, or it calls its circuits dark.",
-    choice([lie.value for lie in Lie]),
-    default=Lie.NO_STATUS.value,
+@under(
+    "For an emulator that already runs",
+    option("--fail PART...", "From now on it does not answer."),
+    option("--mend PART...", "It loses all its faults."),
+    option("--empty PART...", "It reboots with no circuit."),
+    option("--falsify PART...", "Its light stays, and its readings lie."),
+    option(
+        "--lie",
+        "Its status reads empty, all its tables do, or it calls its circuits dark.",
+        choice([lie.value for lie in Lie]),
+        default=Lie.NO_STATUS.value,
+    ),
+    option("--reads N", "Lie only for the next N readings.  [default: until mended]", whole(1)),
 )
-@option("--reads N", "Lie only for the next N readings.  [default: until mended]", whole(1))
 @framed()
 def command(fleet: Path, form: str, **given: Any) -> None:
     """Serve the fleet's switches on this machine, to rehearse, until Ctrl-C.

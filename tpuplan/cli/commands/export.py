@@ -7,11 +7,12 @@ from tpuplan.api.load import load_fleet
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, choice, option, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.text.words import counted, listed
 from tpuplan.views.layout import paragraph
 
 
-@click.command("export")
+@click.command("export", cls=SectionedCommand)
 @click.argument(
     "target",
     type=click.Choice(

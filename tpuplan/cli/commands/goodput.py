@@ -8,11 +8,12 @@ from tpuplan.api.reliability import RELIABILITY_DEFAULTS
 from tpuplan.cli import estimates, options, output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.cli.reliability import reliability_options
 from tpuplan.views.goodput import goodput_data, goodput_records, goodput_view
 
 
-@click.command("goodput")
+@click.command("goodput", cls=SectionedCommand)
 @click.argument("fleet", type=PATH, required=False)
 @option("--generation G", "Of the one full pod (default v4), or of the FLEET's pods to count.")
 @option("--slice-chips N...", "A slice size. Repeat it for more.", int)

@@ -7,6 +7,7 @@ from tpuplan.api.settings import headings
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, choice, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.cli.options import column_option
 from tpuplan.text.words import counted, listed
 
@@ -23,7 +24,7 @@ _FLAG_KINDS = {
 }
 
 
-@click.command("import")
+@click.command("import", cls=SectionedCommand)
 @click.argument("kind", type=click.Choice(_KINDS, case_sensitive=False))
 @click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
 @option("--context NAME", "Read this cluster of your kubeconfig.")

@@ -6,10 +6,11 @@ import click
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.files.starter import write_starter
 
 
-@click.command("init")
+@click.command("init", cls=SectionedCommand)
 @click.argument("folder", type=PATH, default=".", metavar="[DIR]")
 @framed()
 def command(folder: Path, form: str) -> None:

@@ -7,13 +7,14 @@ from tpuplan.api.log import log
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.text.words import counted, quoted
 from tpuplan.views.log import log_json, log_lines, log_markdown
 
 _MOST_WARNINGS = 10
 
 
-@click.command("log")
+@click.command("log", cls=SectionedCommand)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @option("--slice NAME", "Only what happened to this slice or gang.", key="name")
 @option("--since T", "From a time in UTC (2027-01-31, tuesday), or so long ago (2d).")

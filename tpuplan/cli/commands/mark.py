@@ -7,10 +7,11 @@ from tpuplan.api.mark import Mark, mark, previewed
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, choice, option, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.views.marked import marked_data, marked_view
 
 
-@click.command("mark")
+@click.command("mark", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("state", type=choice(Mark))
 @click.argument("parts", nargs=-1, required=True, metavar="PART...")

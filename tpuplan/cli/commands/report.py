@@ -7,11 +7,12 @@ from tpuplan.api.report import report
 from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.views.report import report_html
 from tpuplan.views.timing import maintenance_data
 
 
-@click.command("report")
+@click.command("report", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @option("--out FILE.html", "The page to write.", PATH, required=True)

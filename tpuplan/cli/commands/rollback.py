@@ -7,9 +7,10 @@ from tpuplan.api.rollback import rollback
 from tpuplan.cli import options, output, planning
 from tpuplan.cli.exit_codes import Exit, framed
 from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.help_sections import SectionedCommand
 
 
-@click.command("rollback")
+@click.command("rollback", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @option("--to SERIAL", "Go back to just after this change.  [default: before the last]", whole(0))

@@ -2,11 +2,12 @@ import click
 
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import framed
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.files.schemas import schema_text
 from tpuplan.reading.kinds import KINDS
 
 
-@click.command("schema")
+@click.command("schema", cls=SectionedCommand)
 @click.argument("kind", type=click.Choice(list(KINDS), case_sensitive=False))
 @framed()
 def command(kind: str, form: str) -> None:

@@ -7,13 +7,14 @@ import click
 from tpuplan.api.shapes import rankings
 from tpuplan.cli import estimates, options, output, prices
 from tpuplan.cli.exit_codes import framed
-from tpuplan.cli.flags import PATH, choice, option
+from tpuplan.cli.flags import PATH, choice, option, under
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.cli.reliability import reliability_options
 from tpuplan.model.workload import Precision, Remat
 from tpuplan.views.ranking import sizes_data, sizes_view
 
 
-@click.command("shapes")
+@click.command("shapes", cls=SectionedCommand)
 @option("--chips N,N...", "The chips of one slice, or several sizes.", required=True)
 @option("--generation G", "v4, v5p or tpu7x.", default="v4")
 @option(
@@ -23,18 +24,25 @@ from tpuplan.views.ranking import sizes_data, sizes_view
 )
 @option("--sequence-length N", "Tokens in a sequence.", int)
 @option("--batch-sequences N", "Sequences a step, over all chips.", int)
-@option(
-    "--compute-efficiency SHARE",
-    "The share of peak FLOPS that a chip reaches, in place of the calibration.",
+@under(
+    "Your own run",
+    option(
+        "--compute-efficiency SHARE",
+        "The share of peak FLOPS that a chip reaches, in place of the calibration.",
+    ),
+    option("--precision", "Of the matrix products.  [default: bf16]", choice(Precision)),
+    option(
+        "--remat", "What is computed again.  [default: auto, the least that fits]", choice(Remat)
+    ),
+    option(
+        "--split ROLE=N,ROLE=N",
+        "Also score this split of a slice's JAX devices, by data, fsdp, tensor, context, expert "
+        "and pipeline.",
+    ),
+    option(
+        "--measured-step T", "Scale all times, so that --split takes this long on the first size."
+    ),
 )
-@option("--precision", "Of the matrix products.  [default: bf16]", choice(Precision))
-@option("--remat", "What is computed again.  [default: auto, the least that fits]", choice(Remat))
-@option(
-    "--split ROLE=N,ROLE=N",
-    "Also score this split of a slice's JAX devices, by data, fsdp, tensor, context, expert "
-    "and pipeline.",
-)
-@option("--measured-step T", "Scale all times, so that --split takes this long on the first size.")
 @option("--tokens N", "Also give the days, energy and cost to train on so many, such as 15T.")
 @estimates.plot_option
 @option("--wiring", "Also rank this wiring.", choice(["synthesized"]))

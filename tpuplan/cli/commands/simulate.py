@@ -9,7 +9,8 @@ from tpuplan.api.settings import Given, SweepRow
 from tpuplan.api.simulate import DEFAULTS, simulate_rows
 from tpuplan.cli import estimates, options, output, sweeps
 from tpuplan.cli.exit_codes import framed
-from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.flags import PATH, option, under, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.cli.reliability import reliability_options
 from tpuplan.model.problem import refusal
 from tpuplan.results.simulation import Simulation
@@ -20,31 +21,40 @@ from tpuplan.views.simulation_data import simulation_data, simulation_records
 from tpuplan.views.simulation_sweep import simulation_sweep
 
 
-@click.command("simulate")
+@click.command("simulate", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @option("--slice-chips N", "Demand: an always-full queue of this size.", int)
-@option("--jobs FILE", "Demand: a trace, as CSV, sacct, SWF, Helios, Acme or RFold.", PATH)
-@options.trace_options
+@option("--jobs FILE", "Demand: a trace, such as a CSV or the output of sacct.", PATH)
+@under("For a trace", options.trace_options)
 @option("--load SHARE", "Demand: the production mix at this load.  [default: 70%]")
 @option("--job-duration T", "The mean length of a job in the mix.  [default: 4h]")
 @option("--not-resilient", "Jobs stop for any lost link or switch.")
-@option("--weibull-lives K", "The shape of the times to failure.  [default: 1]")
-@option("--weibull-repairs K", "The shape of the repair times.  [default: 1]")
-@option("--repeat-offenders SHARE", "The share of hosts that fail again and again.")
-@option("--offender-factor X", "How much more often they fail.  [default: 10]")
-@option("--repaired", "Take today's failures as mended.")
+@under(
+    "The shape of the faults",
+    option("--weibull-lives K", "The shape of the times to failure.  [default: 1]"),
+    option("--weibull-repairs K", "The shape of the repair times.  [default: 1]"),
+    option("--repeat-offenders SHARE", "The share of hosts that fail again and again."),
+    option("--offender-factor X", "How much more often they fail.  [default: 10]"),
+    option("--repaired", "Take today's failures as mended."),
+)
 @options.queue_option
 @option("--preempt", "A blocked job evicts lower priorities.")
 @option("--spares N", "Cubes kept for repairs in each pod.  [default: the fleet's]", whole(0))
 @option("--compare", "Also run the other queues, preemption and spares.")
 @option("--days D", "The days to simulate.  [default: to the end of a trace, or else 365]")
-@option(
-    "--runs N", "Independent runs, for the intervals.", whole(1, 10_000), default=DEFAULTS["runs"]
+@under(
+    "Runs",
+    option(
+        "--runs N",
+        "Independent runs, for the intervals.",
+        whole(1, 10_000),
+        default=DEFAULTS["runs"],
+    ),
+    estimates.seed_option,
+    option("--workers N", "Processes to use.  [default: one a core]", whole(1, 1024)),
+    sweeps.dask_option,
+    sweeps.sweep_option,
 )
-@estimates.seed_option
-@option("--workers N", "Processes to use.  [default: one a core]", whole(1, 1024))
-@sweeps.dask_option
-@sweeps.sweep_option
 @option("--per-job FILE", "Also write each job's times, as CSV.", PATH)
 @estimates.plot_option
 @reliability_options()

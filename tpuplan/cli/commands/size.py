@@ -8,7 +8,8 @@ from tpuplan.api.settings import Given
 from tpuplan.api.size import DEFAULTS, size_rows, write_fleet
 from tpuplan.cli import estimates, options, output, prices, sweeps
 from tpuplan.cli.exit_codes import framed
-from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.flags import PATH, option, under, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.cli.reliability import reliability_options
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.problem import Problem
@@ -19,17 +20,20 @@ from tpuplan.views.sizing import sizing_data, sizing_records, sizing_view
 from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
 
 
-@click.command("size")
+@click.command("size", cls=SectionedCommand)
 @click.argument("requests", type=PATH, nargs=-1)
-@option("--jobs TRACE", "Size for these jobs, by simulation.", PATH)
-@option("--max-wait T", "The longest that a job of the trace may wait.")
-@option("--percentile P", "Of the jobs' waits.", default=DEFAULTS["percentile"])
-@options.trace_options
-@options.queue_option
-@option(
-    "--runs N",
-    "Runs of the trace on each fleet.  [default: 4 to 100, by its length]",
-    whole(2, 10_000),
+@under(
+    "For a trace of jobs",
+    option("--jobs TRACE", "Size for these jobs, by simulation.", PATH),
+    option("--max-wait T", "The longest that a job of the trace may wait."),
+    option("--percentile P", "Of the jobs' waits.", default=DEFAULTS["percentile"]),
+    options.trace_options,
+    options.queue_option,
+    option(
+        "--runs N",
+        "Runs of the trace on each fleet.  [default: 4 to 100, by its length]",
+        whole(2, 10_000),
+    ),
 )
 @option("--fleet FILE", "Take its `reliability`, and say what is still to buy for it.", PATH)
 @option("--generation G", "For requests that name none.  [default: the fleet's, or v4]")
@@ -40,9 +44,7 @@ from tpuplan.views.sizing_sweep import sizing_sweep, years_sweep
 @option("--years N", "The years to size for.  [default: 5 with --growth, else 1]", whole(1, 30))
 @prices.price_options
 @option("--write-fleet FILE", "Write the last year's answer as a fleet.", PATH)
-@estimates.seed_option
-@sweeps.dask_option
-@sweeps.sweep_option
+@under("Runs", estimates.seed_option, sweeps.dask_option, sweeps.sweep_option)
 @estimates.plot_option
 @reliability_options()
 @framed("csv")

@@ -8,12 +8,13 @@ from tpuplan.api.status import part_status, slice_status, status
 from tpuplan.cli import options, output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.model.address import find_pod
 from tpuplan.views.detail import part_data, part_view, slice_data, slice_view
 from tpuplan.views.status import status_data, status_view
 
 
-@click.command("status")
+@click.command("status", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, required=False, metavar="[PLAN]")
 @option("--part ADDRESS", "What uses this part? Is it safe to pull?")

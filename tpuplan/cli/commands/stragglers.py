@@ -8,10 +8,11 @@ from tpuplan.api.stragglers import stragglers
 from tpuplan.cli import estimates, options, output
 from tpuplan.cli.exit_codes import framed
 from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.views.stragglers import advice_view
 
 
-@click.command("stragglers")
+@click.command("stragglers", cls=SectionedCommand)
 @option("--workers N", "The tasks that the work is split into.", whole(1, 100_000), required=True)
 @option("--times FILE", "Measured task times, in place of the model below.", PATH)
 @options.column_option("--times", "time")

@@ -10,7 +10,8 @@ from tpuplan.api.service import Service, TurnOptions
 from tpuplan.api.sync import sync
 from tpuplan.cli import applying, options, output, planning
 from tpuplan.cli.exit_codes import Exit, framed
-from tpuplan.cli.flags import PATH, option, whole
+from tpuplan.cli.flags import PATH, option, under, whole
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.cli.repeating import repeat
 from tpuplan.model.options import Options
 from tpuplan.model.reliability import Reliability
@@ -39,13 +40,18 @@ _FAILURES = {
 }
 
 
-@click.command("sync")
+@click.command("sync", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("requests", type=PATH, nargs=-1)
 @option("--every T", "Keep going: turn on each change, and at least this often. Needs --yes.")
-@option("--metrics-port N", "With --every: serve /metrics and /healthz here.", whole(1, 65535))
-@option("--metrics-address ADDRESS", "Where to serve them.  [default: 127.0.0.1]")
-@option("--max-restarts N", "Change nothing if more slices would restart.", whole(0))
+@under(
+    "As a service",
+    option("--metrics-port N", "With --every: serve /metrics and /healthz here.", whole(1, 65535)),
+    option("--metrics-address ADDRESS", "Where to serve them.  [default: 127.0.0.1]"),
+)
+@under(
+    "Guards", option("--max-restarts N", "Change nothing if more slices would restart.", whole(0))
+)
 @planning.plan_options
 @planning.placing_options
 @applying.applying_options

@@ -7,12 +7,13 @@ from tpuplan.api.validate import validate
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import Exit, framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.results.verdict import Verdict
 from tpuplan.text.words import counted
 from tpuplan.views.problems import tally, verdict_data
 
 
-@click.command("validate")
+@click.command("validate", cls=SectionedCommand)
 @click.argument("paths", type=PATH, nargs=-1, required=True, metavar="PATH...")
 @option("--fleet FILE", "Also check requests, and prove plans, against this fleet.", PATH)
 @option("--strict", "Fail on warnings too.")

@@ -8,11 +8,12 @@ from tpuplan.api.verify import verify
 from tpuplan.cli import output
 from tpuplan.cli.exit_codes import Exit, framed
 from tpuplan.cli.flags import PATH, option
+from tpuplan.cli.help_sections import SectionedCommand
 from tpuplan.text.words import counted
 from tpuplan.views.problems import tally, verdict_data
 
 
-@click.command("verify")
+@click.command("verify", cls=SectionedCommand)
 @click.argument("fleet", type=PATH)
 @click.argument("folder", type=PATH, default="plan", metavar="[PLAN]")
 @option("--routes DIR", "Prove these routing tables too.", PATH)
