@@ -35,7 +35,9 @@ def rows(bench: Bench) -> Iterator[Row]:
 
 
 def _advice(bench: Bench, fleet: Path, plan: Path) -> Iterator[Row]:
-    yield bench.row("`status` of that fleet, before its repair", bench.run("status", fleet, plan), 5)
+    yield bench.row(
+        "`status` of that fleet, before its repair", bench.run("status", fleet, plan), 5
+    )
     bench.run("allocate", fleet, "--out", plan, repeats=1)
     run = bench.run("status", fleet, plan, "--format", "json")
     row, found = bench.row("the same, after it", run, 5), json.loads(run.stdout)

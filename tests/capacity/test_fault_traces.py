@@ -109,7 +109,7 @@ def test_the_fit_holds_the_true_rates_and_warns_only_with_cause():
     [
         ("part,start,end\ntp-04,2d,1d\n", "ends before it starts"),
         ("part,start,end\ntp-04,1,2\n", "no unit"),
-        ("part,start,end\ntp-04,2027-01-01,2d\n", "make both dates"),
+        ("part,start,end\ntp-04,2027-01-01,2d\n", "make them all dates"),
         ("kit,start,end\ntp-04,1d,2d\n", "--fault-column part=HEADING"),
         ("part,start,end\nother,1d,2d\n", "--trace-servers"),
         ("part,start,end\n", "holds no fault"),

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from hashlib import sha256
 from pathlib import Path
 
@@ -174,8 +175,8 @@ ONE_REQUEST = "format: tpuplan/requests/v1\nslices: [{name: n, shape: 4x4x16, pr
 
 
 def problem_codes():
-    table = (ROOT / "docs/ci.md").read_text(encoding="utf-8").split("| About |")[1]
-    yield from (f"code {code}" for code in table.split("`")[1::2])
+    page = (ROOT / "docs/problems.md").read_text(encoding="utf-8")
+    yield from (f"code {code}" for code in re.findall(r"(?m)^\| `([a-z-]+)`", page))
 
 
 def surface():

@@ -212,7 +212,7 @@ def test_a_mend_says_what_is_still_wrong_with_the_cube():
     write_fleet(pod(cubes=listed), failed=["host east/c1/h1", "host east/c1/h2"])
     assert mark("ok east/c1/h1")["notes"] == [
         "Still failed in east/c1: east/c1/h2.",
-        "east/c1 is still draining; `tpuplan mark FLEET ok east/c1` ends that.",
+        "east/c1 is still draining; `tpuplan mark fleet.yaml ok east/c1` ends that.",
     ]
 
 

@@ -176,7 +176,7 @@ def test_an_unreadable_switch_stops_its_pod_and_no_other(rig):
     rig.devices["east", "y12"].is_dead = True
     result = rig.apply(code=5)
     assert rig.lit() == rig.wanted("b") and ready(result) == {"b"}
-    assert "mark FLEET failed east/y12" in said(result) and "--skip east/y12" in said(result)
+    assert "mark fleet.yaml failed east/y12" in said(result) and "--skip east/y12" in said(result)
     assert codes(rig.apply(code=1)) == ["switch-unreadable"]
 
 

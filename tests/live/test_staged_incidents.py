@@ -59,7 +59,9 @@ def test_a_lie_lasts_for_its_readings_or_until_it_is_mended(lab, lie, said):
     run_json(f"emulate lab.yaml --falsify east/x12 --lie {lie} --reads 2")
     assert [sonic_says(lab) for _ in range(3)] == [said, said, (True, "enabled")]
     lab.falsify("east", lie=lie, reads=1)
-    assert ["ingress" in get(lab, POLATIS) for _ in range(2)] == [False, True]
+    power = POLATIS.replace("cross-connects", "opm-power")
+    is_lit = ["ingress" in get(lab, POLATIS) and "-2.50" in get(lab, power) for _ in range(2)]
+    assert is_lit == [False, True]
     run_json(f"emulate lab.yaml --falsify east --lie {lie} --mend east")
     assert [sonic_says(lab) for _ in range(5)] == [said] * 5 and not unlit(lab)
     lab.mend("east/x12")

@@ -41,7 +41,7 @@ class Switches(Emulator):
     def answer(self, key, method, path, body, accept):
         key = self.aliases.get(key, key)
         if method == "GET":
-            if path.endswith("_TABLE"):
+            if path.endswith(("_TABLE", "opm-power")):
                 self._called_dark[key] = self.devices[key].lie is Lie.DARK
             return super().answer(key, method, path, body, accept)
         before = self.lit(key)

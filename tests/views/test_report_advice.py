@@ -79,7 +79,7 @@ def test_the_lists_that_come_from_live_state(page):
     assert blocker in page.inner_text("#sync") and "mark fleet.yaml failed west/x00" in blocker
     page.click("#not-applied a")
     page.locator("#pod h2", has_text="west").wait_for()
-    for path in Path("plan/applied").rglob("east*.*"):
+    for path in Path("plan/applied/pods").iterdir():
         path.write_text("{")
     page.goto("about:blank")
     page.goto(write_report())

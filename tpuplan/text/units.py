@@ -29,8 +29,8 @@ def parse_duration(text: str) -> float:
             return 0.0
         raise BadValue(
             "bad-value",
-            f"the duration {written} has no unit; did you mean {written}s, {written}m, "
-            f"{written}h or {written}d?",
+            f"the duration {written} has no unit; did you mean {written}m, "
+            f"{written}h or {written}d? Seconds are {written}s.",
         )
     if re.fullmatch(r"(-[0-9.]+|[0-9]{16,}|[0-9.]+e[-+]?[0-9]{3,}) ?[a-z]*", written):
         raise _out_of_range(text)

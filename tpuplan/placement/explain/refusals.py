@@ -130,6 +130,8 @@ class Explainer:
             clauses.append(
                 f"{counted(len(down), 'switch', 'switches')} down ({listed(down, 4)}), and {rule}"
             )
+        if self.occupancy.broken():
+            clauses.append("broken slices have the first call on new room")
         return "; ".join([*clauses, self._repairs(request, groups)])
 
     def _fits(self, request: Request, spaces: Sequence[FreeCubes]) -> int:
@@ -183,9 +185,7 @@ class Explainer:
         if not best.parts:
             return "it would fit if it were asked for again"
         vacate = f", once the small slices in {listed(best.vacate, 4)} move" if best.vacate else ""
-        return (
-            f"mending {listed(best.parts, 12)} would let it in{vacate}, if no other takes the room"
-        )
+        return f"mending {listed(best.parts, 12)} would let it in{vacate}"
 
 
 def _nearest_pod(request: Request, spaces: Sequence[FreeCubes]) -> tuple[str, dict[str, int]]:
