@@ -8,7 +8,7 @@ from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.placement.advice.search import ways_out
-from tpuplan.results.advice import Action, WaysOut
+from tpuplan.results.advice import Means, WaysOut
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.status import BestRepair, Status
 from tpuplan.text.times import Moment, when
@@ -34,7 +34,7 @@ def advised(status: Status, fleet: Fleet, plan: Plan, commands: Commands) -> Sta
         mends = (
             BestRepair(way.parts, way.chips, f"as {listed(way.restores, 4)} could run again")
             for way in ways.advice
-            if way.action is Action.MEND and not way.stops and not down.isdisjoint(way.restores)
+            if way.action is Means.MEND and not way.stops and not down.isdisjoint(way.restores)
         )
         best = max(mends, key=lambda repair: (repair.chips, -len(repair.parts)), default=None)
     return replace(status, ways_out=ways, commands=commands, best_repair=best)

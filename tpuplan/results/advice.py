@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Action(StrEnum):
+class Means(StrEnum):
     """The least drastic first."""
 
     ALLOCATE = "allocate"
@@ -20,7 +20,7 @@ class Action(StrEnum):
 class Advice:
     """One way out. It holds if it alone is taken, and nothing else has changed."""
 
-    action: Action
+    action: Means
     about: tuple[str, ...]  # the slices, requests or maintenance whose trouble it ends
     summary: str
     commands: tuple[str, ...]

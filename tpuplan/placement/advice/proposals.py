@@ -19,17 +19,17 @@ from tpuplan.placement.inventory.free_cubes import FreeCubes
 from tpuplan.placement.inventory.occupancy import first_fit
 from tpuplan.placement.policy import harm, is_protected, outranks
 from tpuplan.placement.timing.maintaining import with_kept_cubes_shut
-from tpuplan.results.advice import Action
+from tpuplan.results.advice import Means
 from tpuplan.topology.cube import CUBE_CHIPS
 
 _MOST_MOVES = 16
 _PODS_FOR_VICTIMS = 8  # those with the most free chips, as the walk for victims is slow
-_FOR_ROOM = Action.MEND, Action.SERVICE, Action.PREEMPT, Action.RELEASE, Action.MOVE
+_FOR_ROOM = Means.MEND, Means.SERVICE, Means.PREEMPT, Means.RELEASE, Means.MOVE
 ACTIONS = {
     PlightKind.BROKEN: _FOR_ROOM,
-    PlightKind.WAITING: (Action.ALLOCATE, *_FOR_ROOM),
-    PlightKind.DRAIN: (Action.MEND, Action.FORCE, Action.SERVICE, Action.RELEASE),
-    PlightKind.MAINTENANCE: (Action.SERVICE, Action.FORCE, Action.RELEASE),
+    PlightKind.WAITING: (Means.ALLOCATE, *_FOR_ROOM),
+    PlightKind.DRAIN: (Means.MEND, Means.FORCE, Means.SERVICE, Means.RELEASE),
+    PlightKind.MAINTENANCE: (Means.SERVICE, Means.FORCE, Means.RELEASE),
 }
 
 
@@ -45,24 +45,24 @@ class Proposer:
     def __init__(self, scene: Scene, plight: Plight) -> None:
         self.scene, self.now, self.plight = scene, scene.now, plight
 
-    def propose(self, action: Action) -> Remedy | None:
+    def propose(self, action: Means) -> Remedy | None:
         request = self.plight.request
-        if action is Action.SERVICE:
+        if action is Means.SERVICE:
             ready = tuple(sorted(self.now.servicing))
             return Remedy(action, serviced=ready) if ready else None
         if not request:
             return None
         match action:
-            case Action.ALLOCATE:
+            case Means.ALLOCATE:
                 return None if self.plight.leads else Remedy(queue=True)
-            case Action.MEND:
+            case Means.MEND:
                 return self._mend()
-            case Action.FORCE:
+            case Means.FORCE:
                 return self._force(request)
-            case Action.PREEMPT:
+            case Means.PREEMPT:
                 may = request.preempts and self._victims(request.priority, by_hand=False)
                 return Remedy(action, preempt=True) if may else None
-            case Action.MOVE:
+            case Means.MOVE:
                 return self._move()
             case _:
                 return self._release(request)
@@ -82,8 +82,8 @@ class Proposer:
             parts = tuple(dict.fromkeys(part.removeprefix(UNKNOWN_LINK) for part in best.parts))
             small = (s for s in self.scene.slices if best.vacate and not s.shape.is_whole_cubes)
             moves = sum(f"{s.pod}/{s.cubes[0]}" in best.vacate for s in small)
-            return self._as_it_may(Remedy(Action.MEND, parts, moves=moves))
-        return Remedy(Action.MEND, parts)
+            return self._as_it_may(Remedy(Means.MEND, parts, moves=moves))
+        return Remedy(Means.MEND, parts)
 
     def _switches(self) -> tuple[str, ...]:
         """Those that keep it from running on the cubes that it has. One may do, if it bears any."""
@@ -101,7 +101,7 @@ class Proposer:
     def _force(self, request: Request) -> Remedy | None:
         if not is_protected(request):
             return None
-        return self._as_it_may(Remedy(Action.FORCE, force=True))
+        return self._as_it_may(Remedy(Means.FORCE, force=True))
 
     def _as_it_may(self, remedy: Remedy) -> Remedy:
         """A protected slice leaves a draining cube only by name."""
@@ -113,10 +113,10 @@ class Proposer:
     def _move(self) -> Remedy | None:
         if whole := [placed.name for placed in self._broken() if None not in placed.cubes]:
             request = self.plight.request
-            return Remedy(Action.MOVE, heal=tuple(whole), force=bool(request and request.protected))
+            return Remedy(Means.MOVE, heal=tuple(whole), force=bool(request and request.protected))
         ways = (way for way in self._ways(inf, by_hand=False) if self._can_make_way(*way))
         moves = min((len(victims) for _, victims in ways), default=0)
-        return Remedy(Action.MOVE, moves=moves) if 0 < moves <= _MOST_MOVES else None
+        return Remedy(Means.MOVE, moves=moves) if 0 < moves <= _MOST_MOVES else None
 
     def _can_make_way(self, want: _Want, victims: Sequence[Tenant]) -> bool:
         """Whether they would find other places. The solver is slow to prove that they would not."""
@@ -141,8 +141,8 @@ class Proposer:
                 self._tenant(placed, 0) for placed in self.scene.members.get(request.name, ())
             ]
             if not victims or (not request.protected and harm(itself) <= harm(victims)):
-                return Remedy(Action.RELEASE, release=(request.name,), force=request.protected)
-        return self._as_it_may(Remedy(Action.RELEASE, release=names)) if names else None
+                return Remedy(Means.RELEASE, release=(request.name,), force=request.protected)
+        return self._as_it_may(Remedy(Means.RELEASE, release=names)) if names else None
 
     def _victims(self, above: float, *, by_hand: bool) -> Sequence[Tenant]:
         """The cheapest whose going makes room, among the priorities below this one."""

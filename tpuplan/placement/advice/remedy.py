@@ -6,12 +6,12 @@ from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet, Pod, State
 from tpuplan.model.maintenance import Address, address_text
 from tpuplan.model.options import Options
-from tpuplan.results.advice import Action
+from tpuplan.results.advice import Means
 
 
 @dataclass(frozen=True)
 class Remedy:
-    action: Action = Action.ALLOCATE
+    action: Means = Means.ALLOCATE
     mend: tuple[str, ...] = ()
     serviced: tuple[Address, ...] = ()
     release: tuple[str, ...] = ()

@@ -12,10 +12,10 @@ from tpuplan.model.problem import TpuplanError
 from tpuplan.placement.advice.plights import Plight, PlightKind, Scene
 from tpuplan.placement.advice.proposals import ACTIONS, Proposer
 from tpuplan.placement.advice.remedy import Remedy
-from tpuplan.placement.advice.trial import Trial
+from tpuplan.placement.advice.trial import RemedyTrial
 from tpuplan.placement.explain.status import occupancy_of
 from tpuplan.placement.solver.allowance import Allowance, OutOfWork
-from tpuplan.results.advice import Action, Advice, WaysOut
+from tpuplan.results.advice import Advice, Means, WaysOut
 
 # In units of effort, of which one is about two seconds.
 WORK, WORK_FOR_ONE = 0.2, 1.0
@@ -45,7 +45,7 @@ class _Search:
     def __init__(self, fleet: Fleet, plan: Plan, time: int, scene: Scene, work: float) -> None:
         self.fleet, self.plan, self.time, self.scene = fleet, plan, time, scene
         self.work, self.most_for_one = Allowance(work), work * _SHARE_OF_A_TRIAL
-        self.trials: dict[Remedy, Trial | None] = {}
+        self.trials: dict[Remedy, RemedyTrial | None] = {}
         self.finished: set[Plight] = set()  # for which every action was tried
         cubes = sum(len(pod.cubes) for pod in fleet.pods)
         slices = len(plan.slices) + len(plan.waiting)
@@ -64,7 +64,7 @@ class _Search:
                     if action is ACTIONS[plight.kind][-1]:
                         self.finished.add(plight)
 
-    def _pursue(self, plight: Plight, action: Action, scene: Scene) -> None:
+    def _pursue(self, plight: Plight, action: Means, scene: Scene) -> None:
         remedy = None
         for _ in range(_MOST_STEPS):
             self.work.spend(self.cost / 4)
@@ -82,17 +82,19 @@ class _Search:
                 if step.release:  # the earlier ones may only have brought back what now goes
                     self._try(replace(grown, release=step.release))
                 return
-            if action is Action.MOVE and not trial.stopped:
+            if action is Means.MOVE and not trial.stopped:
                 return
 
-    def _try(self, remedy: Remedy) -> Trial | None:
+    def _try(self, remedy: Remedy) -> RemedyTrial | None:
         """None if the solver needs too long for it, or if `allocate` would refuse it."""
         if remedy not in self.trials:
             self.trials[remedy] = None
             self.work.spend(self.cost)
             given = min(self.work.left, self.most_for_one)
             with suppress(OutOfWork, TpuplanError), (its := Allowance(given)).in_force():
-                self.trials[remedy] = Trial(self.fleet, self.plan, self.time, remedy, self.scene)
+                self.trials[remedy] = RemedyTrial(
+                    self.fleet, self.plan, self.time, remedy, self.scene
+                )
             self.work.left -= given - its.left
         return self.trials[remedy]
 
@@ -100,7 +102,7 @@ class _Search:
         if not self.trials.get(_PLAIN):
             names = tuple(dict.fromkeys(plight.name for plight in plights))
             return WaysOut((self._untried(plights, commands),), untried=names)
-        ends: dict[Trial, list[Plight]] = {}
+        ends: dict[RemedyTrial, list[Plight]] = {}
         for plight in plights:
             for trial in self._cheapest(plight):
                 ends.setdefault(trial, []).append(plight)
@@ -113,14 +115,12 @@ class _Search:
             tuple(dict.fromkeys(plight.name for plight in left if plight not in self.finished)),
         )
 
-    def _cheapest(self, plight: Plight) -> Iterator[Trial]:
+    def _cheapest(self, plight: Plight) -> Iterator[RemedyTrial]:
         """One of each action. Where a plain run will do, nothing else is advised."""
         working = [t for t in self.trials.values() if t and t.scene.has_ended(plight)]
-        actions = set[Action]()
-        for trial in sorted(
-            working, key=lambda t: (t.remedy.action is not Action.ALLOCATE, t.cost)
-        ):
-            if actions.isdisjoint((trial.remedy.action, Action.ALLOCATE)):
+        actions = set[Means]()
+        for trial in sorted(working, key=lambda t: (t.remedy.action is not Means.ALLOCATE, t.cost)):
+            if actions.isdisjoint((trial.remedy.action, Means.ALLOCATE)):
                 actions.add(trial.remedy.action)
                 yield trial
 
@@ -130,4 +130,4 @@ class _Search:
         summary = "Run allocate. So much has changed that what it would do was not tried here."
         about = tuple(dict.fromkeys(plight.name for plight in plights))
         line = commands.allocate(*["--dry-run"] * bool(may_stop))
-        return Advice(Action.ALLOCATE, about, summary, (line,))
+        return Advice(Means.ALLOCATE, about, summary, (line,))

@@ -9,19 +9,19 @@ from tpuplan.placement.advice.plights import Plight, PlightKind, Scene
 from tpuplan.placement.advice.remedy import Remedy
 from tpuplan.placement.planner import PlanningRun
 from tpuplan.placement.policy import harm
-from tpuplan.results.advice import Action, Advice
+from tpuplan.results.advice import Advice, Means
 from tpuplan.text.names import natural
 from tpuplan.text.words import counted, listed, owned
 
 _VERBS = {
-    Action.ALLOCATE: "Run allocate",
-    Action.MOVE: "Move slices",
-    Action.FORCE: "Overrule protection",
-    Action.PREEMPT: "Preempt",
+    Means.ALLOCATE: "Run allocate",
+    Means.MOVE: "Move slices",
+    Means.FORCE: "Overrule protection",
+    Means.PREEMPT: "Preempt",
 }
 
 
-class Trial:
+class RemedyTrial:
     def __init__(self, fleet: Fleet, plan: Plan, time: int, remedy: Remedy, before: Scene) -> None:
         self.remedy, self.before = remedy, before
         run = PlanningRun(remedy.marked(fleet), None, plan, remedy.options(time))
@@ -39,7 +39,7 @@ class Trial:
         """A job that ends is worse than one that restarts, and that than any number of repairs."""
         ended = [placed for placed in self.stopped if placed.name not in self.scene.running]
         harms = (harm([_Victim(placed) for placed in its]) for its in (ended, self.stopped))
-        return *harms, list(Action).index(self.remedy.action), len(self.remedy.parts)
+        return *harms, list(Means).index(self.remedy.action), len(self.remedy.parts)
 
     def advice(self, ends: Sequence[Plight], commands: Commands) -> Advice:
         known = self.before.members
