@@ -12,7 +12,7 @@ from tpuplan.api.scenarios import queue_in
 from tpuplan.api.settings import Given, SweepRow, as_flags, each, flag, usage
 from tpuplan.api.traces import TRACE_DEFAULTS, TraceReader
 from tpuplan.api.workers import worker_pool
-from tpuplan.capacity.sizing.for_trace import Service, size_for_trace
+from tpuplan.capacity.sizing.for_trace import ServiceLevel, size_for_trace
 from tpuplan.capacity.sizing.proposal import proposed_fleet
 from tpuplan.capacity.sizing.years import default_generation, size_for_requests
 from tpuplan.files.fleet.proposal import write_proposal
@@ -119,7 +119,7 @@ def _sizing_for_trace(
     generation = default_generation(given["generation"], fleet)
     wait, share = settings.duration(given, "max_wait") or 0, _percentile(given["percentile"])
     lives, prices = faults.read(given), economics(given, generation)
-    service = Service(
+    service = ServiceLevel(
         reader.read(given), wait, share, lives, given["runs"], given["seed"], queue_in(given)
     )
     return partial(size_for_trace, service, generation, prices, fleet)

@@ -9,7 +9,7 @@ from tpuplan.capacity.goodput.job import slice_time
 from tpuplan.capacity.racks import has_static_form
 from tpuplan.capacity.sizing.bound import lower_bound
 from tpuplan.capacity.sizing.demand import Demand, demand_of
-from tpuplan.capacity.sizing.extension import Owned, covered, extended
+from tpuplan.capacity.sizing.extension import Holdings, covered, extended
 from tpuplan.capacity.sizing.footprint import purchase
 from tpuplan.capacity.sizing.layouts import Pods, Sizer
 from tpuplan.capacity.sizing.sites import Pool, new_pools, owned_pools
@@ -122,19 +122,19 @@ class Buyer:
             added: dict[str, int] = {}
             for pins in dict.fromkeys(request.pods for request in pool.slices if request.pods):
                 pinned = {r: n for r, n in pool.slices.items() if r.pods and {*r.pods} <= {*pins}}
-                theirs = Owned([pod for pod in pool.pods if pod.name in pins], 0, added)
+                theirs = Holdings([pod for pod in pool.pods if pod.name in pins], 0, added)
                 its = replace(sizer, demand=self._demand(pinned))
                 if not (pods := self._extended(theirs, pinned, its, switched)):
                     return None
                 added |= {str(order.pod): order.added for order in theirs.orders(pods, pool.site)}
-            owned = Owned(pool.pods, chip.max_cubes, added)
+            owned = Holdings(pool.pods, chip.max_cubes, added)
             if not (pods := self._extended(owned, pool.slices, sizer, switched)):
                 return None
             orders += owned.orders(pods, pool.site)
         return orders
 
     def _extended(
-        self, owned: Owned, slices: Mapping[Request, int], sizer: Sizer, switched: bool
+        self, owned: Holdings, slices: Mapping[Request, int], sizer: Sizer, switched: bool
     ) -> Pods | None:
         ideal = self._ideal(sizer, switched)
         return extended(owned, slices, sizer, ideal) if switched else covered(owned, slices, ideal)

@@ -13,7 +13,7 @@ from tpuplan.topology.wiring import settle_wiring
 
 
 @dataclass(frozen=True)
-class Owned:
+class Holdings:
     pods: Sequence[Pod]
     new_pod: int  # the most cubes in one; 0 if none may be added
     added: Mapping[str, int] = field(default_factory=dict)  # by pod, for other reasons
@@ -103,7 +103,7 @@ class Owned:
         )
 
 
-def covered(owned: Owned, slices: Mapping[Request, int], ideal: Layout | None) -> Pods | None:
+def covered(owned: Holdings, slices: Mapping[Request, int], ideal: Layout | None) -> Pods | None:
     """Pods that do at least as well as the ideal ones, as they hold them."""
     if not ideal:
         return None
@@ -112,7 +112,7 @@ def covered(owned: Owned, slices: Mapping[Request, int], ideal: Layout | None) -
 
 
 def extended(
-    owned: Owned, slices: Mapping[Request, int], sizer: Sizer, ideal: Layout | None
+    owned: Holdings, slices: Mapping[Request, int], sizer: Sizer, ideal: Layout | None
 ) -> Pods | None:
     """The least addition found on which they run with the confidence, and can be placed."""
 

@@ -14,7 +14,7 @@ from tpuplan.capacity.simulation.study import Study, checked
 from tpuplan.capacity.simulation.summary import estimate, percentile
 from tpuplan.capacity.sizing.assumptions import cost_assumptions
 from tpuplan.capacity.sizing.buyer import chip_of, pods_of
-from tpuplan.capacity.sizing.extension import Owned
+from tpuplan.capacity.sizing.extension import Holdings
 from tpuplan.capacity.sizing.footprint import purchase
 from tpuplan.capacity.sizing.layouts import Pods, full_pods
 from tpuplan.capacity.sizing.proposal import fleet_of
@@ -39,7 +39,7 @@ _SMALLER_TRIED = 3  # a smaller fleet may do where the next larger one does not
 
 
 @dataclass(frozen=True)
-class Service:
+class ServiceLevel:
     """What a fleet must do for a trace."""
 
     trace: JobTrace
@@ -58,7 +58,7 @@ class Service:
 
 
 def size_for_trace(
-    service: Service,
+    service: ServiceLevel,
     default: str,
     economics: Economics,
     fleet: Fleet | None,
@@ -82,7 +82,7 @@ def size_for_trace(
             return None
         busy, owned = (
             min(chips, found[0].cubes * CUBE_CHIPS),
-            Owned(pods_of(fleet, chip.name), chip.max_cubes),
+            Holdings(pods_of(fleet, chip.name), chip.max_cubes),
         )
         pods = search.extended(switched, owned, found[0]) if fleet else None
         additions = owned.orders(pods, Site()) if pods else None
@@ -106,7 +106,7 @@ def _generation(trace: JobTrace, default: str) -> str:
 
 @dataclass(frozen=True)
 class _FleetSearch:
-    service: Service
+    service: ServiceLevel
     chip: Generation
     workers: Workers
     widest: int  # the cubes of the largest slice
@@ -130,7 +130,7 @@ class _FleetSearch:
             best = outcome(pods_for(cubes))
         return best
 
-    def extended(self, switched: bool, owned: Owned, ideal: Layout) -> Pods | None:
+    def extended(self, switched: bool, owned: Holdings, ideal: Layout) -> Pods | None:
         """The least addition found that serves it, as simulated."""
         if not owned.pods:
             return ideal.cubes_per_pod
@@ -185,7 +185,7 @@ def _interval(in_time: list[int], jobs: int) -> tuple[float, float]:
     return max(0, min(low, mean - (margin or 0))), min(1, max(high, mean + (margin or 0)))
 
 
-def _assumptions(service: Service, most: int) -> Iterator[str]:
+def _assumptions(service: ServiceLevel, most: int) -> Iterator[str]:
     yield (
         f"Of {counted(len(service.trace.orders), 'job')}, {given_share_text(service.share)} or "
         f"more wait at most {duration_text(service.max_wait)} in all, and every one fits the fleet."

@@ -4,7 +4,7 @@ from math import ceil
 from typing import NamedTuple
 
 from tpuplan.capacity.workloads.calibration import Constants
-from tpuplan.capacity.workloads.schedule import BF16, Kept, Schedule
+from tpuplan.capacity.workloads.schedule import BF16, Activation, Schedule
 from tpuplan.model.generation import Generation
 from tpuplan.model.split import Split
 from tpuplan.model.workload import Precision, Transformer, Workload
@@ -50,7 +50,9 @@ def compute_seconds(
     core, weights, kept = _CORES[chip.name], model.matrices, schedule.kept
     chips = split.devices / chip.devices_per_chip
     tokens, peak = model.batch_sequences * model.sequence_length / chips, chip.bf16_tflops * 1e12
-    qkv, attention, out, mlp = (3 + (part not in kept) for part in Kept)  # forward passes' worth
+    qkv, attention, out, mlp = (
+        3 + (part not in kept) for part in Activation
+    )  # forward passes' worth
     dense = 2 * (qkv * weights.qkv + out * weights.out + mlp * (weights.mlp_in + weights.mlp_out))
     routed = 2 * mlp * (weights.routed_in + weights.routed_out)
     faster, logits = speed_up(chip, workload.precision), 3 * model.logit_flops

@@ -1,7 +1,7 @@
 """The MaxText settings that run a split."""
 
 from tpuplan.capacity.workloads.device_mesh import MeshLayout
-from tpuplan.capacity.workloads.schedule import Kept, Schedule
+from tpuplan.capacity.workloads.schedule import Activation, Schedule
 from tpuplan.model.split import ROLES, Split
 from tpuplan.model.workload import Precision, Transformer
 from tpuplan.results.ranking import Flags
@@ -20,10 +20,10 @@ _QUANTIZATION: dict[Precision, Flags] = {
     Precision.INT8: {"quantization": "int8"},
 }
 _TENSORS = {
-    Kept.QKV: "query_proj key_proj value_proj",
-    Kept.ATTENTION: "context",
-    Kept.OUT: "out_proj",
-    Kept.MLP: "mlpwi mlpwi_0 mlpwi_1",
+    Activation.QKV: "query_proj key_proj value_proj",
+    Activation.ATTENTION: "context",
+    Activation.OUT: "out_proj",
+    Activation.MLP: "mlpwi mlpwi_0 mlpwi_1",
 }
 
 
@@ -53,11 +53,11 @@ def flags_of(
     return flags | _QUANTIZATION[precision] | (_RING if schedule.ring else {})
 
 
-def _remat_flags(kept: tuple[Kept, ...], *, has_experts: bool) -> Flags:
-    if len(kept) in (0, len(Kept)):
+def _remat_flags(kept: tuple[Activation, ...], *, has_experts: bool) -> Flags:
+    if len(kept) in (0, len(Activation)):
         return {"remat_policy": "minimal_with_context" if kept else "full"}
     names = [name for part in kept for name in _TENSORS[part].split()]
-    names += ["moe_mlpwi_0", "moe_mlpwi_1"] * (has_experts and Kept.MLP in kept)
+    names += ["moe_mlpwi_0", "moe_mlpwi_1"] * (has_experts and Activation.MLP in kept)
     return {"remat_policy": "custom", **dict.fromkeys(names, "device")}
 
 

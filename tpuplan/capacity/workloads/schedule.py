@@ -16,7 +16,7 @@ _LAYER_TENSORS = 17  # of a layer's input size, that its backward pass needs
 _ATTENTION_BLOCK = 512  # tokens, by MaxText's default; a device takes only whole blocks
 
 
-class Kept(StrEnum):
+class Activation(StrEnum):
     """What a layer may save beside its input, and so not compute again."""
 
     QKV = "qkv"
@@ -28,7 +28,7 @@ class Kept(StrEnum):
 class Schedule(NamedTuple):
     microbatches: int  # with no pipeline, these are steps of gradient accumulation
     ring: bool  # keys and values are passed round, because they do not fit when gathered
-    kept: tuple[Kept, ...]
+    kept: tuple[Activation, ...]
     hbm_gib: float  # a chip
 
 
@@ -64,13 +64,18 @@ class Memory:
         inner = weights.mlp_in + weights.routed_in
         # Of each part: the values that a token has in all the layers, and the FLOPs that it saves.
         parts = {
-            Kept.QKV: (queries + model.layers * model.kv_width, 2 * weights.qkv),
-            Kept.ATTENTION: (weights.out / model.d_model, model.attention_flops),
-            Kept.OUT: (model.layers * model.d_model, 2 * weights.out),
-            Kept.MLP: (inner / model.d_model, 2 * (inner + weights.mlp_out + weights.routed_out)),
+            Activation.QKV: (queries + model.layers * model.kv_width, 2 * weights.qkv),
+            Activation.ATTENTION: (weights.out / model.d_model, model.attention_flops),
+            Activation.OUT: (model.layers * model.d_model, 2 * weights.out),
+            Activation.MLP: (
+                inner / model.d_model,
+                2 * (inner + weights.mlp_out + weights.routed_out),
+            ),
         }
-        counts = {Remat.FULL: [0], Remat.NONE: [len(Kept)]}.get(remat) or range(len(Kept) + 1)
-        choices = (kept for count in counts for kept in combinations(Kept, count))
+        counts = {Remat.FULL: [0], Remat.NONE: [len(Activation)]}.get(remat) or range(
+            len(Activation) + 1
+        )
+        choices = (kept for count in counts for kept in combinations(Activation, count))
         self._choices = [  # those that save most come first
             (kept, sum(parts[part][0] for part in kept) / model.d_model)
             for kept in sorted(choices, key=lambda kept: -sum(parts[part][1] for part in kept))

@@ -5,7 +5,13 @@ from collections.abc import Callable
 from tpuplan.capacity.workloads.calibration import Constants
 from tpuplan.capacity.workloads.collectives import Group
 from tpuplan.capacity.workloads.compute import compute_seconds
-from tpuplan.capacity.workloads.schedule import BF16, Kept, Schedule, activation_bytes, kv_bytes
+from tpuplan.capacity.workloads.schedule import (
+    BF16,
+    Activation,
+    Schedule,
+    activation_bytes,
+    kv_bytes,
+)
 from tpuplan.model.generation import Generation
 from tpuplan.model.measured_rates import expected_rate
 from tpuplan.model.split import Split
@@ -37,16 +43,19 @@ class StepModel:
     def seconds(self, schedule: Schedule) -> dict[str, float]:
         model, split, microbatches = self.model, self.split, schedule.microbatches
         # Forward and backward, and forward again for what is not kept.
-        passes = {part: 2 + (part not in schedule.kept) for part in Kept}
+        passes = {part: 2 + (part not in schedule.kept) for part in Activation}
         compute = compute_seconds(self.workload, model, self.chip, split, schedule, self.constants)
         activation, is_fitted = activation_bytes(model, split), not self.workload.compute_efficiency
         routed = activation / split.tensor * (model.experts.per_token if model.experts else 0)
         gradients = model.parameters * BF16 / (split.weight_shards * split.tensor * split.stages)
         gathers = {
             # Two all-reduces a layer in each pass, and each is a reduce-scatter and a gather.
-            "tensor": 4 * passes[Kept.OUT] * self.layers * self.tensor.gather_seconds(activation),
+            "tensor": 4
+            * passes[Activation.OUT]
+            * self.layers
+            * self.tensor.gather_seconds(activation),
             "fsdp": 3 * microbatches * self._gather_weights(),
-            "context": passes[Kept.ATTENTION]
+            "context": passes[Activation.ATTENTION]
             * self.layers
             * self.context.gather_seconds(kv_bytes(model, split)),
             "data": 2 * self.data.gather_seconds(gradients),
@@ -56,7 +65,7 @@ class StepModel:
             gathers = {part: exposed * time for part, time in gathers.items()}
         # Tokens go out to their experts, and come back.
         exchanges = (
-            2 * passes[Kept.MLP] * self.expert_layers * self.expert.all_to_all_seconds(routed)
+            2 * passes[Activation.MLP] * self.expert_layers * self.expert.all_to_all_seconds(routed)
         )
         hop, data = self.workload.hop_latency_us * 1e-6, gathers.pop("data")
         busy = {
@@ -79,13 +88,16 @@ class StepModel:
         dense = self.dense_shards.gather_seconds((self.model.parameters - routed) * scale)
         return dense + self.expert_shards.gather_seconds(routed * scale / self.split.expert)
 
-    def _hops(self, passes: dict[Kept, int]) -> float:
+    def _hops(self, passes: dict[Activation, int]) -> float:
         """Of one microbatch. Each collective of each layer waits for its farthest chip."""
         a_layer = (
-            4 * passes[Kept.OUT] * self.tensor.hops + passes[Kept.ATTENTION] * self.context.hops
+            4 * passes[Activation.OUT] * self.tensor.hops
+            + passes[Activation.ATTENTION] * self.context.hops
         )
         a_layer += 3 * self.dense_shards.hops
-        an_expert_layer = 2 * passes[Kept.MLP] * self.expert.hops + 3 * self.expert_shards.hops
+        an_expert_layer = (
+            2 * passes[Activation.MLP] * self.expert.hops + 3 * self.expert_shards.hops
+        )
         return self.layers * a_layer + self.expert_layers * an_expert_layer
 
     def _between_slices(self, gradients: float, handed_on: float) -> float:
