@@ -31,6 +31,7 @@ def test_the_page_has_the_advice_of_status_and_each_command_runs(page):
     advice = run_json("status fleet.yaml")["advice"]
     lines = [line for way in advice for line in way["commands"]]
     assert texts(page, "#ways-out li code") == lines
+    assert texts(page, "#ways-out .count") == [str(len(advice))]
     visit(page, "slice=big")
     own = [line for way in advice if "big" in way["about"] for line in way["commands"]]
     assert texts(page, "#detail code") == own != []

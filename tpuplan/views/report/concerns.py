@@ -36,7 +36,7 @@ def concerns(report: Report) -> list[Concern]:
         Concern("degraded", "Degraded", "warn", rows[Condition.DEGRADED], "These run, but slower."),
         Concern("failed", "Failed parts", "plain", failure_rows(report)),
     )
-    return [concern for concern in every if concern.rows]
+    return [concern for concern in every if concern.rows or concern.footnotes]
 
 
 def _urgency(trouble: Trouble) -> tuple[object, ...]:
@@ -56,8 +56,9 @@ def _ways_out(report: Report) -> Concern:
         )
         for way in status.advice
     ]
-    rows += _sentences(list(without_advice(status.ways_out, status.commands)))
-    return Concern("ways-out", TITLE, "good", rows, HINT)
+    rest = list(without_advice(status.ways_out, status.commands))
+    hint = HINT if len(rows) > 1 else ""
+    return Concern("ways-out", TITLE, "good" if rows else "plain", rows, hint, footnotes=rest)
 
 
 def _trouble(trouble: Trouble, known: Mapping[str, Line]) -> ConcernRow:

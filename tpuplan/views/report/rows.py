@@ -33,6 +33,7 @@ class Concern(NamedTuple):
     rows: Sequence[ConcernRow]
     advice: str = ""
     command: str = ""  # that the advice ends with
+    footnotes: Sequence[str] = ()  # which are not counted as rows
 
 
 def link_to(**selection: object) -> str:
