@@ -97,6 +97,8 @@ def test_the_python_example_runs_and_every_export_is_described():
 
 def test_the_python_functions_take_the_arguments_shown():
     text = (ROOT / "docs/python-api.md").read_text(encoding="utf-8")
-    for name, shown in re.findall(r"^\| `([a-z_]+)\((.*?)\)`", text, re.M):
+    functions = re.findall(r"^\*\*`([a-z_]+)\((.*?)\)`", text, re.M)
+    assert {name for name, _ in functions} == {name for name in tpuplan.__all__ if name.islower()}
+    for name, shown in functions:
         taken = inspect.signature(getattr(tpuplan, name)).parameters
         assert set(re.findall(r"\w+", shown)) <= set(taken), name
