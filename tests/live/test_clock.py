@@ -1,5 +1,6 @@
 """Time limits, maintenance and --on-ready on live switches, and a clock that is wrong."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,29 @@ def test_a_start_that_failed_or_was_missed_is_owed_until_the_hook_succeeds(sonic
     assert [entry[0] for entry in told()] == ["a", "b"]
     write("plan/applied/starts.json", "[")
     assert codes(run_json(TURN, TELL, code=1)) == ["damaged-state"]
+
+
+def test_jobs_that_were_running_before_they_were_adopted_are_not_launched_again(sonic):
+    sonic.run(ask("theirs", "4x4x8"))
+    shutil.rmtree("plan")
+    small = ask("small", "2x2x2", cubes=["c3"], origin=[0, 0, 0])
+    write_requests(on("found", 1, 2), small, ask("new", "4x4x4"), ask("tiny", "2x2x1"))
+    run_json(TURN, TELL)
+    assert [name for name, *_ in told()] == ["new", "tiny"]
+    mark("failed", "east/c1/h1", "east/c3/h1")
+    run_json(TURN, TELL)
+    assert {"found", "small"} <= {name for name, *_ in told()}
+
+
+def test_taking_over_a_plan_that_was_loaded_by_hand_launches_and_cuts_nothing(sonic):
+    sonic.run(ask("a", "4x4x8"), ask("tiny", "2x2x2"))
+    shutil.rmtree("plan")
+    sonic.plan(ask("a", "4x4x8"), ask("tiny", "2x2x2"))
+    (problem,) = sonic.apply(TELL, code=1)["problems"]
+    assert "--take-over --pod east, which keeps them and removes no circuit" in problem["message"]
+    assert not sonic.apply(f"--take-over --pod east {TELL}")["changed"] and not told()
+    sonic.apply(TELL)
+    assert not told()
 
 
 def test_a_slice_with_no_light_is_not_announced(sonic):

@@ -17,7 +17,7 @@ def reliability_sentence(reliability: Reliability, *, hosts_vary: bool = False) 
     lives = [(part, reliability.lifetimes.get(part)) for part in PARTS]
     faults = [_life(part, life, hosts_vary and part == "host") for part, life in lives if life]
     others = "nothing else fails" if faults else "nothing fails"
-    source = "Assumed, from the published rates" if reliability.is_default else "Assumed"
+    source = "Assumed by default" if reliability.is_default else "Assumed"
     return f"{source}: {'; '.join([*faults, others, _costs(reliability.costs)])}."
 
 

@@ -74,5 +74,5 @@ def _precision(simulations: Sequence[Simulation]) -> str:
         return "The runs of each row gave one share, and say nothing of rarer events."
     return (
         f"These are estimates: no share's 95% interval reaches more than {widest:.2g} points "
-        "from it. The CSV has them all."
+        "from it. --format csv gives each."
     )

@@ -95,7 +95,7 @@ def _check_same_kind(path: Path, plan: Plan, base: Plan | None) -> None:
     if plan.rehearsal:
         message = (
             "a real fleet made this plan, and a rehearsal's fleet may not change it; give the "
-            "rehearsal a plan folder of its own, as with `--out trial`"
+            "rehearsal a new plan folder with `--out`"
         )
     else:
         message = (

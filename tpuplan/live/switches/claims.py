@@ -105,14 +105,17 @@ def _claim_lookalikes(survey: PodSurvey, *, take_over: bool) -> None:
         for pair in survey.difference(switch).lookalikes:
             circuits = found.setdefault(survey.wanted[switch.name][pair], {})
             circuits.setdefault(switch.name, set()).add(pair)
-    leaving = survey.records.leaving() if found else []
+    if not found:
+        return
+    leaving, unlit = survey.records.leaving(), survey.unlit()
     for placed in (placed for placed in survey.slices if placed.name in found):
         running = survey.state.slices.get(fold(placed.name))
         pins = {fold(pin.rpartition("/")[2]) for pin in placed.request.cubes}
         is_adopted = not running and pins.issuperset(map(fold, placed.held))
         if take_over or is_adopted or (running and running.was_ready and running not in leaving):
             placed_by = survey.records.ancestry.placed_by(placed.name)
-            _claim(survey, placed, found[placed.name], placed_by, was_ready=False)
+            was_ready = placed.name not in unlit  # its job runs, and must not be launched again
+            _claim(survey, placed, found[placed.name], placed_by, was_ready=was_ready)
 
 
 def _claim(

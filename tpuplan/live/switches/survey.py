@@ -62,18 +62,38 @@ class PodSurvey:
         }
         return {switch: names for switch, names in found.items() if names}
 
+    def unlit(self) -> set[str]:
+        """The planned slices that have a circuit which no switch shows with light."""
+        return {
+            name
+            for switch in self.known
+            for pair, name in self.wanted[switch.name].items()
+            if pair not in switch.table.lit
+        }
+
     def foreign_in_the_way(self) -> Iterator[Problem]:
         differences = ((switch, self.difference(switch)) for switch in self.known)
         found = [(s, pair) for s, d in differences for pair in sorted(d.in_the_way | d.lookalikes)]
         if found:
             names = {name for s, pair in found for name in self.tenants.on_cubes(s.name, pair)}
             examples = listed((f"{switch.name} N{n}-S{s}" for switch, (n, s) in found), 3)
+            take_over = f"--take-over --pod {shlex.quote(self.pod.name)}"
+            would_go = (d.in_the_way or d.stale for d in map(self.difference, self.known))
+            if not any(would_go) and not any(self.doubts()):
+                advice = (
+                    "They are the very circuits that the plan wants. If the jobs there are this "
+                    f"plan's, pass {take_over}, which keeps them and removes no circuit. If they "
+                    "are another's, `tpuplan adopt` them into a new plan"
+                )
+            else:
+                advice = (
+                    "A job may run there: `tpuplan adopt` it. Or is the plan's folder or --state "
+                    f"mistyped? To cut it all the same, pass {take_over}"
+                )
             yield Problem(
                 "foreign-circuit",
                 f"pod {self.pod.name} has {counted(len(found), 'foreign circuit')} ({examples}) on "
-                f"cubes that the plan gives to {listed(sorted(names), 4)}. A job may run there: "
-                f"`tpuplan adopt` it. Or is the plan's folder or --state mistyped? To "
-                f"cut it all the same, pass --take-over --pod {shlex.quote(self.pod.name)}",
+                f"cubes that the plan gives to {listed(sorted(names), 4)}. {advice}",
                 pod=self.pod.name,
                 switch=found[0][0].name,
             )

@@ -21,6 +21,7 @@ from tpuplan.live.switches.switch import LiveSwitch
 from tpuplan.live.switches.writer import Writer
 from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet, Pod
+from tpuplan.model.history import EventKind
 from tpuplan.model.plan import Slice, SliceState
 from tpuplan.model.problem import Problem
 from tpuplan.model.progress import Progress
@@ -67,6 +68,7 @@ class SwitchPod:
         if self.is_readable:
             self._identify()
             make_claims(survey, take_over=self.gate.take_over)
+            self._knows_small_slices &= not self._was_loaded_by_hand()
         self._found = self._running()
         vanished, notes = survey.vanished(), tuple(survey.notes())
         survey.take_stock(session.now)
@@ -168,7 +170,17 @@ class SwitchPod:
         return {s.name for key, s in records.planned.items() if key not in up and self._is_news(s)}
 
     def _is_news(self, placed: Slice) -> bool:
-        return placed.shape.is_whole_cubes or self._knows_small_slices
+        """No switch shows whether a slice inside one cube was running before we came."""
+        if placed.shape.is_whole_cubes:
+            return True
+        events = [entry.event for entry in self.gate.ancestry.events_of(placed.name)]
+        return self._knows_small_slices and events != [EventKind.ADOPTED]
+
+    def _was_loaded_by_hand(self) -> bool:
+        """A plan that no `apply` has seen, and whose tori all run."""
+        tori = {s.name for s in self.survey.records.planned.values() if s.shape.is_whole_cubes}
+        is_first = self.gate.take_over and self.survey.state.lineage.digest is None
+        return is_first and bool(tori) and tori.isdisjoint(self.survey.unlit())
 
     def _identify(self) -> None:
         """Not in a run that has nothing to do, unless they have never been asked."""
