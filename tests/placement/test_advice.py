@@ -50,10 +50,11 @@ def follow(advice):
             assert program == "tpuplan" and run(shlex.join(words)).exit_code in (0, 3, 4), command
         runs, placed = standing()
         new = runs.keys() - ran.keys()
-        back = {name if placed[name] in known.values() else placed[name] for name in new}
-        gone = (
-            {name for name in known if name not in placed} if advice["action"] == "release" else ()
-        )
+        size = Counter(placed.values())
+        counts = {s.request.name: s.request.count for s in tpuplan.load_plan("plan").slices}
+        whole = {its for its in size if its not in known.values() and size[its] == counts[its]}
+        back = {placed[name] if placed[name] in whole else name for name in new}
+        gone = {name for name in known if name not in placed}
         stopped = {name for name, spot in ran.items() if runs.get(name) != spot}.union(gone)
         return back, stopped, status(f"--now {NOW}")
 
@@ -87,6 +88,7 @@ def troubled_fleet(rng):
         home = rng.choice(homes)
         cube = f"{home['name']}/c{rng.randint(1, home['cubes'])}"
         marks = [f"failed {cube}/h{rng.randint(1, 16)}"] * 5 + [f"draining {cube}"] * 2
+        marks += [f"cordoned {cube}"]
         marks += [f"failed {cube}/x0{rng.randrange(2)}+", f"failed {home['name']}/z00"]
         marks += [f"maintenance {cube} --from 2099-01-05T00:05Z --for 1h"]
         marks += [f"maintenance {cube} --by 2099-01-05T03:00Z --for 1h"]
@@ -194,8 +196,9 @@ def test_advice_after_a_dry_run_begins_by_making_that_plan():
     ]
 
 
-def test_a_shell_takes_the_lines_as_the_terminal_shows_them():
-    name, fleet = "it's $(x) -a", "my fleet.yaml"
+@pytest.mark.parametrize("fleet", ["my fleet.yaml", "a long name " * 9 + "fleet.yaml"])
+def test_a_shell_takes_the_lines_as_the_terminal_shows_them(fleet):
+    name = "it's $(x) -a"
     write_fleet(pod("-p", cubes(9)), path=fleet)
     run("allocate", Path(fleet), "--out 'a plan' --slice big=4x8x16 --slice", Path(f"{name}=4x4x4"))
     run("mark", Path(fleet), "failed --", *(f"-p/c{n}/h1" for n in range(1, 10)))
@@ -203,7 +206,8 @@ def test_a_shell_takes_the_lines_as_the_terminal_shows_them():
     words = "status", Path(fleet), "'a plan'"
     shown = run(*words).stdout.partition("Ways out")[2].splitlines()
     script = "\n".join(line for line in shown if line.startswith(" " * 6))
-    assert max(map(len, shown)) <= 80 and "\\\n" in script
+    assert all(len(line) <= 80 or line.strip(" '\\") == fleet for line in shown)
+    assert "\\\n" in script
     echo = 'tpuplan() { printf "%s\\n" tpuplan "$@"; }\n'
     said = subprocess.run(["sh", "-c", echo + script], capture_output=True, text=True, check=True)
     commands = [line for way in run_json(*words)["advice"] for line in way["commands"]]
@@ -232,3 +236,94 @@ def test_a_protected_slice_is_moved_only_by_name_and_never_for_another():
     assert not check(found["advice"][0])["blocked_drains"]
     assert all(way["about"] == way["stops"] == ["p"] for way in found["advice"])
     assert found["no_way_out"] == ["w"]
+
+
+def test_a_broken_slice_that_is_evicted_or_salvaged_is_named_as_paying():
+    write_fleet(pod(cubes=3))
+    allocate(ask("low", "4x4x8", resilient=False), ask("hi", "4x4x4", priority=5, cubes=["c3"]))
+    run("mark fleet.yaml failed east/y21 east/c3/h1")
+    preempt = next(way for way in allocate(code=4)["advice"] if way["action"] == "preempt")
+    assert preempt["stops"] == ["low"] and "low waits" in preempt["summary"] and check(preempt)
+    shutil.rmtree("plan")
+    write_fleet(pod(cubes=4))
+    allocate(ask("a", "4x4x8"), ask("b", "4x4x8"))
+    run("mark fleet.yaml failed east/c1/h1 east/c3/h1")
+    assert "Good cubes are taken from the broken a." in status()["advice"][0]["summary"]
+
+
+def test_a_way_after_a_dry_run_says_whom_that_run_stops():
+    write_fleet(pod(cubes=3))
+    allocate(ask("a", "4x4x8"), ask("b", "4x4x4"))
+    run("mark fleet.yaml failed east/c1/h1 east/c2/h1")
+    summary = allocate(flags="--release b --dry-run", code=4)["advice"][0]["summary"]
+    assert summary.startswith("First make the change above, which stops b. Then mend")
+    assert summary.endswith("Nobody else stops.")
+
+
+def test_no_job_is_ended_for_maintenance_that_is_not_yet_due():
+    write_fleet(pod(cubes=3))
+    allocate(ask("prod", "4x4x8", protected=True))
+    run("mark fleet.yaml maintenance east/c1 --from 2099-01-05T06:00Z --for 1h")
+    early = status("--now 2099-01-05T05:29Z")
+    assert not (early["advice"] or early["no_way_out"] or early["maintenance"]["on_time"])
+    assert ways(status("--now 2099-01-05T05:30Z"))[0] == ("force", [], [], ["prod"])
+
+
+@pytest.mark.parametrize(
+    ("closed", "failed", "way"),
+    [
+        ("draining east/c1", "east/c2/h1", ("mend", ["east/c2/h1"])),
+        ("draining east/c1", "east/c1/h1", ("reopen", ["east/c1/h1", "east/c1"])),
+        ("cordoned east/c1", "east/c1", ("reopen", ["east/c1"])),
+    ],
+)
+def test_a_broken_slice_on_closed_cubes_is_brought_back_and_not_ended(closed, failed, way):
+    write_fleet(pod(cubes=2))
+    allocate(ask("a", "4x4x8"))
+    run("mark fleet.yaml", closed)
+    run("mark fleet.yaml failed", failed)
+    for found in status(), allocate(code=4):
+        assert ways(found) == [(*way, ["a"], [])] and check(found["advice"][0])
+
+
+@pytest.mark.parametrize(
+    ("marks", "action"),
+    [("cordoned {}", "reopen"), ("maintenance {} --by 2099-03-01 --for 1h", "service")],
+)
+def test_only_the_cubes_that_are_needed_are_reopened_or_serviced(marks, action):
+    write_fleet(pod(cubes=12))
+    allocate(ask("a", "4x4x8"))
+    run("mark fleet.yaml", marks.format(" ".join(f"east/c{n}" for n in range(3, 13))))
+    allocate(flags=f"--now {NOW}")
+    run("mark fleet.yaml failed east/c1/h1")
+    found = allocate(flags=f"--now {NOW}", code=4)
+    assert ways(found)[1] == (action, ["east/c3"], ["a"], []) and check(found["advice"][1])
+
+
+def test_a_broken_slice_may_be_released_for_one_that_waits():
+    write_fleet(pod(cubes=2))
+    allocate(ask("old", "4x4x8"))
+    run("mark fleet.yaml failed east/c1/h1")
+    found = allocate(flags="--slice n=4x4x4", code=4)
+    assert ways(found)[-1] == ("release", [], ["n"], ["old"]) and check(found["advice"][-1])
+
+
+def test_a_way_that_stops_a_job_says_what_waiting_would_do_and_who_of_a_gang_starts():
+    write_fleet(pod(cubes=2))
+    first = ask("keep", "4x4x4", priority=9), ask("short", "4x4x4", duration="1h")
+    allocate(*first, flags=f"--now {NOW}")
+    gang = ask("g", "4x4x4", priority=5, count=3, min_count=1)
+    way = allocate(*first, gang, flags=f"--now {NOW}", code=3)["advice"][0]
+    assert way["restores"] == ["g/1"] and check(way)
+    assert way["summary"].endswith("If you only wait, g should start at 2099-01-05T01:00Z.")
+
+
+def test_a_failure_under_a_paused_slice_is_told_while_there_is_time_to_mend_it():
+    write_fleet(pod(cubes=2))
+    allocate(ask("a", "4x4x8"))
+    run("mark fleet.yaml maintenance east/c1 --for 8h --from", NOW)
+    answer("allocate fleet.yaml --now", NOW)
+    run("mark fleet.yaml failed east/c1/h1 east/c2/h1")
+    (note,) = status(f"--now {NOW}")["maintenance"]["notes"]
+    assert note["message"].startswith("east/c2/h1 failed under the paused a")
+    assert "failed under the paused" in run("status fleet.yaml --now", NOW).stdout

@@ -60,7 +60,7 @@ def test_it_leads_with_what_needs_a_person_even_with_no_script(page, incident):
     page.set_content(html.partition('<script id="data"')[0])
     assert texts(page, "#concerns h2") == [
         "Broken 1",
-        "Ways out 2",
+        "Ways out 3",
         "Must restart 1",
         "Waiting 1",
         "Failed parts 3",

@@ -8,7 +8,7 @@ from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.placement.advice.search import ways_out
-from tpuplan.results.advice import Means, WaysOut
+from tpuplan.results.advice import NOBODY_STOPS, Advice, Means, WaysOut
 from tpuplan.results.allocation import Allocation
 from tpuplan.results.status import BestRepair, Status
 from tpuplan.text.times import Moment, when
@@ -62,10 +62,15 @@ def ways_out_after(allocation: Allocation, commands: Commands, first: Sequence[s
     if not first:
         return ways
     stops = [stop.name for stop in allocation.stops]
-    advice = (
-        replace(
-            way, commands=(*first, *way.commands), stops=tuple(dict.fromkeys((*stops, *way.stops)))
+    change = "First make the change above" + f", which stops {listed(stops, 4)}" * bool(stops)
+
+    def after_it(way: Advice) -> Advice:
+        rest = way.summary.replace(NOBODY_STOPS, "Nobody else stops.")
+        return replace(
+            way,
+            summary=f"{change}. Then {rest[0].lower()}{rest[1:]}",
+            commands=(*first, *way.commands),
+            stops=tuple(dict.fromkeys((*stops, *way.stops))),
         )
-        for way in ways.advice
-    )
-    return replace(ways, advice=tuple(advice))
+
+    return replace(ways, advice=tuple(map(after_it, ways.advice)))

@@ -110,7 +110,7 @@ def show(view: "RenderableType", stream: TextIO | None = None) -> None:
     console = Console(file=stream, highlight=False, markup=False, emoji=False, width=width)
     # It has seen whether the stream takes colour. Only `_emit` may touch it.
     console.file = text = io.StringIO()
-    console.print(escaped_view(view))
+    console.print(escaped_view(view), crop=False)  # a command may have a word that is too long
     lines = "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())
     _emit(without_commands(lines), stream)  # wrapping has started new lines
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+NOBODY_STOPS = "Nobody stops."
+
 
 class Means(StrEnum):
     """The least drastic first."""
@@ -10,6 +12,7 @@ class Means(StrEnum):
     ALLOCATE = "allocate"
     MEND = "mend"
     SERVICE = "service"
+    REOPEN = "reopen"
     MOVE = "move"
     FORCE = "force"
     PREEMPT = "preempt"
@@ -26,13 +29,13 @@ class Advice:
     commands: tuple[str, ...]
     restores: tuple[str, ...] = ()  # the slices that run again, and the requests that start
     stops: tuple[str, ...] = ()  # the slices that are taken off their chips
-    parts: tuple[str, ...] = ()  # to mend or service first
+    parts: tuple[str, ...] = ()  # to mend, service or reopen first
     chips: int = 0  # that it restores
 
 
 @dataclass(frozen=True)
 class WaysOut:
-    advice: tuple[Advice, ...] = ()  # by the urgency of its trouble, and then the cheapest first
+    advice: tuple[Advice, ...] = ()  # a plain run first, then by urgency, then the cheapest
     hopeless: tuple[str, ...] = ()  # troubles for which all that was tried failed
     untried: tuple[str, ...] = ()  # troubles that the limit on work left with no advice
 

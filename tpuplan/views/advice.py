@@ -42,7 +42,8 @@ def advice_view(ways: WaysOut, commands: Commands, most: int | None) -> Renderab
     parts: list[RenderableType] = []
     for advice in ways.advice[:most]:
         parts.append(Padding(bullets([advice.summary]), (0, 0, 0, 2), expand=False))
-        parts += (Text(line, style="cyan") for text in advice.commands for line in _folded(text))
+        lines = (line for text in advice.commands for line in _folded(text))
+        parts += (Text(line, style="cyan", no_wrap=True, overflow="ignore") for line in lines)
     rest = [more(len(ways.advice) - most)] if most and len(ways.advice) > most else []
     if rest := [*rest, *without_advice(ways, commands)]:
         parts.append(Padding(paragraph(rest), (0, 0, 0, 2), expand=False))
@@ -51,7 +52,7 @@ def advice_view(ways: WaysOut, commands: Commands, most: int | None) -> Renderab
 
 
 def _folded(command: str) -> list[str]:
-    """Outside any table, whose padding would come after the backslash."""
+    """Outside any table, whose padding would come after the backslash. A word is never split."""
     first, *words = _WORD.findall(command)
     lines = [f"      {first}"]
     for word in words:

@@ -84,10 +84,11 @@ class Scene:
         """The most urgent first. Of the requests that wait, those that are first in a line."""
         broken = {s.request.name: s.request for s in self.slices if s.name in self.down}
         requests = {placed.name: placed.request for placed in self.slices}
+        blocked = (name for name in self.draining if name not in self.down)
         found = [
             *(Plight(PlightKind.BROKEN, name, request) for name, request in broken.items()),
             *(Plight(PlightKind.MAINTENANCE, name, requests.get(name)) for name in self.threats),
-            *(Plight(PlightKind.DRAIN, name, requests[name]) for name in self.draining),
+            *(Plight(PlightKind.DRAIN, name, requests[name]) for name in blocked),
         ]
         found.sort(key=_urgency)
         return [*found, *self._first_in_line(plan, also_waiting)]

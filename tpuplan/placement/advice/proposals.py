@@ -5,6 +5,8 @@ from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
+from tpuplan.model.fleet import State
+from tpuplan.model.maintenance import address_text
 from tpuplan.model.plan import Slice
 from tpuplan.model.request import Request
 from tpuplan.model.shape_names import shape_of_chips
@@ -20,11 +22,12 @@ from tpuplan.placement.inventory.occupancy import first_fit
 from tpuplan.placement.policy import harm, is_protected, outranks
 from tpuplan.placement.timing.maintaining import with_kept_cubes_shut
 from tpuplan.results.advice import Means
+from tpuplan.text.names import natural
 from tpuplan.topology.cube import CUBE_CHIPS
 
 _MOST_MOVES = 16
 _PODS_FOR_VICTIMS = 8  # those with the most free chips, as the walk for victims is slow
-_FOR_ROOM = Means.MEND, Means.SERVICE, Means.PREEMPT, Means.RELEASE, Means.MOVE
+_FOR_ROOM = Means.MEND, Means.SERVICE, Means.PREEMPT, Means.RELEASE, Means.MOVE, Means.REOPEN
 ACTIONS = {
     PlightKind.BROKEN: _FOR_ROOM,
     PlightKind.WAITING: (Means.ALLOCATE, *_FOR_ROOM),
@@ -48,7 +51,7 @@ class Proposer:
     def propose(self, action: Means) -> Remedy | None:
         request = self.plight.request
         if action is Means.SERVICE:
-            ready = tuple(sorted(self.now.servicing))
+            ready = tuple(sorted(self.now.servicing, key=lambda cube: natural(address_text(cube))))
             return Remedy(action, serviced=ready) if ready else None
         if not request:
             return None
@@ -57,6 +60,8 @@ class Proposer:
                 return None if self.plight.leads else Remedy(queue=True)
             case Means.MEND:
                 return self._mend()
+            case Means.REOPEN:
+                return self._reopen()
             case Means.FORCE:
                 return self._force(request)
             case Means.PREEMPT:
@@ -84,6 +89,20 @@ class Proposer:
             moves = sum(f"{s.pod}/{s.cubes[0]}" in best.vacate for s in small)
             return self._as_it_may(Remedy(Means.MEND, parts, moves=moves))
         return Remedy(Means.MEND, parts)
+
+    def _reopen(self) -> Remedy | None:
+        """Every idle cube that a person has closed. The search drops those that go unused."""
+        pods = {space.pod.name: space for want in self._wants() for space in want.spaces}
+        closed = [
+            (space.pod, cube)
+            for space in pods.values()
+            if not space.pod.manager  # its cluster says what is closed
+            for cube in space.pod.cubes
+            if cube.state in (State.CORDONED, State.DRAINING) and not space.taken[cube.name]
+        ]
+        mend = (f.address for pod, cube in closed for f in pod.failures_of(cube.name) if f.chips)
+        reopen = tuple(f"{pod.name}/{cube.name}" for pod, cube in closed)
+        return Remedy(Means.REOPEN, tuple(mend), reopen) if closed else None
 
     def _switches(self) -> tuple[str, ...]:
         """Those that keep it from running on the cubes that it has. One may do, if it bears any."""
@@ -135,6 +154,8 @@ class Proposer:
     def _release(self, request: Request) -> Remedy | None:
         """Nobody is released for a lower priority. What stands in the way may go itself."""
         victims = self._victims(request.priority + 1, by_hand=True)
+        if not victims and self.plight.kind is PlightKind.WAITING:
+            victims = self._broken_in_the_way(request)
         names = tuple(dict.fromkeys(str(tenant.gang) for tenant in victims))
         if self.plight.kind in (PlightKind.DRAIN, PlightKind.MAINTENANCE) and not request.workload:
             itself = [
@@ -143,6 +164,18 @@ class Proposer:
             if not victims or (not request.protected and harm(itself) <= harm(victims)):
                 return Remedy(Means.RELEASE, release=(request.name,), force=request.protected)
         return self._as_it_may(Remedy(Means.RELEASE, release=names)) if names else None
+
+    def _broken_in_the_way(self, request: Request) -> Sequence[Tenant]:
+        """The room that is held for their repair hides what their going would free."""
+        pods = {space.pod.name for want in self._wants() for space in want.spaces}
+        ways = (
+            [self._tenant(placed, 0) for placed in members]
+            for members in self.scene.members.values()
+            if any(s.name in self.scene.down and s.pod in pods for s in members)
+            if outranks(request.priority + 1, members[0].request.priority)
+            if not (is_protected(members[0].request) or members[0].request.workload)
+        )
+        return min(ways, key=harm, default=())
 
     def _victims(self, above: float, *, by_hand: bool) -> Sequence[Tenant]:
         """The cheapest whose going makes room, among the priorities below this one."""
@@ -202,7 +235,8 @@ class Proposer:
         if tolerance_of(terms).runs_degraded:
             home.switches_down = 0
         lost = frozenset((s.pod, entry.cube) for s in here for entry in s.lost)
-        lacking = sum(s.cubes.count(None) + len(self.scene.draining.get(s.name, ())) for s in here)
+        leaving = self.scene.draining if self.plight.kind is PlightKind.DRAIN else {}
+        lacking = sum(s.cubes.count(None) + len(leaving.get(s.name, ())) for s in here)
         if lacking and first.shape.is_whole_cubes:
             cubes = replace(terms, shape=shape_of_chips(CUBE_CHIPS), count=lacking)
             yield _Want(cubes, [home], lost)

@@ -14,6 +14,7 @@ from tpuplan.placement.advice.proposals import ACTIONS, Proposer
 from tpuplan.placement.advice.remedy import Remedy
 from tpuplan.placement.advice.trial import RemedyTrial
 from tpuplan.placement.explain.status import occupancy_of
+from tpuplan.placement.queue.forecast import queue_of
 from tpuplan.placement.solver.allowance import Allowance, OutOfWork
 from tpuplan.results.advice import Advice, Means, WaysOut
 
@@ -81,6 +82,11 @@ class _Search:
             if (scene := trial.scene).has_ended(plight):
                 if step.release:  # the earlier ones may only have brought back what now goes
                     self._try(replace(grown, release=step.release))
+                elif (step.serviced or step.reopen) and plight.request:
+                    members = scene.members.get(plight.request.name, ())
+                    used = {(placed.pod, cube) for placed in members for cube in placed.held}
+                    if (fewer := grown.only_for(used)).parts:
+                        self._try(fewer)
                 return
             if action is Means.MOVE and not trial.stopped:
                 return
@@ -106,7 +112,9 @@ class _Search:
         for plight in plights:
             for trial in self._cheapest(plight):
                 ends.setdefault(trial, []).append(plight)
-        advice = tuple(trial.advice(its, commands) for trial, its in ends.items())
+        starts = self._expected_starts(plights) if any(t.stopped for t in ends) else {}
+        plain_first = sorted(ends, key=lambda trial: trial.remedy.action is not Means.ALLOCATE)
+        advice = tuple(trial.advice(ends[trial], commands, starts) for trial in plain_first)
         helped = {plight for its in ends.values() for plight in its}
         left = [plight for plight in plights if plight not in helped]
         return WaysOut(
@@ -114,6 +122,12 @@ class _Search:
             tuple(dict.fromkeys(plight.name for plight in left if plight in self.finished)),
             tuple(dict.fromkeys(plight.name for plight in left if plight not in self.finished)),
         )
+
+    def _expected_starts(self, plights: list[Plight]) -> dict[str, int]:
+        """Of those that are first in a line, and so wait for nobody else in the queue."""
+        heads = {plight.name for plight in plights if plight.leads}
+        queue = queue_of(self.scene.now, [u for u in self.plan.waiting if u.name in heads])
+        return {q.entry.name: q.expected_start for q in queue if q.expected_start}
 
     def _cheapest(self, plight: Plight) -> Iterator[RemedyTrial]:
         """One of each action. Where a plain run will do, nothing else is advised."""

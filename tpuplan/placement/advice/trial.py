@@ -1,16 +1,18 @@
 """One remedy, run through the cycle: who comes back, who pays, and that in words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet
+from tpuplan.model.history import EventKind
 from tpuplan.model.plan import Plan, Slice
 from tpuplan.placement.advice.plights import Plight, PlightKind, Scene
 from tpuplan.placement.advice.remedy import Remedy
 from tpuplan.placement.planner import PlanningRun
 from tpuplan.placement.policy import harm
-from tpuplan.results.advice import Advice, Means
+from tpuplan.results.advice import NOBODY_STOPS, Advice, Means
 from tpuplan.text.names import natural
+from tpuplan.text.times import when
 from tpuplan.text.words import counted, listed, owned
 
 _VERBS = {
@@ -27,6 +29,7 @@ class RemedyTrial:
         run = PlanningRun(remedy.marked(fleet), None, plan, remedy.options(time))
         self.scene = scene = Scene(run.found.occupancy, run.slices)
         stopped = {stop.name for stop in run.consequences.stops} & before.running
+        stopped |= {e.slice for e in run.consequences.events if e.event == EventKind.EVICTED}
         self.stopped = [
             placed
             for placed in before.slices
@@ -41,32 +44,56 @@ class RemedyTrial:
         harms = (harm([_Victim(placed) for placed in its]) for its in (ended, self.stopped))
         return *harms, list(Means).index(self.remedy.action), len(self.remedy.parts)
 
-    def advice(self, ends: Sequence[Plight], commands: Commands) -> Advice:
-        known = self.before.members
-        restores = (s.name if s.request.name in known else s.request.name for s in self.back)
-        gains = "; ".join(self._gains(ends))
+    def advice(
+        self, ends: Sequence[Plight], commands: Commands, starts: Mapping[str, int]
+    ) -> Advice:
+        """`starts` are the times at which waiting requests should start if nothing is done."""
+        sentences = [f"{self._deed()}: {'; '.join(self._gains(ends))}.", self._price()]
+        if donors := self._donors():
+            sentences.append(f"Good cubes are taken from the broken {listed(donors, 4)}.")
+        sentences += (
+            f"If you only wait, {plight.name} should start at {when(starts[plight.name])}."
+            for plight in ends
+            if self.stopped and plight.name in starts
+        )
         return Advice(
             self.remedy.action,
             tuple(dict.fromkeys(plight.name for plight in ends)),
-            f"{self._deed()}: {gains}. {self._price()}",
+            " ".join(sentences),
             self.remedy.commands(commands),
-            tuple(dict.fromkeys(restores)),
+            tuple(dict.fromkeys(map(self._name, self.back))),
             tuple(sorted((placed.name for placed in self.stopped), key=natural)),
             self.remedy.parts,
             sum(placed.shape.chips for placed in self.back),
         )
 
+    def _name(self, placed: Slice) -> str:
+        """A gang that starts whole goes by its request's name."""
+        request = placed.request
+        is_whole = len(self.scene.members[request.name]) == request.count
+        return request.name if is_whole and request.name not in self.before.members else placed.name
+
+    def _donors(self) -> list[str]:
+        """The broken slices whose good cubes go to a repair."""
+        taken = {(s.pod, cube) for s in self.back if s.shape.is_whole_cubes for cube in s.held}
+        stay_down = self.before.down & self.scene.down
+        slices = (s for s in self.before.slices if s.name in stay_down and s.shape.is_whole_cubes)
+        return [s.name for s in slices if any((s.pod, cube) in taken for cube in s.held)]
+
     def _deed(self) -> str:
         remedy = self.remedy
         if remedy.action in _VERBS:
             return _VERBS[remedy.action]
+        if remedy.reopen:
+            mend = f", with {listed(remedy.mend, 4)} mended" if remedy.mend else ""
+            return f"Reopen {listed(remedy.reopen, 4)}{mend}"
         return f"{remedy.action.capitalize()} {listed(remedy.parts or remedy.release, 4)}"
 
     def _gains(self, ends: Sequence[Plight]) -> Iterator[str]:
         known, meant = self.before.members, {plight.name for plight in ends}
         back = sorted(self.back, key=lambda placed: placed.request.name not in meant)
         yield from _told((s.name for s in back if s.request.name in known), "comes back")
-        yield from _told((s.request.name for s in back if s.request.name not in known), "starts")
+        yield from _told((self._name(s) for s in back if s.request.name not in known), "starts")
         drains = [plight.name for plight in ends if plight.kind is PlightKind.DRAIN]
         for placed in (placed for placed in self.before.slices if placed.name in drains):
             cubes = (f"{placed.pod}/{cube}" for cube in self.before.draining[placed.name])
@@ -87,7 +114,7 @@ class RemedyTrial:
                 fate = "pauses" if placed.name in paused else "waits"
             fates.setdefault(fate, []).append(owned(placed.name, placed.request.owner))
         if not fates:
-            return "Nobody stops."
+            return NOBODY_STOPS
         told = "; ".join(text for fate, names in fates.items() for text in _told(names, fate))
         chips = counted(sum(placed.shape.chips for placed in self.stopped), "chip")
         filed = any(

@@ -36,6 +36,7 @@ def outlook_of(now: Occupancy, policy: Policy, out: Sequence[Address]) -> Mainte
     notes = [note for window in windows for note in _window_notes(now, policy, window)]
     notes += _past_notes([window for window in now.fleet.windows if window.end <= now.time])
     notes += [note for plan in plans for note in _campaign_notes(plan)]
+    notes += _failures_under_pauses(now, ready)
     return MaintenanceOutlook(
         _addresses(ready),
         _addresses({*now.due, *(cube for window in windows for cube in window.cubes)}),
@@ -48,12 +49,12 @@ def outlook_of(now: Occupancy, policy: Policy, out: Sequence[Address]) -> Mainte
 
 
 def threats(now: Occupancy, policy: Policy) -> Iterator[str]:
-    """The slices that stand in the way of maintenance, and the campaigns that are late."""
-    for window in (window for window in now.fleet.windows if window.end > now.time):
+    """The slices that should have made way for maintenance by now, and the late campaigns."""
+    for window in calendar.closing(now):
         yield from (note.slice for note in _window_notes(now, policy, window) if note.slice)
     for campaign in now.fleet.campaigns:
         for note in _campaign_notes(CampaignPlan(now, campaign, policy)):
-            if note.slice or note.code == "maintenance-late":
+            if note.code == "maintenance-late":
                 yield note.slice or campaign.name
 
 
@@ -95,6 +96,20 @@ def _hit_by(now: Occupancy, window: Window) -> list[Slice]:
     return sorted(
         (s for s in slices if calendar.is_hit(now, s, window)), key=lambda s: natural(s.name)
     )
+
+
+def _failures_under_pauses(now: Occupancy, worked_on: set[Address]) -> Iterator[Note]:
+    """The planner meets these only when the slice resumes, which is late to start mending."""
+    for placed in (placed for placed in now.slices.values() if placed.paused_for):
+        cubes = (cube for cube in placed.held if (placed.pod, cube) not in worked_on)
+        failures = (f for cube in cubes for f in now.spaces[placed.pod].pod.failures_of(cube))
+        if parts := [failure.address for failure in failures if failure.chips & placed.mask]:
+            yield Note(
+                "failed-while-paused",
+                f"{listed(parts, 3)} failed under the paused {placed.name}; unless that is "
+                "mended in time, the slice will need other chips to resume",
+                placed.name,
+            )
 
 
 def _past_notes(past: Sequence[Window]) -> Iterator[Note]:
