@@ -43,7 +43,7 @@ def _one_host(bench: Bench, fleet: Path) -> Iterator[Row]:
     plan, marked = fleet.with_name("plan"), fleet.with_name("marked.yaml")
     host, restore = _host_under_a_torus(plan), partial(shutil.copy, fleet, marked)
     status = bench.run("status", fleet, plan, "--part", host, repeats=3)
-    yield bench.row("the same fleet, `status --part` of that host", status, 3)
+    yield bench.row("the same fleet, `status --part` of that host", status, 5)
     mark = partial(bench.run, "mark", marked, "failed", host, repeats=3, before=restore)
     yield bench.row("the same fleet, `mark` of that host", mark(), 3)
     yield bench.row("the same, with the repair that `--plan` shows", mark("--plan", plan))

@@ -225,6 +225,14 @@ def test_when_the_work_runs_out_nothing_is_promised_and_one_slice_gets_more(monk
     assert "s2" in advice["restores"] and check(advice)
 
 
+def test_a_fleet_too_large_to_search_leaves_its_queue_to_the_search_for_one(monkeypatch):
+    write_fleet(pod(cubes=2), failed=["host east/c1/h1"])
+    monkeypatch.setattr(search, "WORK", 1e-3)
+    found = allocate(ask("w", "4x4x8"), code=3)
+    assert (found["advice"], found["not_advised"]) == ([], ["w"])
+    assert ways(status("--slice w")) == [("mend", ["east/c1/h1"], ["w"], [])]
+
+
 def test_a_protected_slice_is_moved_only_by_name_and_never_for_another():
     write_fleet(pod(cubes=3))
     allocate(

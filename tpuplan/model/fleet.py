@@ -1,7 +1,7 @@
 """The inventory: pods, cubes, cabling and failures."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -305,7 +305,10 @@ class Fleet:
 
     def holder_names(self, slice_names: Iterable[str]) -> set[str]:
         """Every name by which a cube's `held_by` may mean one of these slices."""
-        forms = [fold, *(manager.resource_name for manager in self.managers)]
+        forms: list[Callable[[str], str]] = [
+            fold,
+            *(manager.resource_name for manager in self.managers),
+        ]
         return {form(name) for name in slice_names for form in forms}
 
     @cached_property

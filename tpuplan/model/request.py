@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from tpuplan.model.problem import refusal
 from tpuplan.model.shape_names import WrittenShape
@@ -76,7 +77,7 @@ class Request:
         """The fewest members that it runs with."""
         return self.min_count or self.count
 
-    @property
+    @cached_property
     def demand(self) -> "Request":
         """Without all that has no bearing on whether it fits."""
         return replace(

@@ -18,6 +18,7 @@ _MEMBER = re.compile(r"(.*)/([1-9][0-9]{0,5})", re.DOTALL)
 _DIGITS = re.compile(r"([0-9]{1,300})")  # `int` refuses thousands of digits
 
 
+@lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
     """The form in which names are compared: any letter case, any Unicode composition."""
     name = name.strip()

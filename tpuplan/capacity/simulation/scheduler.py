@@ -34,6 +34,7 @@ class Scheduler:
         self._is_one_line = policy.queue in (Queue.FIFO, Queue.BACKFILL)
         self._reservations: dict[Job, Reservation] = {}
         self._asides: dict[tuple[Reservation, ...], Spaces] = {}
+        self._asides_at = -1  # the machine's releases when they were made
         self._emptied: Spaces | None = None
         self._could_fit: dict[JobKind, bool] = {}
         self._evicted_in_vain: dict[Job, int] = {}  # as of which of the machine's releases
@@ -61,7 +62,8 @@ class Scheduler:
         if self._settled_at == self.machine.releases:
             return
         choose = self._next_in_one_line if self._is_one_line else self._next
-        self._asides = {}
+        if self._asides_at != self.machine.releases:
+            self._asides, self._asides_at = {}, self.machine.releases
         while self.waiting and (found := choose(now)):
             self._admit(*found)
         self._settled_at = self.machine.releases

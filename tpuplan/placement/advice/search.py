@@ -38,6 +38,8 @@ def ways_out(
     if not plights:
         return WaysOut()
     search = _Search(fleet, plan, time, scene, WORK_FOR_ONE if only else WORK)
+    if not (search.can_afford_a_way or only) and all(p.kind is PlightKind.WAITING for p in plights):
+        return WaysOut(untried=tuple(plight.name for plight in plights))
     search.run(plights)
     return search.result(plights, commands)
 
@@ -51,6 +53,11 @@ class _Search:
         cubes = sum(len(pod.cubes) for pod in fleet.pods)
         slices = len(plan.slices) + len(plan.waiting)
         self.cost = _COST_OF_A_RUN + slices * _COST_OF_A_SLICE + cubes * _COST_OF_A_CUBE
+
+    @property
+    def can_afford_a_way(self) -> bool:
+        """Beside the plain run. Most ways for the queue need a second try."""
+        return self.work.left >= 3 * self.cost
 
     def run(self, plights: list[Plight]) -> None:
         """Every plight gets its first kind of remedy before any gets its second."""

@@ -35,7 +35,8 @@ class RemedyTrial:
             for placed in before.slices
             if placed.name in stopped or placed.request.name in remedy.release
         ]
-        self.back = [s for s in scene.slices if s.name in scene.running - before.running]
+        back = scene.running - before.running
+        self.back = [placed for placed in scene.slices if placed.name in back]
 
     @property
     def cost(self) -> tuple[object, ...]:

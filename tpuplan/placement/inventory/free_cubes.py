@@ -67,7 +67,8 @@ class FreeCubes:
             before, self.held = self.held, {}
             for cube, mask in chain(*self._holds.values()):
                 self.held[cube] = self.held.get(cube, 0) | mask
-            for cube in sorted(before.keys() | self.held.keys()):
+            had_room = self.held.keys() & chain(self.healthy, self.degraded, self.partial)
+            for cube in sorted(had_room.union(before)):
                 self._classify(cube)
 
     def shut_only(self, cubes: Collection[str]) -> None:
@@ -181,6 +182,13 @@ class FreeCubes:
 
     def free_chips(self, cube: str) -> int:
         return WHOLE_CUBE & ~(self.dead[cube] | self.taken[cube] | self.held.get(cube, 0))
+
+    def free_counts(self, cubes: set[str]) -> dict[str, int]:
+        """How many chips are free in each. An open cube that has any is in one of three sets."""
+        counts = dict.fromkeys(cubes, 0) | dict.fromkeys(cubes & self.healthy, CUBE_CHIPS)
+        for cube in cubes.intersection(chain(self.degraded, self.partial, self.closed)):
+            counts[cube] = self.free_chips(cube).bit_count()
+        return counts
 
     def in_order(self, cubes: Iterable[str], own: Collection[str] = ()) -> list[str]:
         """The order in which cubes are given out: the taker's own, and then by port."""

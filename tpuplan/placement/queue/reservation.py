@@ -99,15 +99,18 @@ class Reservation:
     def _cheapest(self, then: FreeCubes, now: FreeCubes) -> tuple[int, Place]:
         """A place for one slice, and how many of its chips are free now."""
 
-        def cost(cube: str, mask: int = WHOLE_CUBE) -> tuple[int, bool, int]:
+        def cost(cube: str, mask: int) -> tuple[int, bool, int]:
             return (now.free_chips(cube) & mask).bit_count(), cube in then.healthy, then.order[cube]
 
         need, pod = self.ask.need, then.pod.name
-        whole = sorted(then.healthy, key=cost)[: then.room_for_tori().healthy]
-        whole += then.degraded if need.resilient else ()
+        free = now.free_counts(then.healthy | then.degraded)
+        whole = sorted(sorted(then.healthy, key=then.order.__getitem__), key=free.__getitem__)
+        del whole[then.room_for_tori().healthy :]
+        if need.resilient and then.degraded:
+            whole = sorted((*whole, *then.degraded), key=lambda cube: cost(cube, WHOLE_CUBE))
         if need.cubes:
-            cubes = tuple(sorted(whole, key=cost)[: need.cubes])
-            return sum(cost(cube)[0] for cube in cubes), Place(pod, cubes, None, WHOLE_CUBE)
+            cubes = tuple(whole[: need.cubes])
+            return sum(map(free.__getitem__, cubes)), Place(pod, cubes, None, WHOLE_CUBE)
         masks = [block_mask(first, need.chips) for first in range(0, CUBE_CHIPS, need.chips)]
         blocks = (
             (c, m) for c in (*then.partial, *whole) for m in masks if not m & ~then.free_chips(c)
