@@ -219,13 +219,14 @@ def test_when_the_work_runs_out_nothing_is_promised_and_one_slice_gets_more(monk
     allocate(*(ask(f"s{n}", "4x4x4") for n in range(8)))
     run("mark fleet.yaml failed", *(f"east/c{n}/h1" for n in range(1, 9)))
     monkeypatch.setattr(search, "WORK", 1e-9)
+    monkeypatch.setattr(search._Search, "can_afford_a_way", True)
     found = status()
     assert ways(found) == [("allocate", [], [], [])] and len(found["not_advised"]) == 8
     (advice,) = status("--slice s2")["advice"]
     assert "s2" in advice["restores"] and check(advice)
 
 
-def test_a_fleet_too_large_to_search_leaves_its_queue_to_the_search_for_one(monkeypatch):
+def test_a_fleet_too_large_to_search_leaves_its_troubles_to_the_search_for_one(monkeypatch):
     write_fleet(pod(cubes=2), failed=["host east/c1/h1"])
     monkeypatch.setattr(search, "WORK", 1e-3)
     found = allocate(ask("w", "4x4x8"), code=3)

@@ -14,6 +14,7 @@ from tpuplan.placement.advice.proposals import ACTIONS, Proposer
 from tpuplan.placement.advice.remedy import Remedy
 from tpuplan.placement.advice.trial import RemedyTrial
 from tpuplan.placement.explain.status import occupancy_of
+from tpuplan.placement.policy import outranks
 from tpuplan.placement.queue.forecast import queue_of
 from tpuplan.placement.solver.allowance import Allowance, OutOfWork
 from tpuplan.results.advice import Advice, Means, WaysOut
@@ -38,8 +39,8 @@ def ways_out(
     if not plights:
         return WaysOut()
     search = _Search(fleet, plan, time, scene, WORK_FOR_ONE if only else WORK)
-    if not (search.can_afford_a_way or only) and all(p.kind is PlightKind.WAITING for p in plights):
-        return WaysOut(untried=tuple(plight.name for plight in plights))
+    if not (search.can_afford_a_way or only):
+        return WaysOut(untried=tuple(dict.fromkeys(plight.name for plight in plights)))
     search.run(plights)
     return search.result(plights, commands)
 
@@ -56,7 +57,7 @@ class _Search:
 
     @property
     def can_afford_a_way(self) -> bool:
-        """Beside the plain run. Most ways for the queue need a second try."""
+        """Beside the plain run. Most ways need a second try."""
         return self.work.left >= 3 * self.cost
 
     def run(self, plights: list[Plight]) -> None:
@@ -87,13 +88,8 @@ class _Search:
             if grown == remedy or not (trial := self._try(remedy := grown)):
                 return
             if (scene := trial.scene).has_ended(plight):
-                if step.release:  # the earlier ones may only have brought back what now goes
-                    self._try(replace(grown, release=step.release))
-                elif (step.serviced or step.reopen) and plight.request:
-                    members = scene.members.get(plight.request.name, ())
-                    used = {(placed.pod, cube) for placed in members for cube in placed.held}
-                    if (fewer := grown.only_for(used)).parts:
-                        self._try(fewer)
+                if cheaper := _cheaper(plight, step, trial):
+                    self._try(cheaper)
                 return
             if action is Means.MOVE and not trial.stopped:
                 return
@@ -152,3 +148,22 @@ class _Search:
         about = tuple(dict.fromkeys(plight.name for plight in plights))
         line = commands.allocate(*["--dry-run"] * bool(may_stop))
         return Advice(Means.ALLOCATE, about, summary, (line,))
+
+
+def _cheaper(plight: Plight, step: Remedy, trial: RemedyTrial) -> Remedy | None:
+    """What a remedy that has worked suggests. `step` is the last that was added to it."""
+    remedy, stopped = trial.remedy, [placed.request for placed in trial.stopped]
+    if step.release:  # the earlier ones may only have brought back what now goes
+        return replace(remedy, release=step.release)
+    priority = plight.request.priority if plight.request else 0
+    may_go = all(
+        not (its.workload or its.protected) and outranks(priority, its.priority) for its in stopped
+    )
+    if step.preempt and stopped and may_go:
+        names = tuple(dict.fromkeys(its.name for its in stopped))  # the solver saw every pod
+        return Remedy(Means.RELEASE, release=names, queue=remedy.queue and not plight.leads)
+    if (step.serviced or step.reopen) and plight.request:
+        members = trial.scene.members.get(plight.request.name, ())
+        fewer = remedy.only_for({(placed.pod, cube) for placed in members for cube in placed.held})
+        return fewer if fewer.parts else None
+    return None
