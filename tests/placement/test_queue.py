@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import tpuplan
+from tests.clock import allocate_at, at, plan_work, window
 from tests.support import (
     ROOT,
     allocate,
@@ -143,3 +144,12 @@ def test_a_folder_with_no_requests_is_an_error():
     write_fleet(pod())
     allocate(ask("a", "4x4x4"))
     assert codes(run_json("allocate fleet.yaml plan --prune", code=1)) == ["unreadable"]
+
+
+def test_a_window_that_closes_just_as_a_job_ends_puts_the_start_after_it():
+    write_fleet(pod(cubes=1))
+    first = ask("a", "4x4x4", duration="1h")
+    allocate_at(0, first)
+    plan_work(window("east/c1", 1.5, 2))
+    (waiting,) = allocate_at(0, first, ask("b", "4x4x4"), code=3)["unplaced"]
+    assert waiting["expected_start"] == at(3.5)

@@ -161,7 +161,9 @@ def run_other(world):
     ran, result = world.run(world.other, sync=_turn_or_apply(world))
     applied = result and (result.applied if ran.is_sync else result)
     is_refused = not applied or any(p.code == "old-checkout" for p in applied.problems)
-    was_let_through = not is_refused and (ran.written or any(s.ready for s in applied.slices))
+    was_let_through = not is_refused and (
+        ran.written or applied.matching or any(s.ready for s in applied.slices)
+    )
     is_behind = world.other.latest.id in [version.id for version in world.true.chain[:-1]]
     if was_let_through and not is_behind:
         world.true, world.other = world.other, world.true

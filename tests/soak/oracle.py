@@ -136,6 +136,8 @@ class Oracle:
         if cut.was_called_dark:
             self.tally["circuits called dark"] += 1
             job.is_up = False
+            if self._cause(run, job, lambda version: job.spot not in version.slices):
+                self.stop(run, job, f"{circuit} was cut")  # or its circuits are taken for another's
         elif job.spot in plan.slices and circuit not in plan.circuits:
             cause = self._cause(run, job, lambda version: circuit not in version.circuits)
             assert cause, f"{job.spot} was running, and lost {circuit} with no permit's cause"

@@ -132,10 +132,9 @@ class World:
         started = {spot.pod for spot in ready if self.oracle.start(run, spot)}
         for spot in () if is_recorded else old.keys() & ready:  # a refusal saves no state
             self.oracle.jobs[spot].state = old[spot]
-        for pod in run.written | {spot.pod for spot in ready}:
-            self.oracle.note_applied(
-                run, pod, pod in run.written or (is_recorded and pod in started)
-            )
+        changed = run.written.union(*[started, run.take_over] * is_recorded)
+        for pod in changed | {spot.pod for spot in ready}:
+            self.oracle.note_applied(run, pod, pod in changed)
 
     def follow_cluster(self, checkout):
         """A job lives as long as its Slice is active, whether or not tpuplan has seen that."""

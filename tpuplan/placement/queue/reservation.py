@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from tpuplan.placement.greedy.fitting import Ask, JobPlaces, Place, Spaces, Trial
@@ -47,14 +49,16 @@ class Reservation:
         self.ask, self.priority, self._emptied = ask, priority, emptied
         # The pods as they will be. One slice can only come to fit in a pod that changes.
         self.start, self.then = inf, Trial(spaces, ask.pods if ask.count > 1 else ())
-        for release in releases:
-            if release.time > self.start:
+        for time, together in groupby(releases, attrgetter("time")):
+            has_changed = False
+            for release in together:  # one may shut what another frees
+                pods = ask.pods.intersection(place.pod for place in release.places)
+                self.then.update(Trial(spaces, pods.difference(self.then)))
+                release.happen(self.then)
+                has_changed |= bool(pods)
+            if has_changed and self._fits_then():
+                self.start = time
                 break
-            pods = ask.pods.intersection(place.pod for place in release.places)
-            self.then.update(Trial(spaces, pods.difference(self.then)))
-            release.happen(self.then)
-            if pods and self.start == inf and self._fits_then():
-                self.start = release.time
 
     def binds(self, priority: int, ends: float) -> bool:
         return not may_use_held_room(priority, ends, self.priority, self.start)
