@@ -54,6 +54,10 @@ def unmet(world, turn):
     plan, lit = world.true.latest, world.switches.lit()
     wanted = {s.name: ("ACTIVE", partitions(s)) for s in plan.slices if s.pod == POD}
     ready = {report.name for report in turn.applied.slices if report.ready}
+    broken = {report.name for report in turn.applied.slices if report.reason == "it is broken"}
+    states = world.cluster.states() if world.cluster else {}
+    # A broken slice keeps its failed Slice, as when a campaign has taken its lost cube.
+    states = {name: its for name, its in states.items() if name not in broken or its[0] != "FAILED"}
     # A name that came back with another shape waits for --replace, as it should.
     # So does maintenance, for leave to stop a slice.
     waiting = "changed-request", "too-many-stops", "maintenance-late"
@@ -65,6 +69,6 @@ def unmet(world, turn):
         "not ready": {spot.name for spot in plan.slices} - ready,
         "still running": {s for s, job in world.oracle.jobs.items() if job.is_up}
         - plan.slices.keys(),
-        "Slices": world.cluster and (states := world.cluster.states()) != wanted and states,
+        "Slices": states != wanted and states,
     }
     return {what: which for what, which in found.items() if which}
