@@ -2,6 +2,7 @@
 
 import time
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -306,9 +307,11 @@ def test_sync_may_be_killed_after_any_write(kube, monkeypatch):
         return found
 
     def killed_until(condition):
-        for writes in (1, 2, 3, 4, 6, 9, 14) * 20:
+        deadline = time.monotonic() + 200  # the Job controller may back off for 40 s or more
+        for writes in cycle((1, 2, 3, 4, 6, 9, 14)):
             if condition():
                 return
+            assert time.monotonic() < deadline, (read("plan/applied/sync.json"), kube.pods("low"))
             left[0] = writes
             with monkeypatch.context() as patch:
                 patch.setattr(Path, "replace", lambda *a: counted(lambda: replace(*a)))
@@ -322,7 +325,6 @@ def test_sync_may_be_killed_after_any_write(kube, monkeypatch):
                     tpuplan.sync("fleet.yaml", options=options, timeout=0.3)
                 except Killed:
                     kills.append(writes)
-        raise AssertionError(read("plan/applied/sync.json"))
 
     kills = []
     submit(kube, "low", "4x4x4", pods=3)
