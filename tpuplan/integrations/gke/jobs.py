@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from tpuplan.integrations.gke.nodes import Node
 from tpuplan.integrations.gke.pods import Budget, KubePod, Owner, OwnerName
 from tpuplan.text.words import counted
 
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 KNOWN_KINDS = "Job", "StatefulSet"  # of any other owner, we see only its Pods
 
 
@@ -72,36 +75,29 @@ class JobsView:
     @cached_property
     def by_owner(self) -> dict[OwnerName, list[KubePod]]:
         """The oldest first, both of the owners and of their Pods."""
-        found = defaultdict(list)
-        for pod in sorted(self.pods, key=lambda pod: (pod.created, pod.owner, pod.name)):
-            found[pod.owner].append(pod)
-        return dict(found)
+        pods = sorted(self.pods, key=lambda pod: (pod.created, pod.owner, pod.name))
+        return _grouped((pod.owner, pod) for pod in pods)
 
     @cached_property
     def _by_node(self) -> dict[str, list[KubePod]]:
-        found = defaultdict(list)
-        for pod in self.pods:
-            found[pod.node].append(pod)
-        return dict(found)
+        return _grouped((pod.node, pod) for pod in self.pods)
 
     @cached_property
     def _by_slice(self) -> dict[str | None, list[KubePod]]:
-        found = defaultdict(list)
-        for pod in (pod for pod in self.pods if not pod.is_gated):
-            found[pod.slice].append(pod)
-        return dict(found)
+        return _grouped((pod.slice, pod) for pod in self.pods if not pod.is_gated)
 
     @cached_property
     def _nodes_in(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for node in self.nodes.values():
-            for partition in (node.cube, *node.ids):
-                found[partition].append(node.name)
-        return dict(found)
+        nodes = self.nodes.values()
+        return _grouped((part, node.name) for node in nodes for part in (node.cube, *node.ids))
 
     @cached_property
     def _budgets_in(self) -> dict[str, list[Budget]]:
-        found = defaultdict(list)
-        for budget in self.budgets:
-            found[budget.namespace].append(budget)
-        return dict(found)
+        return _grouped((budget.namespace, budget) for budget in self.budgets)
+
+
+def _grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    found = defaultdict(list)
+    for key, item in pairs:
+        found[key].append(item)
+    return dict(found)

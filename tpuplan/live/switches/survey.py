@@ -72,13 +72,13 @@ class PodSurvey:
         }
 
     def foreign_in_the_way(self) -> Iterator[Problem]:
-        differences = ((switch, self.difference(switch)) for switch in self.known)
+        differences = [(switch, self.difference(switch)) for switch in self.known]
         found = [(s, pair) for s, d in differences for pair in sorted(d.in_the_way | d.lookalikes)]
         if found:
             names = {name for s, pair in found for name in self.tenants.on_cubes(s.name, pair)}
             examples = listed((f"{switch.name} N{n}-S{s}" for switch, (n, s) in found), 3)
             take_over = f"--take-over --pod {shlex.quote(self.pod.name)}"
-            would_go = (d.in_the_way or d.stale for d in map(self.difference, self.known))
+            would_go = (d.in_the_way or d.stale for _, d in differences)
             if not any(would_go) and not any(self.doubts()):
                 advice = (
                     "They are the very circuits that the plan wants. If the jobs there are this "

@@ -1,6 +1,6 @@
 """The troubles that need a person, and whether a trial has ended each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -29,6 +29,11 @@ class Plight:
     name: str  # of a request, of a slice that must leave, or of an entry of maintenance
     request: Request | None = None
     leads: bool = False  # it is the first in its line
+
+
+def names_of(plights: Iterable[Plight]) -> tuple[str, ...]:
+    """Each once, as one slice may have several."""
+    return tuple(dict.fromkeys(plight.name for plight in plights))
 
 
 class Scene:

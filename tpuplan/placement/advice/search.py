@@ -9,7 +9,7 @@ from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.plan import Plan
 from tpuplan.model.problem import TpuplanError
-from tpuplan.placement.advice.plights import Plight, PlightKind, Scene
+from tpuplan.placement.advice.plights import Plight, PlightKind, Scene, names_of
 from tpuplan.placement.advice.proposals import ACTIONS, Proposer
 from tpuplan.placement.advice.remedy import Remedy
 from tpuplan.placement.advice.trial import RemedyTrial
@@ -40,7 +40,7 @@ def ways_out(
         return WaysOut()
     search = _Search(fleet, plan, time, scene, WORK_FOR_ONE if only else WORK)
     if not (search.can_afford_a_way or only):
-        return WaysOut(untried=tuple(dict.fromkeys(plight.name for plight in plights)))
+        return WaysOut(untried=names_of(plights))
     search.run(plights)
     return search.result(plights, commands)
 
@@ -109,8 +109,7 @@ class _Search:
 
     def result(self, plights: list[Plight], commands: Commands) -> WaysOut:
         if not self.trials.get(_PLAIN):
-            names = tuple(dict.fromkeys(plight.name for plight in plights))
-            return WaysOut((self._untried(plights, commands),), untried=names)
+            return WaysOut((self._untried(plights, commands),), untried=names_of(plights))
         ends: dict[RemedyTrial, list[Plight]] = {}
         for plight in plights:
             for trial in self._cheapest(plight):
@@ -122,8 +121,8 @@ class _Search:
         left = [plight for plight in plights if plight not in helped]
         return WaysOut(
             advice,
-            tuple(dict.fromkeys(plight.name for plight in left if plight in self.finished)),
-            tuple(dict.fromkeys(plight.name for plight in left if plight not in self.finished)),
+            names_of(plight for plight in left if plight in self.finished),
+            names_of(plight for plight in left if plight not in self.finished),
         )
 
     def _expected_starts(self, plights: list[Plight]) -> dict[str, int]:
@@ -145,9 +144,8 @@ class _Search:
         """Only a drain or the clock makes a plain run stop anything."""
         may_stop = self.scene.draining or self.fleet.windows or self.fleet.campaigns
         summary = "Run allocate. So much has changed that what it would do was not tried here."
-        about = tuple(dict.fromkeys(plight.name for plight in plights))
         line = commands.allocate(*["--dry-run"] * bool(may_stop))
-        return Advice(Means.ALLOCATE, about, summary, (line,))
+        return Advice(Means.ALLOCATE, names_of(plights), summary, (line,))
 
 
 def _cheaper(plight: Plight, step: Remedy, trial: RemedyTrial) -> Remedy | None:

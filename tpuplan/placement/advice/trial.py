@@ -6,7 +6,7 @@ from tpuplan.model.commands import Commands
 from tpuplan.model.fleet import Fleet
 from tpuplan.model.history import EventKind
 from tpuplan.model.plan import Plan, Slice
-from tpuplan.placement.advice.plights import Plight, PlightKind, Scene
+from tpuplan.placement.advice.plights import Plight, PlightKind, Scene, names_of
 from tpuplan.placement.advice.remedy import Remedy
 from tpuplan.placement.planner import PlanningRun
 from tpuplan.placement.policy import harm
@@ -59,7 +59,7 @@ class RemedyTrial:
         )
         return Advice(
             self.remedy.action,
-            tuple(dict.fromkeys(plight.name for plight in ends)),
+            names_of(ends),
             " ".join(sentences),
             self.remedy.commands(commands),
             tuple(dict.fromkeys(map(self._name, self.back))),
